@@ -1,0 +1,9 @@
+"""Names for the arrays that cross functions. Shapes are noted where they do."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]

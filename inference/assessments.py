@@ -1,0 +1,52 @@
+"""The assessment: what the model makes of a conversation after one more post."""
+
+from datetime import datetime
+from typing import Literal, get_args
+
+from pydantic import BaseModel, Field
+
+Label = Literal["true", "false", "unverified"]
+LABELS: tuple[Label, ...] = get_args(Label)
+
+
+class Probabilities(BaseModel, frozen=True):
+    """The network's softmax with dropout off, averaged over branches. Not calibrated."""
+
+    true: float
+    false: float
+    unverified: float
+
+
+class Uncertainty(BaseModel, frozen=True):
+    """Every measure rises with uncertainty."""
+
+    aleatoric: float = Field(description="The variance that the network predicts for its logits.")
+    variation_ratio: float = Field(description="The share of samples outside the commonest label.")
+    entropy: float = Field(description="The entropy of the samples' mean, in nats.")
+    variance: float = Field(description="The largest variance of one class across the samples.")
+    least_confidence: float = Field(description="One less the highest probability.")
+    margin: float = Field(description="One less the gap between the two highest probabilities.")
+    ratio: float = Field(description="The second highest probability over the highest.")
+    softmax_entropy: float = Field(description="The entropy of `probabilities`, in nats.")
+
+
+class Assessment(BaseModel, frozen=True):
+    """An estimate about the claim that a conversation discusses, not about a post or its author."""
+
+    conversation_id: str
+    post_id: str = Field(description="The post that led to this assessment.")
+    revision: int = Field(description="Counts up from 1; the highest is the current assessment.")
+    posts: int = Field(description="Distinct posts in the conversation so far.")
+    as_of: datetime = Field(description="The time of the newest of those posts.")
+    rumour_probability: float = Field(description="The chance that the claim is a rumour.")
+    label: Label = Field(description="The likeliest veracity, if the claim is a rumour.")
+    probabilities: Probabilities
+    uncertainty: Uncertainty
+    confidence: float = Field(description="The calibrated chance that `label` is right.")
+    trust: float = Field(description="The rejector's score from 0 to 1. Not a probability.")
+    rejected: bool = Field(description="The rejector's decision: `trust` is under 0.5.")
+    model: str
+    seen_in_training: bool = Field(
+        description="The model was trained on this event, so being right here proves nothing."
+    )
+    replay: bool = Field(description="The conversation comes from an archive, not a live feed.")

@@ -1,0 +1,45 @@
+"""The errors that a user can mend. Commands print them as one line, with no traceback.
+
+RumourwatchError
+    InputError      a path, archive or corpus that cannot be used
+    RecordError     one bad record; it goes to rejects and the run goes on
+    BundleError     a model bundle that is missing, damaged or too new
+    BrokerError     a Kafka broker that cannot be reached, started or used
+    SettingsError   a flag, variable or settings file with a wrong value
+"""
+
+from pydantic import ValidationError
+
+
+class RumourwatchError(Exception):
+    """Base of every error that names its own cause."""
+
+
+class InputError(RumourwatchError):
+    """A path, archive or corpus cannot be used."""
+
+
+class RecordError(RumourwatchError):
+    """One record is not a valid post."""
+
+
+class BundleError(RumourwatchError):
+    """A model bundle is missing, damaged or too new."""
+
+
+class BrokerError(RumourwatchError):
+    """A Kafka broker cannot be reached, started or used."""
+
+
+class SettingsError(RumourwatchError):
+    """A setting has a wrong value."""
+
+
+def explain(error: ValidationError) -> str:
+    """Put the first few faults on one line, each after its field."""
+    faults = []
+    for fault in error.errors(include_url=False, include_input=False)[:3]:
+        field = ".".join(map(str, fault["loc"]))
+        message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{field}: {message}" if field else message)
+    return "; ".join(faults)

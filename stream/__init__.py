@@ -1,0 +1,1 @@
+"""What moves: feeds, the monitor, and the two ways to drive it."""

@@ -1,0 +1,118 @@
+"""One view of the files under a path, be it a file, a folder, or a tar or zip archive."""
+
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+from rumourwatch.inference.errors import InputError
+
+_TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    UnicodeError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+)
+"""What an unreadable file or a damaged archive raises, while walked or while read."""
+
+
+class File(NamedTuple):
+    """A file that can be opened until the walk moves on."""
+
+    name: str
+    """Its path as the user would write it, through the archive if it is in one."""
+    parts: tuple[str, ...]
+    """Its whole path, since the folders above what the user named say what it is."""
+    open: Callable[[], IO[bytes]]
+
+
+def is_archive(path: Path) -> bool:
+    """Say whether a file is named as a tar or zip archive."""
+    return path.name.lower().endswith((*_TAR_SUFFIXES, ".zip"))
+
+
+def walk(path: Path) -> Iterator[File]:
+    """Yield every file under a path, but for hidden ones, without unpacking anything."""
+    if path.is_dir():
+        members = _folder_members(path)
+    elif path.suffix.lower() == ".zip":
+        members = _zip_members(path)
+    elif is_archive(path):
+        members = _tar_members(path)
+    else:
+        yield File(_printable(str(path)), _parts(path), partial(_open, path))
+        return
+    above = _parts(path)
+    for name, opener in members:
+        parts = [part for part in _printable(name).split("/") if part not in ("", ".")]
+        if not any(map(_hidden, parts)):
+            yield File("/".join([_printable(str(path)), *parts]), (*above, *parts), opener)
+
+
+_Members = Iterator[tuple[str, Callable[[], IO[bytes]]]]
+
+
+def _folder_members(root: Path) -> _Members:
+    visited = set()
+    for name, subfolders, files in os.walk(root, onerror=_fail, followlinks=True):
+        folder = Path(name)
+        if (target := folder.resolve()) in visited:  # A link that leads back up.
+            subfolders.clear()
+            continue
+        visited.add(target)
+        subfolders[:] = sorted(sub for sub in subfolders if not _hidden(sub))
+        inside = folder.relative_to(root).as_posix()
+        for file in sorted(files):
+            yield f"{inside}/{file}", partial(_open, folder / file)
+
+
+def _zip_members(path: Path) -> _Members:
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if member.flag_bits & 1:
+                raise InputError(f"{path} is protected by a password; unpack it first")
+            if not member.is_dir():
+                # Windows PowerShell writes backslashes.
+                yield member.filename.replace("\\", "/"), partial(archive.open, member)
+
+
+def _tar_members(path: Path) -> _Members:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if member.isfile():
+                opener = partial(archive.extractfile, member)
+                yield member.name, cast("Callable[[], IO[bytes]]", opener)
+        # tarfile takes a cut or damaged header for the end, so look for the real end marker.
+        archive.fileobj.seek(archive.offset)
+        if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise tarfile.ReadError("the archive is cut short or damaged")
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _parts(path: Path) -> tuple[str, ...]:
+    return tuple(map(_printable, path.resolve().parts))
+
+
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _fail(error: OSError) -> None:
+    raise error
