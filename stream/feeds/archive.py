@@ -22,16 +22,23 @@ class Archive:
     rejects: list[Reject] = field(default_factory=list)
 
 
-def read_archive(paths: Sequence[Path], on_record: Callable[[], None] = lambda: None) -> Archive:
-    """Read PHEME threads and JSON Lines posts from files, folders and archives."""
+def require_paths(paths: Sequence[Path]) -> None:
+    """Fail on a missing path now, not after reading the ones before it."""
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
+
+
+def read_archive(
+    paths: Sequence[Path], advance: Callable[[int], None] = lambda records: None
+) -> Archive:
+    """Read PHEME threads and JSON Lines posts from files, folders and archives."""
+    require_paths(paths)
     archive = Archive()
     collector = ThreadCollector()
     for path in paths:
         try:
-            _read_path(path, archive, collector, on_record)
+            _read_path(path, archive, collector, advance)
         except READ_ERRORS as error:
             raise InputError(f"{path} cannot be read: {_cause(error)}") from None
     archive.threads = list(collector.threads())
@@ -41,7 +48,7 @@ def read_archive(paths: Sequence[Path], on_record: Callable[[], None] = lambda: 
 
 
 def _read_path(
-    path: Path, archive: Archive, collector: ThreadCollector, on_record: Callable[[], None]
+    path: Path, archive: Archive, collector: ThreadCollector, advance: Callable[[int], None]
 ) -> None:
     named_outright = not (path.is_dir() or is_archive(path))
     recognised = False
@@ -50,7 +57,7 @@ def _read_path(
             recognised = True
             if reject := collector.add(file):
                 archive.rejects.append(reject)
-            on_record()
+            advance(1)
         elif named_outright or file.name.lower().endswith(jsonl.SUFFIXES):
             recognised = True
             for record in jsonl.read_jsonl(file):
@@ -58,7 +65,7 @@ def _read_path(
                     archive.rejects.append(record)
                 else:
                     archive.posts.append(record)
-                on_record()
+                advance(1)
     if not recognised:
         raise InputError(f"{path} holds no PHEME threads and no .jsonl files")
 

@@ -1,0 +1,37 @@
+"""Calibration: from a score to the chance that it stands for (section 3.5)."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, PrivateAttr, model_validator
+
+from rumourwatch.inference.arrays import Doubles
+
+
+class Curve(BaseModel):
+    """Straight lines between points, which can hold any method's result without a pickle."""
+
+    scores: tuple[float, ...]
+    chances: tuple[float, ...]
+    _points: Doubles = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _join_points(self) -> Self:
+        if not len(self.scores) == len(self.chances) > 0:
+            raise ValueError("a curve needs one chance for each score")
+        self._points = np.array([self.scores, self.chances])
+        return self
+
+    def __call__(self, scores: Doubles) -> Doubles:
+        """Map scores to chances; beyond the points, keep the nearest one's."""
+        known_scores, chances = self._points
+        return np.asarray(np.interp(scores, known_scores, chances))
+
+
+class Calibration(BaseModel):
+    """Both curves are fitted on events that the network did not see."""
+
+    confidence: Curve
+    """From the rejector's score to the chance that the label is right."""
+    rumour: Curve
+    """From the rumour head's output to the chance of a rumour."""

@@ -1,0 +1,63 @@
+"""Signs of how a post is written and by whom, which do not depend on its topic.
+
+Each was known when the post arrived. Repost counts were not, and are never read.
+"""
+
+from math import log10
+
+from rumourwatch.inference.posts import Post
+
+_LEXICONS = {
+    "hedge": """allegedly alleged apparently appear appears believed claim claimed claims could
+        likely may maybe might perhaps possible possibly probably reportedly rumor rumored rumors
+        rumour rumoured rumours seems suggest suggests suspected unconfirmed unverified""",
+    "hearsay": "according report reported reporting reports said say says sources tells told",
+    "urgency": "alert breaking developing latest live now update urgent",
+    "authority": """announced authorities confirm confirmed confirms minister official officially
+        officials police prosecutor spokesman spokeswoman statement""",
+    "denial": """bs bullshit debunked denied denies deny fake false hoax inaccurate incorrect liar
+        lie lies lying misleading nonsense untrue wrong""",
+    "negation": "aren't can't didn't doesn't don't isn't never no nobody not wasn't won't",
+    "doubt": "confirmation evidence link proof really source sure true verified verify",
+    "question": "?",
+    "exclamation": "!",
+    "first_person": "i i'm me my our us we",
+    "second_person": "u ur you you're your",
+    "feeling": """awful god hope horrible love omg praying prayers rip sad safe solidarity terrible
+        thoughts tragic wow""",
+}
+_LEXICON_OF = {word: i for i, words in enumerate(_LEXICONS.values()) for word in words.split()}
+
+CUES = (
+    *_LEXICONS,
+    *("source", "link", "media", "length", "capitals", "digits", "quotation", "colon", "hashtag"),
+    *("verified", "followers"),
+)
+
+_CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
+
+
+def cues(post: Post, cleaned: str, words: list[str]) -> list[float]:
+    """Measure the cues in the order of `CUES`. An absent author field counts as zero."""
+    used = [0.0] * len(_LEXICONS)
+    for word in _LEXICON_OF.keys() & words:
+        used[_LEXICON_OF[word]] = 1.0
+    letters = cleaned.encode()
+    size = len(letters)
+    verified, followers = None, None
+    if author := post.author:
+        verified, followers = author.verified, author.followers
+    return [
+        *used,
+        post.parent_id is None,
+        bool(post.urls) or (not post.media and "://" in post.text),
+        bool(post.media),
+        min(len(words), 30) / 15 - 1,
+        2 * (size - len(letters.translate(None, _CAPITALS))) / (size or 1),
+        len(letters.translate(None, b"0123456789")) < size,
+        '"' in cleaned or "\u201c" in cleaned,
+        ":" in cleaned,
+        "#" in cleaned,
+        0.0 if verified is None else verified - 0.5,
+        0.0 if followers is None else min(log10(followers + 1), 8) / 2 - 1.5,
+    ]

@@ -1,0 +1,1 @@
+"""A trained model: its bundle on disk and the graphs inside it."""

@@ -1,0 +1,72 @@
+"""A whole model: the network, its rejector and their calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from rumourwatch.inference.assessments import LABELS, Label
+from rumourwatch.inference.calibration import Calibration
+from rumourwatch.inference.model.graph import Graph
+from rumourwatch.inference.model.manifest import Provenance
+from rumourwatch.inference.posts import Post
+from rumourwatch.inference.rejection import rejector_features, trust_of
+from rumourwatch.inference.scorer import Scorer, Update
+from rumourwatch.inference.uncertainty import measure
+
+DECIMALS = 6
+
+
+class Estimate(NamedTuple):
+    """The model's part of an assessment."""
+
+    label: Label
+    probabilities: list[float]  # In the order of LABELS.
+    uncertainty: list[float]  # In the order of MEASURES.
+    rumour_probability: float
+    trust: float
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Model:
+    """Everything that a bundle holds, in memory."""
+
+    name: str
+    scorer: Scorer
+    rejector: Graph
+    """From `rejector_features` to scores for wrong and right: [rows, 2]."""
+    calibration: Calibration
+    provenance: Provenance
+    trained_on: frozenset[str]
+    """The fingerprint of every training source."""
+
+    def estimate(self, updates: Sequence[Update], posts: Sequence[int]) -> list[Estimate]:
+        """Judge a conversation after each update, at which point it has `posts` posts."""
+        predictions = self.scorer.score(updates)
+        probabilities, uncertainty = predictions.probabilities, measure(predictions)
+        features = rejector_features(probabilities, uncertainty, np.array(posts))
+        trust = trust_of(self.rejector, features)
+        columns = (
+            probabilities,
+            uncertainty,
+            self.calibration.rumour(predictions.rumour),
+            trust,
+            self.calibration.confidence(trust),
+        )
+        labels = [LABELS[index] for index in probabilities.argmax(1).tolist()]
+        return list(map(Estimate, labels, *(c.round(DECIMALS).tolist() for c in columns)))
+
+    def saw_in_training(self, source: Post) -> bool:
+        """Say whether the model was trained on this conversation, or on its event."""
+        return (
+            source.event in self.provenance.training_events
+            or fingerprint(source) in self.trained_on
+        )
+
+
+def fingerprint(source: Post) -> str:
+    """Hash a source, so that a bundle can know it again without holding its text."""
+    return blake2b(f"{source.id}\n{source.text}".encode(), digest_size=8).hexdigest()

@@ -1,0 +1,106 @@
+"""The reply tree of one conversation, as the branches that the model reads.
+
+The shape depends only on the set of posts, never on their order:
+
+- A reply whose parent is missing hangs under the source until the parent comes.
+- A branch is read to `max_depth` posts. Posts below that are out of sight, and so are posts
+  whose parents form a cycle, since their depth has no end. A late parent re-scores what hangs
+  under it and pushes it deeper, so no post is scored more than `max_depth` times.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from rumourwatch.inference.arrays import Floats
+from rumourwatch.inference.posts import Post
+
+
+class Branch:
+    """The path from the source to one post. Branches share their prefixes."""
+
+    __slots__ = ("depth", "extensions", "post", "prefix", "state")
+
+    def __init__(self, post: Post, prefix: "Branch | None") -> None:
+        self.post = post
+        self.prefix = prefix
+        self.depth: int = prefix.depth + 1 if prefix else 1
+        self.extensions = 0
+        self.state: Floats | None = None
+        """The LSTM's (h, c) after this post: a cache that the scorer fills."""
+
+    def posts(self) -> list[Post]:
+        """List the posts from the source down."""
+        return [*self.prefix.posts(), self.post] if self.prefix else [self.post]
+
+
+LeafChanges = dict[Branch, int]
+"""1 for each branch that now ends in a leaf, and -1 for each that no longer does."""
+
+
+class Tree:
+    """Reports how each new reply changes the set of leaves."""
+
+    __slots__ = ("_branches", "_max_depth", "_replies_to", "_root")
+
+    def __init__(self, source: Post, max_depth: int, replies: Iterable[Post] = ()) -> None:
+        self._max_depth = max_depth
+        self._root = Branch(source, None)
+        self._branches: dict[str, Branch | None] = {source.id: self._root}
+        """Every post, with its branch if it is in sight."""
+        self._replies_to: dict[str, dict[str, Post]] = {}
+        for reply in replies:
+            self.add(reply)
+
+    def branches(self) -> Iterator[Branch]:
+        """Yield the branch to every post in sight."""
+        return filter(None, self._branches.values())
+
+    def leaves(self) -> LeafChanges:
+        """Give the present leaves, as changes from an empty tree."""
+        return {branch: 1 for branch in self.branches() if not branch.extensions}
+
+    def add(self, reply: Post, replacing: Post | None = None) -> LeafChanges:
+        """Place a new reply, or another version of one, and move the replies to it under it."""
+        changes: LeafChanges = {}
+        if replacing is not None:
+            self._cut(replacing.id, changes)
+            if replacing.parent_id is not None:
+                del self._replies_to[replacing.parent_id][replacing.id]
+        # Cutting first puts this reply's own parent out of sight if the reply closes a cycle.
+        for orphan_id in self._replies_to.get(reply.id, ()):
+            self._cut(orphan_id, changes)
+        self._branches[reply.id] = None
+        prefix: Branch | None = self._root
+        if reply.parent_id is not None:
+            self._replies_to.setdefault(reply.parent_id, {})[reply.id] = reply
+            prefix = self._branches.get(reply.parent_id, self._root)
+        if prefix is not None and prefix.depth < self._max_depth:
+            self._grow(reply, prefix, changes)
+        return changes
+
+    def _grow(self, post: Post, prefix: Branch, changes: LeafChanges) -> None:
+        if not prefix.extensions:
+            _note(changes, prefix, -1)
+        prefix.extensions += 1
+        branch = self._branches[post.id] = Branch(post, prefix)
+        changes[branch] = 1
+        if branch.depth < self._max_depth and post.id in self._replies_to:
+            for reply in self._replies_to[post.id].values():
+                self._grow(reply, branch, changes)
+
+    def _cut(self, post_id: str, changes: LeafChanges) -> None:
+        branch = self._branches[post_id]
+        if branch is None or branch.prefix is None:
+            return
+        if branch.extensions:
+            for reply_id in self._replies_to[post_id]:
+                self._cut(reply_id, changes)
+        self._branches[post_id] = None
+        _note(changes, branch, -1)
+        branch.prefix.extensions -= 1
+        if not branch.prefix.extensions:
+            _note(changes, branch.prefix, 1)
+
+
+def _note(changes: LeafChanges, branch: Branch, change: int) -> None:
+    if changes.pop(branch, None) is None:  # Otherwise it cancels the opposite change.
+        changes[branch] = change
