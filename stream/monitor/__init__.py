@@ -1,0 +1,1 @@
+"""The engine: posts in, assessments and alerts out."""

@@ -1,0 +1,60 @@
+"""A conversation's uncertainty over time (Kochkina and Liakata 2020, sections 3.4 and 6.3)."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from rumourwatch.inference.assessments import Assessment, Label
+
+
+@dataclass(slots=True)
+class Moment:
+    """The prediction and its uncertainty after one post."""
+
+    revision: int
+    post_id: str
+    as_of: datetime
+    label: Label
+    confidence: float
+    rumour_probability: float
+    aleatoric: float
+    variation_ratio: float
+    entropy: float
+    variance: float
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> Self:
+        """Keep the part of an assessment that a timeline shows."""
+        uncertainty = assessment.uncertainty
+        return cls(
+            assessment.revision,
+            assessment.post_id,
+            assessment.as_of,
+            assessment.label,
+            assessment.confidence,
+            assessment.rumour_probability,
+            uncertainty.aleatoric,
+            uncertainty.variation_ratio,
+            uncertainty.entropy,
+            uncertainty.variance,
+        )
+
+    def is_surer_than(self, other: Self) -> bool:
+        """Compare by variation ratio, and by entropy where that ties, as it often does at 0."""
+        return (self.variation_ratio, self.entropy) < (other.variation_ratio, other.entropy)
+
+
+class Timeline(BaseModel):
+    """Every moment of a conversation, in the order that its posts arrived."""
+
+    conversation_id: str
+    least_uncertain: Moment = Field(description="Lowest variation ratio, then lowest entropy.")
+    moments: list[Moment]
+
+    def add(self, moment: Moment) -> None:
+        """Append the newest moment."""
+        self.moments.append(moment)
+        if moment.is_surer_than(self.least_uncertain):
+            self.least_uncertain = moment

@@ -1,0 +1,75 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.monitor.policy import Policy
+from tests.invented import feed, post, tangles
+
+
+def final(outcome):
+    return outcome.assessments[-1].model_dump(exclude={"post_id"})
+
+
+def test_each_post_yields_an_assessment_and_a_repeat_none(model):
+    outcome = Monitor(model).process([post(1), post(2, 1), post(2, 1), post(3, 2)])
+    seen = [(a.post_id, a.revision, a.posts) for a in outcome.assessments]
+    assert seen == [("1", 1, 1), ("2", 2, 2), ("3", 3, 3)]
+    assert outcome.repeats == 1
+
+
+def test_replies_wait_for_their_source(model):
+    monitor = Monitor(model)
+    assert not monitor.process([post(3, 2), post(2, 1)]).assessments
+    assert [a.post_id for a in monitor.process([post(1)]).assessments] == ["1", "2", "3"]
+    assert not list(monitor.waiting())
+
+
+@given(tangles(rivals=True), st.data())
+def test_shuffled_and_repeated_posts_give_the_same_final_assessment(fitted, posts, data):
+    repeats = data.draw(st.lists(st.sampled_from(posts), max_size=5))
+    disturbed = data.draw(st.permutations(posts + repeats))
+    model = fitted.model
+    assert final(Monitor(model).process(disturbed)) == final(Monitor(model).process(posts))
+
+
+def test_batching_changes_nothing(model):
+    posts = feed(80)
+    together, monitor = Monitor(model).process(posts), Monitor(model)
+    apart = [monitor.process([p]) for p in posts]
+    assert [a for outcome in apart for a in outcome.assessments] == together.assessments
+    assert [a for outcome in apart for a in outcome.alerts] == together.alerts
+
+
+@given(tangles(rivals=True).flatmap(st.permutations), st.integers(0, 12))
+def test_a_restored_monitor_carries_on_as_if_nothing_had_happened(model, posts, cut):
+    original = Monitor(model)
+    stored = {e.post.digest(): e for e in original.process(posts[:cut]).entries}
+    restored = Monitor(model, entries=stored.values())
+    assert restored.process(posts) == original.process(posts)
+    assert list(restored.timelines()) == list(original.timelines())
+
+
+def test_the_alerts_alone_give_a_true_picture(model):
+    alerts = Monitor(model, Policy(margin=0.02)).process(feed(200)).alerts
+    assert {alert.status for alert in alerts} == {"raised", "withdrawn"}
+    open_alert = {}
+    for alert in alerts:
+        if alert.status == "raised":
+            assert alert.conversation_id not in open_alert
+            open_alert[alert.conversation_id] = alert.id
+        else:
+            assert open_alert.pop(alert.conversation_id) == alert.id
+
+
+def test_the_timeline_has_every_moment_and_knows_the_least_uncertain(model):
+    monitor = Monitor(model)
+    assessments = monitor.process([post(1), *(post(n, n // 2) for n in range(2, 20))]).assessments
+    [timeline] = monitor.timelines()
+    assert [m.entropy for m in timeline.moments] == [a.uncertainty.entropy for a in assessments]
+    surest = min(assessments, key=lambda a: (a.uncertainty.variation_ratio, a.uncertainty.entropy))
+    assert timeline.least_uncertain.revision == surest.revision
+
+
+def test_a_training_event_is_marked(model):
+    posts = [post(1, event="ferguson"), post(2, conversation="2", event="flood")]
+    assert [a.seen_in_training for a in Monitor(model).process(posts).assessments] == [True, False]

@@ -1,0 +1,76 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rumourwatch.inference.assessments import LABELS, Probabilities
+from rumourwatch.stream.monitor.alerts import Episode
+from rumourwatch.stream.monitor.policy import Policy
+
+
+def scores(rumour=0.9, trust=0.9, true=0.1, false=0.8, unverified=0.1):
+    chances = {"true": true, "false": false, "unverified": unverified}
+    return SimpleNamespace(
+        rumour_probability=rumour,
+        trust=trust,
+        rejected=trust < 0.5,
+        label=max(LABELS, key=chances.get),
+        probabilities=Probabilities(**chances),
+    )
+
+
+def reasons(*assessments):
+    """List the reason after each change."""
+    episode, changes = Episode(), []
+    for assessment in assessments:
+        before, episode = episode, Policy().follow(episode, assessment)
+        if episode != before:
+            changes.append(episode.reason)
+    return changes
+
+
+@pytest.mark.parametrize(
+    ("assessment", "expected"),
+    [
+        (scores(), ["likely_false"]),
+        (scores(false=0.1, unverified=0.8), ["unverified"]),
+        (scores(false=0.1, true=0.8), []),
+        (scores(false=0.1, true=0.8, trust=0.49), ["needs_review"]),
+        (scores(rumour=0.49, trust=0.1), []),
+    ],
+)
+def test_the_first_alert_comes_at_once(assessment, expected):
+    assert reasons(assessment) == expected
+
+
+def test_a_material_change_alerts_again():
+    story = scores(trust=0.3), scores(trust=0.7), scores(rumour=0.3), scores(rumour=0.7)
+    assert reasons(*story) == ["needs_review", "likely_false", None, "likely_false"]
+
+
+def test_a_confident_true_withdraws_the_alert():
+    assert reasons(scores(), scores(true=0.8, false=0.1)) == ["likely_false", None]
+
+
+def near(centre, reach):
+    return st.floats(centre - reach, centre + reach)
+
+
+third = near(1 / 3, 0.049)
+
+
+@given(st.lists(st.builds(scores, near(0.5, 0.099), near(0.5, 0.099), third, third, third)))
+def test_wobbling_around_every_threshold_never_alerts_twice(assessments):
+    assert len(reasons(*assessments)) <= 1
+
+
+def test_an_alert_id_depends_on_its_conversation_reason_and_episode():
+    ids = [
+        Episode(number, reason).alert_id(conversation)
+        for number in (1, 2)
+        for reason in ("unverified", "needs_review")
+        for conversation in "ab"
+    ]
+    assert len(set(ids)) == 8
+    assert Episode(1, "unverified").alert_id("a") == ids[0]
