@@ -1,0 +1,31 @@
+"""Running the installed commands as a user would."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+def run(*arguments, program="rumourwatch", **options):
+    command = [BIN / program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def succeed(*arguments, **options):
+    result = run(*arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def error_of(*arguments, **options):
+    """Give the one line that a failing command must print."""
+    result = run(*arguments, **options)
+    assert result.returncode == 1, result.stderr
+    [line] = result.stderr.splitlines()
+    return line
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]

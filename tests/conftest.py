@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rumourwatch.inference.model.bundle import load_bundle
+from rumourwatch.stream.feeds.archive import read_archive
+from tests import invented
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_settings_from_outside():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("RUMOURWATCH_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def model():
+    return load_bundle()
+
+
+@pytest.fixture(scope="session")
+def pheme():
+    """The real veracity release."""
+    path = Path(__file__).parents[2] / "shared/data/rumour/pheme-veracity-9events.tar.xz"
+    if not path.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PHEME is not in ../shared")
+    return path
+
+
+@pytest.fixture(scope="session")
+def pheme_archive(pheme):
+    return read_archive([pheme])
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return invented.write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture(scope="session")
+def fitted(corpus):
+    """A small model with its torch network. Its depth is low enough for tests to pass it."""
+    from rumourwatch.training.corpora.pheme import read_pheme
+    from rumourwatch.training.fit import fit
+    from rumourwatch.training.recipe import Recipe
+    from rumourwatch.training.trainer import Trainer
+
+    recipe = Recipe(epochs=30, batch_size=32, max_depth=6)
+    return fit(read_pheme([corpus])[0], Trainer(recipe), "small")

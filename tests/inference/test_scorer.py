@@ -1,0 +1,72 @@
+"""The incremental ONNX scorer, held against a plain torch pass over every branch."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rumourwatch.inference.features.encoder import encode
+from rumourwatch.inference.uncertainty import measure
+from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.training.reference import branches_of, rescore
+from tests.invented import conversation, post, tangles
+
+
+def score_growing(scorer, posts):
+    growing = Conversation()
+    return scorer.score([growing.accept(p, scorer.max_depth) for p in posts])
+
+
+def assert_equals_torch_after_every_post(fitted, posts, max_depth):
+    scorer = replace(fitted.model.scorer, max_depth=max_depth)
+    served = score_growing(scorer, posts)
+    uncertainty = measure(served)
+    features = encode(posts, scorer.vectors)
+    for i in range(len(posts)):
+        plain = rescore(fitted.network, features, branches_of(posts[: i + 1], max_depth))
+        for ours, theirs in zip((*served, uncertainty), (*plain, measure(plain)), strict=True):
+            np.testing.assert_allclose(ours[i], theirs[0], rtol=0, atol=1e-4)
+
+
+@given(tangles(), st.randoms())
+def test_equals_torch_whatever_the_order_of_replies(fitted, posts, rng):
+    source, *replies = posts
+    rng.shuffle(replies)
+    assert_equals_torch_after_every_post(fitted, [source, *replies], max_depth=5)
+
+
+def test_equals_torch_on_a_large_conversation(fitted):
+    assert_equals_torch_after_every_post(fitted, conversation("1", 200, random.Random(0)), 48)
+
+
+def test_equals_torch_on_a_real_event(fitted, pheme_archive):
+    threads = [t for t in pheme_archive.threads if t.event == "prince-toronto"]
+    assert len(threads) > 200
+    for thread in threads:
+        posts = sorted((f.post for f in thread.posts), key=lambda p: p.parent_id is not None)
+        assert_equals_torch_after_every_post(fitted, posts, max_depth=48)
+
+
+def test_dropout_survives_export(model):
+    samples = score_growing(model.scorer, [post(1)]).samples[0]
+    assert samples.shape == (3, 100)
+    assert len(np.unique(samples[0])) > 90
+
+
+def test_a_reply_costs_one_step_and_conversations_share_a_call(model):
+    calls = []
+
+    class Counting:
+        widths = model.scorer.step.widths
+
+        def __call__(self, features, states):
+            calls.append(len(features))
+            return model.scorer.step(features, states)
+
+    scorer = replace(model.scorer, step=Counting())
+    conversations = [Conversation() for _ in range(5)]
+    for p in conversation("1", 30, random.Random(0)):
+        scorer.score([c.accept(p, scorer.max_depth) for c in conversations])
+    assert calls == [5] * 30

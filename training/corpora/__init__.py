@@ -1,0 +1,1 @@
+"""Labelled conversations, read from public corpora."""
