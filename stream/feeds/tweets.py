@@ -56,7 +56,9 @@ class Tweet(BaseModel):
                 verified=user.verified,
                 followers=user.followers_count,
             ),
-            urls=tuple(url for link in self.entities.urls if (url := link.expanded_url or link.url)),
+            urls=tuple(
+                url for link in self.entities.urls if (url := link.expanded_url or link.url)
+            ),
             media=tuple(url for link in self.entities.media if (url := link.media_url_https)),
             platform="twitter",
             permalink=f"https://twitter.com/i/status/{self.id_str}",

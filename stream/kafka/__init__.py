@@ -1,0 +1,1 @@
+"""The monitor on Kafka: topics, the worker, and a broker for trials."""

@@ -1,0 +1,61 @@
+"""Publishing a replay's posts, with kafka-python."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from kafka import KafkaProducer
+from kafka.errors import KafkaError
+
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.inference.posts import Post
+from rumourwatch.stream.kafka.topics import CONNECT_TIMEOUT_MS, ensure_topics
+from rumourwatch.stream.rejects import Reject
+from rumourwatch.stream.settings import Settings
+
+_DELIVERY_TIMEOUT_MS = 30_000
+
+
+class Publisher:
+    """Each call returns once the broker has every message, or raises."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.topics = ensure_topics(settings)
+        self._producer = KafkaProducer(
+            bootstrap_servers=self.topics.servers,
+            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            acks="all",
+            batch_size=256 * 1024,
+            linger_ms=100,  # Sending is triggered by the flush.
+            max_block_ms=_DELIVERY_TIMEOUT_MS,
+            request_timeout_ms=_DELIVERY_TIMEOUT_MS // 3,
+            delivery_timeout_ms=_DELIVERY_TIMEOUT_MS,
+            allow_auto_create_topics=False,
+            metrics_enabled=False,
+        )
+
+    def send_posts(self, posts: Iterable[Post]) -> None:
+        """Publish posts, each keyed by its conversation."""
+        place = self.topics.partition_of
+        self._send(
+            self.topics.posts,
+            ((p.to_json(), p.conversation_id.encode(), place(p.conversation_id)) for p in posts),
+        )
+
+    def send_rejects(self, rejects: Iterable[Reject]) -> None:
+        """Publish the records that a reader set aside."""
+        self._send(self.topics.rejects, ((r.model_dump_json().encode(), None, 0) for r in rejects))
+
+    def _send(self, topic: str, records: Iterable[tuple[bytes, bytes | None, int]]) -> None:
+        try:
+            sent = [self._producer.send(topic, v, key, partition=n) for v, key, n in records]
+            self._producer.flush(_DELIVERY_TIMEOUT_MS / 1000)
+            for future in sent:  # A flush ignores sends that failed.
+                future.get()
+        except KafkaError as error:
+            raise BrokerError(f"cannot publish to {topic}: {error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._producer.close(timeout=1)

@@ -1,0 +1,1 @@
+"""The monitor in one process, fed from archives."""

@@ -1,0 +1,60 @@
+"""The JSON Lines files that a replay writes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel
+
+from rumourwatch.inference.errors import InputError
+from rumourwatch.stream.feeds.archive import Archive
+
+
+@dataclass(frozen=True)
+class OutputPaths:
+    """Where each kind of message goes, if anywhere."""
+
+    assessments: Path | None = None
+    alerts: Path | None = None
+    rejects: Path | None = None
+    timelines: Path | None = None
+
+    def refuse_clashes(self, inputs: Sequence[Path], archive: Archive | None = None) -> None:
+        """Make sure that writing would destroy no input, and no other output."""
+        paths: list[Path] = [path for path in astuple(self) if path]
+        for one, other in combinations(paths, 2):
+            if one.resolve() == other.resolve() and not one.is_char_device():
+                raise InputError(f"{one} is named for two outputs; give each its own file")
+        existing = [path for path in paths if path.is_file()]
+        if existing and archive:
+            inputs = [*inputs, *map(Path, {found.file for found in archive.posts})]
+        for path in existing:
+            if any(read.exists() and path.samefile(read) for read in inputs):
+                raise InputError(f"{path} is an input too, and would be overwritten")
+        for path in paths:
+            if path.is_dir():
+                raise InputError(f"{path} is a folder; name a file to write")
+            if not path.parent.is_dir():
+                raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
+
+
+class Output:
+    """A file of messages, or nowhere."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._file = path.open("wb") if path else None
+
+    def write(self, messages: Iterable[BaseModel]) -> None:
+        """Append messages, and flush them for whoever follows the file."""
+        if self._file:
+            self._file.writelines(m.model_dump_json().encode() + b"\n" for m in messages)
+            self._file.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._file:
+            self._file.close()

@@ -1,0 +1,71 @@
+import random
+
+import psutil
+
+from rumourwatch.stream.monitor.monitor import Monitor
+from tests.cluster import finals, wait_until
+from tests.commands import read_lines, succeed
+from tests.invented import feed, post, write_posts
+
+
+def in_process(model, posts):
+    return [a.model_dump(mode="json") for a in Monitor(model).process(posts).assessments]
+
+
+def by_conversation(messages):
+    return sorted(messages, key=lambda message: message["conversation_id"])
+
+
+def test_a_worker_publishes_what_a_replay_in_one_process_writes(cluster, tmp_path):
+    posts = feed(200)
+    path = write_posts(tmp_path / "posts.jsonl", posts)
+    worker = cluster.start_worker()
+    succeed("replay", path, *cluster.flags)
+    succeed("replay", path, "--assessments", tmp_path / "a", "--alerts", tmp_path / "b")
+
+    assessments = cluster.messages(cluster.topics.assessments, len(posts))
+    assert by_conversation(assessments) == by_conversation(read_lines(tmp_path / "a"))
+    wait_until(lambda: worker.metric("rumourwatch_assessments_total") == len(posts), "the count")
+    alerts = cluster.messages(cluster.topics.alerts)
+    assert by_conversation(alerts) == by_conversation(read_lines(tmp_path / "b"))
+    assert worker.metric("rumourwatch_alerts_total") == len(alerts) > 0
+
+    sockets = psutil.Process(worker.process.pid).net_connections()
+    assert [s.laddr.ip for s in sockets if s.status == "LISTEN"] == ["127.0.0.1"]
+
+
+def test_strays_are_forwarded_and_never_scored_as_fragments(cluster, model):
+    posts, rng = feed(40), random.Random(0)
+    cluster.send((rng.choice([None, b"wrong"]), p.to_json(), rng.randrange(4)) for p in posts)
+    cluster.start_worker()
+    cluster.start_worker()
+    assessments = cluster.messages(cluster.topics.assessments, len(posts))
+    assert finals(assessments) == finals(in_process(model, posts))
+
+
+def test_a_new_worker_carries_on_from_the_state_topic(cluster, model):
+    posts = feed(60)
+    half = len(posts) // 2
+    first = cluster.start_worker()
+    cluster.send_posts(posts[:half])
+    cluster.messages(cluster.topics.assessments, half)
+    assert first.stop() == 0
+
+    cluster.start_worker()
+    cluster.send_posts(posts[half:])
+    assessments = cluster.messages(cluster.topics.assessments, len(posts))
+    assert by_conversation(assessments) == by_conversation(in_process(model, posts))
+
+
+def test_bad_records_go_to_rejects_and_the_partition_goes_on(cluster):
+    partition = cluster.topics.partition_of("1")
+    records = [b"{broken", b"\xff", None, b'{"id": "2"}', post(1).to_json()]
+    cluster.send((b"1", record, partition) for record in records)
+    cluster.start_worker()
+    [assessment] = cluster.messages(cluster.topics.assessments, 1)
+    rejects = cluster.messages(cluster.topics.rejects, 4)
+    assert assessment["post_id"] == "1"
+    assert [(r["place"]["partition"], r["place"]["offset"]) for r in rejects] == [
+        (partition, offset) for offset in range(4)
+    ]
+    assert "conversation_id: Field required" in rejects[3]["cause"]

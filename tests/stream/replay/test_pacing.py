@@ -1,0 +1,21 @@
+from rumourwatch.stream.replay.pacing import paced
+from tests.invented import post
+
+
+def play(minutes, speed):
+    """Give the second at which each batch came, with its size."""
+    now = [0.0]
+
+    def sleep(seconds):
+        now[0] += seconds
+
+    posts = [post(n, minute=minute) for n, minute in enumerate(minutes)]
+    return [(now[0], len(batch)) for batch in paced(posts, speed, 10, lambda: now[0], sleep)]
+
+
+def test_posts_fall_due_on_the_archives_clock_and_long_pauses_are_cut():
+    assert play([0, 1, 1, 3, 100_000], speed=60) == [(0, 1), (1, 2), (3, 1), (13, 1)]
+
+
+def test_full_speed_never_waits():
+    assert play([0, 1, 100_000], speed=None) == [(0, 3)]

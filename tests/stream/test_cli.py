@@ -1,0 +1,80 @@
+import shutil
+from collections import Counter
+
+import pytest
+
+from rumourwatch.inference.model.bundle import SHIPPED
+from rumourwatch.stream.kafka.broker import free_port
+from tests.commands import error_of, read_lines, run, succeed
+from tests.invented import feed, post, write_posts
+
+
+@pytest.fixture
+def posts(tmp_path):
+    return write_posts(tmp_path / "posts.jsonl", feed(10))
+
+
+def test_the_demo_shows_alerts_for_several_reasons(tmp_path):
+    result = succeed("demo", "--alerts", tmp_path / "alerts")
+    alerts = read_lines(tmp_path / "alerts")
+    assert "invented" in result.stdout
+    assert len({alert["reason"] for alert in alerts}) > 1
+    assert all(alert["replay"] for alert in alerts)
+
+
+def test_replaying_pheme_assesses_every_post_once(pheme, pheme_archive, tmp_path):
+    result = succeed("replay", pheme, "--assessments", tmp_path / "a", "--alerts", tmp_path / "b")
+    assessments = read_lines(tmp_path / "a")
+    assert Counter((a["conversation_id"], a["post_id"]) for a in assessments) == {
+        (found.post.conversation_id, found.post.id): 1 for found in pheme_archive.posts
+    }
+    assert "raised" in {alert["status"] for alert in read_lines(tmp_path / "b")}
+    assert all(a["seen_in_training"] for a in assessments)
+    assert "says nothing about its accuracy" in " ".join(result.stdout.split())
+
+
+def test_bad_records_go_to_rejects_and_the_run_goes_on(tmp_path):
+    path = write_posts(tmp_path / "posts.jsonl", [post(1), post(5, 4, conversation="4")])
+    path.write_bytes(b"{broken\n" + path.read_bytes())
+    result = succeed("replay", path, "--rejects", tmp_path / "rejects")
+    broken, sourceless = read_lines(tmp_path / "rejects")
+    assert (broken["place"]["line"], broken["record"]) == (1, "{broken")
+    assert (sourceless["place"]["line"], "has no source" in sourceless["cause"]) == (3, True)
+    assert "1 assessed" in result.stdout
+
+
+def test_a_post_cannot_drive_the_terminal(tmp_path):
+    path = write_posts(tmp_path / "posts.jsonl", [post(1, text="[red]BREAKING\x1b[2J: reports")])
+    output = succeed("replay", path, "--speed", 100, "--rumour-threshold", 0).stdout
+    assert "[red]BREAKING" in output
+    assert "\x1b" not in output
+
+
+def test_a_missing_path_is_one_line():
+    assert error_of("replay", "nowhere.zip") == "rumourwatch: nowhere.zip: no such file or folder"
+
+
+def test_a_damaged_bundle_is_one_line(tmp_path, posts):
+    bundle = shutil.copytree(SHIPPED, tmp_path / "bundle")
+    (bundle / "step.onnx").write_bytes(b"damaged")
+    assert "step.onnx does not match" in error_of("replay", posts, "--model", bundle)
+
+
+def test_an_unreachable_broker_is_one_line(posts):
+    address = f"127.0.0.1:{free_port()}"
+    for command in ["worker"], ["replay", posts]:
+        assert f"answers at {address}" in error_of(*command, "--broker", address, timeout=30)
+
+
+def test_an_input_is_never_overwritten(tmp_path, posts):
+    before = posts.read_bytes()
+    assert "would be overwritten" in error_of("replay", posts, "--alerts", posts)
+    assert "would be overwritten" in error_of("replay", tmp_path, "--alerts", posts)
+    assert posts.read_bytes() == before
+
+
+def test_an_input_with_no_posts_fails(tmp_path):
+    (tmp_path / "empty.jsonl").write_text("not JSON\n")
+    result = run("replay", tmp_path / "empty.jsonl")
+    assert result.returncode == 1
+    assert "empty.jsonl:1" in result.stderr

@@ -1,0 +1,28 @@
+import pytest
+
+from rumourwatch.inference.errors import SettingsError
+from rumourwatch.stream.settings import load_settings
+
+
+def test_flags_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
+    file = tmp_path / "settings.toml"
+    file.write_bytes(b'\xef\xbb\xbfprefix = "file"\r\nmargin = 0.2\r\nRumour-Threshold = 0.7\r\n')
+    monkeypatch.setenv("RUMOURWATCH_PREFIX", "variable")
+    monkeypatch.setenv("RUMOURWATCH_MARGIN", "0.3")
+    settings = load_settings(file, prefix="flag", margin=None)
+    assert (settings.prefix, settings.margin, settings.rumour_threshold) == ("flag", 0.3, 0.7)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("margn = 0.2", "'margn' is not a setting"),
+        ("margin = 2", "margin: "),
+        ("margin: 2", "is not TOML .* line 1"),
+        ('broker = "localhost"', "HOST:PORT"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, content, message):
+    (tmp_path / "settings.toml").write_text(content)
+    with pytest.raises(SettingsError, match=message):
+        load_settings(tmp_path / "settings.toml")
