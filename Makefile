@@ -1,0 +1,56 @@
+# Every target sets up what it needs, in .venv. Only Python 3.11 or later must be there already.
+PYTHON ?= python3
+CORPORA ?= ../shared/data/rumour
+PHEME = $(CORPORA)/pheme-veracity-9events.tar.xz $(CORPORA)/pheme-rnr-5events.tar.xz
+
+BIN = .venv/bin
+# A strict editable install, which mypy can follow, links each file. A new file changes its folder.
+FOLDERS = $(shell find inference stream training -type d -not -name __pycache__)
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package rumourwatch \
+	--config-settings editable_mode=strict --editable
+
+.PHONY: demo install install-train test lint format schemas bundle bench
+
+demo: install
+	$(BIN)/rumourwatch demo
+
+install: .venv/.serve
+
+install-train: .venv/.train
+
+test: install-train
+	$(BIN)/pytest
+
+lint: install-train
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install-train
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+schemas: install
+	for message in post assessment alert reject timeline; do \
+		$(BIN)/rumourwatch schema $$message > docs/schemas/$$message.json || exit; \
+	done
+
+bundle: install-train
+	$(BIN)/rumourwatch-train fit $(PHEME) --name pheme --out inference/model/pheme
+
+bench: install-train
+	$(BIN)/python -m benchmarks.engine $(PHEME)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/.serve: pyproject.toml $(FOLDERS) | $(BIN)/uv
+	$(INSTALL) .
+	touch $@
+
+.venv/.train: pyproject.toml $(FOLDERS) | $(BIN)/uv
+	@test -e $@ || echo "Installing the train and dev extras; torch is a large download."
+	$(INSTALL) '.[train,dev]'
+	touch $@ .venv/.serve
