@@ -1,5 +1,6 @@
 """What both commands share on the terminal: progress, and errors as one line."""
 
+import gc
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -37,12 +38,18 @@ def command_line(purpose: str) -> typer.Typer:
 
 def run_command(app: typer.Typer, name: str) -> None:
     """Run a command line, ending with one line and status 1 on an error that the user can mend."""
+    collect_garbage_rarely()
     try:
         app(prog_name=name)
     except (RumourwatchError, OSError) as error:
         has_path = isinstance(error, OSError) and error.filename
         message = f"{error.filename}: {error.strerror}" if has_path else str(error)  # type: ignore[union-attr]
         sys.exit(f"{name}: {plain(message)}")
+
+
+def collect_garbage_rarely() -> None:
+    """Save the third of a run that Python would spend searching long-lived posts for cycles."""
+    gc.set_threshold(100_000, 20, 20)
 
 
 def plain(text: str) -> str:

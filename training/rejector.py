@@ -26,12 +26,19 @@ def fit_rejector(kind: Kind, rows: HeldOut, seed: int) -> Graph:
 
 
 def fit_classifier(kind: Kind, rows: HeldOut, seed: int) -> Any:
-    """Fit right against wrong, with the two balanced so that 0.5 is the threshold."""
+    """Fit right against wrong, balanced within each event so that 0.5 is the threshold.
+
+    Balanced over all events at once, a rejector learns which events were easy.
+    """
     if not _has_both(rows):
         raise InputError("the held-out predictions are all right or all wrong; add more events")
     correct, weight = rows.correct, rows.weight
-    share_right = np.average(correct, weights=weight)
-    weight = weight / np.where(correct, share_right, 1 - share_right) / 2
+    event = np.unique(rows.event, return_inverse=True)[1]
+    # One more right and one more wrong leaves some weight to an event that was all one way.
+    share_right = ((np.bincount(event, weight * correct) + 1) / (np.bincount(event, weight) + 2))[
+        event
+    ]
+    weight = 2 * weight * np.where(correct, 1 - share_right, share_right)
     if kind == "forest":
         # Shallow, as there are only a few events to learn from, however many rows they give.
         forest = RandomForestClassifier(

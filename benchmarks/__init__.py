@@ -1,0 +1,1 @@
+"""Timings and studies. Each is a command: `python -m benchmarks.NAME --help`."""
