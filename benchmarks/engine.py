@@ -11,9 +11,10 @@ import numpy as np
 import typer
 
 from rumourwatch.inference.features.encoder import encode
+from rumourwatch.inference.lean import LeanPost, time_order
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.inference.model.model import Model
-from rumourwatch.inference.posts import Post, time_order
+from rumourwatch.inference.posts import Post
 from rumourwatch.inference.rejection import rejector_features, trust_of
 from rumourwatch.inference.uncertainty import measure
 from rumourwatch.stream.monitor.monitor import Monitor
@@ -43,7 +44,7 @@ def rescoring(model: Model, network: BranchLSTM, posts: Sequence[Post]) -> Trust
     """Run all of a tree's branches and samples as one batch. Each post is encoded only once."""
     trees: dict[str, list[Post]] = defaultdict(list)
     rows: dict[str, list[int]] = defaultdict(list)
-    features, trust = encode(posts, model.scorer.vectors), {}
+    features, trust = encode([LeanPost.of(post) for post in posts], model.scorer.vectors), {}
     for row, post in enumerate(posts):
         tree, own = trees[post.conversation_id], rows[post.conversation_id]
         tree.append(post)
@@ -71,12 +72,7 @@ def main(corpora: list[Path]) -> None:
     recipe = Recipe()
     network, vectors = Trainer(recipe).train(conversations)
     model = replace(load_bundle(), scorer=export(network, vectors, recipe))
-    # A few replies are dated before their source, and the baseline cannot make them wait.
-    source_of = {c.id: c.posts[0] for c in conversations}
-    posts = sorted(
-        (post for c in conversations for post in c.posts),
-        key=lambda post: max(time_order(post), time_order(source_of[post.conversation_id])),
-    )
+    posts = sorted((post for c in conversations for post in c.posts), key=time_order)
     print(f"{len(posts):,} posts in {len(conversations):,} conversations")
 
     expected, baseline = timed(lambda: rescoring(model, network, posts))

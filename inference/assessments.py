@@ -1,15 +1,17 @@
 """The assessment: what the model makes of a conversation after one more post."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, with_config
 
 Label = Literal["true", "false", "unverified"]
 LABELS: tuple[Label, ...] = get_args(Label)
 
 
-class Probabilities(BaseModel, frozen=True):
+@dataclass(slots=True)
+class Probabilities:
     """The network's softmax with dropout off, averaged over branches. Not calibrated."""
 
     true: float
@@ -17,26 +19,38 @@ class Probabilities(BaseModel, frozen=True):
     unverified: float
 
 
-class Uncertainty(BaseModel, frozen=True):
+@with_config(use_attribute_docstrings=True)
+@dataclass(slots=True)
+class Uncertainty:
     """Every measure rises with uncertainty."""
 
-    aleatoric: float = Field(description="The variance that the network predicts for its logits.")
-    variation_ratio: float = Field(description="The share of samples outside the commonest label.")
-    entropy: float = Field(description="The entropy of the samples' mean, in nats.")
-    variance: float = Field(description="The largest variance of one class across the samples.")
-    least_confidence: float = Field(description="One less the highest probability.")
-    margin: float = Field(description="One less the gap between the two highest probabilities.")
-    ratio: float = Field(description="The second highest probability over the highest.")
-    softmax_entropy: float = Field(description="The entropy of `probabilities`, in nats.")
+    aleatoric: float
+    """The variance that the network predicts for its logits."""
+    variation_ratio: float
+    """The share of samples outside the commonest label."""
+    entropy: float
+    """The entropy of the samples' mean, in nats."""
+    variance: float
+    """The largest variance of one class across the samples."""
+    least_confidence: float
+    """One less the highest probability."""
+    margin: float
+    """One less the gap between the two highest probabilities."""
+    ratio: float
+    """The second highest probability over the highest."""
+    softmax_entropy: float
+    """The entropy of `probabilities`, in nats."""
 
 
 class Assessment(BaseModel, frozen=True):
     """An estimate about the claim that a conversation discusses, not about a post or its author."""
 
     conversation_id: str
-    post_id: str = Field(description="The post that led to this assessment.")
-    revision: int = Field(description="Counts up from 1; the highest is the current assessment.")
-    posts: int = Field(description="Distinct posts in the conversation so far.")
+    post_id: str = Field(
+        description="The post whose arrival, edit or deletion led to this assessment."
+    )
+    revision: int = Field(description="Distinct messages so far; the highest is current.")
+    posts: int = Field(description="Distinct posts so far, less the deleted ones.")
     as_of: datetime = Field(description="The time of the newest of those posts.")
     rumour_probability: float = Field(description="The chance that the claim is a rumour.")
     label: Label = Field(description="The likeliest veracity, if the claim is a rumour.")

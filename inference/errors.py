@@ -8,7 +8,12 @@ RumourwatchError
     SettingsError   a flag, variable or settings file with a wrong value
 """
 
+from typing import Literal
+
 from pydantic import ValidationError
+
+Fault = Literal["too_large", "not_utf8", "not_json", "invalid", "no_source", "over_limit"]
+"""The kinds of bad record: few enough to label a metric."""
 
 
 class RumourwatchError(Exception):
@@ -20,7 +25,11 @@ class InputError(RumourwatchError):
 
 
 class RecordError(RumourwatchError):
-    """One record is not a valid post."""
+    """One record cannot be used."""
+
+    def __init__(self, fault: Fault, cause: str) -> None:
+        super().__init__(cause)
+        self.fault = fault
 
 
 class BundleError(RumourwatchError):

@@ -13,7 +13,7 @@ TRUST_THRESHOLD = 0.5
 def rejector_features(probabilities: Doubles, uncertainty: Doubles, posts: Integers) -> Floats:
     """Join the uncertainties, the softmax, the predicted label and the conversation's size."""
     predicted = np.eye(len(LABELS))[probabilities.argmax(1)]
-    columns = [uncertainty, probabilities, predicted, np.log(posts)[:, None]]
+    columns = [uncertainty, probabilities, predicted, np.log(posts.clip(min=1))[:, None]]
     return np.concatenate(columns, axis=1, dtype=np.float32)
 
 

@@ -1,23 +1,26 @@
 """The incremental scorer: one LSTM step for each new branch, batched across conversations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from rumourwatch.inference.arrays import Doubles, Integers
+from rumourwatch.inference.arrays import Doubles, Floats
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.features.encoder import encode
 from rumourwatch.inference.features.vectors import Vectors
+from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.graph import Graph
-from rumourwatch.inference.tree import Branch, LeafChanges
+from rumourwatch.inference.tree import Branch, LeafChanges, Tree
 
-# Sums are kept in fixed point, where adding and taking out a leaf is exact. In floating point the
+# Outputs are summed as whole numbers, so that adding and taking out a leaf is exact. Otherwise the
 # order of arrival would show in the last bits, and a forest's thresholds can magnify those.
-_ONE = 2.0**30
-# Branches in one call of the heads: few enough for their samples to stay in the CPU's cache.
-_CHUNK = 32
+_ONE = np.float32(2**24)
+# Branches in one call: few enough for their arrays to stay in the CPU's cache.
+_STEP_CHUNK = 512
+_HEADS_CHUNK = 64
 
 
 class Predictions(NamedTuple):
@@ -36,7 +39,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.leaves = 0
-        self.sums: Integers | int = 0
+        self.sums: Doubles | None = None
 
 
 Update = tuple[Tally, LeafChanges]
@@ -61,47 +64,68 @@ class Scorer:
         """Apply each update to its tally in turn, and give the prediction after each."""
         branches = [branch for _, changes in updates for branch in changes]
         self._fill_states(branches)
-        outputs = self._outputs(branches)
-        sums, leaves = [], []
-        for tally, changes in updates:
-            for change, output in zip(changes.values(), outputs, strict=False):
-                tally.sums = tally.sums + output if change > 0 else tally.sums - output
+        # Running a former leaf's heads again is cheaper than keeping every leaf's samples.
+        outputs = chain.from_iterable(map(self._outputs, _chunks(branches, _HEADS_CHUNK)))
+        means = np.empty((len(updates), self.heads.output_width))
+        leaves = []
+        for row, (tally, changes) in enumerate(updates):
+            if (sums := tally.sums) is None:
+                sums = tally.sums = np.zeros(self.heads.output_width)
+            for change in changes.values():
                 tally.leaves += change
-            sums.append(tally.sums)
-            leaves.append(tally.leaves * _ONE)
-        means = np.array(sums) / np.array(leaves)[:, None]
+                if change > 0:
+                    sums += next(outputs)
+                else:
+                    sums -= next(outputs)
+            means[row] = sums
+            leaves.append(tally.leaves)
+        means *= (1 / _ONE / np.array(leaves))[:, None]
         labels = len(LABELS)
         samples = means[:, labels + 2 :].reshape(len(updates), labels, -1)
         return Predictions(means[:, :labels], means[:, labels], means[:, labels + 1], samples)
 
+    def score_growing(self, posts: Sequence[LeanPost]) -> Predictions:
+        """Give the prediction after each post of one conversation, whose source comes first."""
+        tree, tally = Tree(posts[0], self.max_depth), Tally()
+        return self.score([(tally, tree.leaves()), *((tally, tree.add(p)) for p in posts[1:])])
+
     def _fill_states(self, branches: list[Branch]) -> None:
-        """Step every branch that lacks a state, in waves: a prefix goes before its extensions."""
+        """Step every branch that lacks a state. A prefix goes before its extensions."""
         wave_of: dict[Branch, int] = {}
         for branch in branches:
-            _schedule(branch, wave_of)
-        if not wave_of:
-            return
-        pending = sorted(wave_of, key=wave_of.__getitem__)
-        features = encode([branch.post for branch in pending], self.vectors)
-        blank = np.zeros(self.step.widths[1], np.float32)
-        start = 0
-        for end in np.bincount(list(wave_of.values())).cumsum().tolist():
-            wave = pending[start:end]
-            before = np.array([branch.prefix.state if branch.prefix else blank for branch in wave])
-            for branch, state in zip(wave, self.step(features[start:end], before), strict=True):
-                branch.state = state.copy()  # A view would keep its whole wave alive.
-            start = end
+            if not branch.state:
+                _schedule(branch, wave_of)
+        for chunk in _chunks(sorted(wave_of, key=wave_of.__getitem__), _STEP_CHUNK):
+            features = encode([branch.post for branch in chunk], self.vectors)
+            start = 0
+            for end in np.bincount([wave_of[branch] for branch in chunk]).cumsum().tolist():
+                if end > start:
+                    self._step(chunk[start:end], features[start:end])
+                start = end
 
-    def _outputs(self, branches: list[Branch]) -> Iterator[Integers]:
-        # Running a former leaf's heads again is cheaper than keeping every leaf's samples.
-        for start in range(0, len(branches), _CHUNK):
-            states = np.array([branch.state for branch in branches[start : start + _CHUNK]])
-            yield from (self.heads(states) * _ONE).astype(np.int64)
+    def _step(self, wave: list[Branch], features: Floats) -> None:
+        size = 4 * self.step.widths[1]
+        before = [branch.prefix.state if branch.prefix else bytes(size) for branch in wave]
+        after = self.step(features, _stack(before)).tobytes()
+        for start, branch in zip(range(0, len(after), size), wave, strict=True):
+            branch.state = after[start : start + size]
+
+    def _outputs(self, branches: list[Branch]) -> Doubles:
+        outputs = self.heads(_stack([branch.state for branch in branches]))
+        return np.asarray(np.rint(outputs * _ONE), np.float64)
 
 
-def _schedule(branch: Branch | None, wave_of: dict[Branch, int]) -> int:
-    if branch is None or branch.state is not None:
-        return -1
-    if branch not in wave_of:
-        wave_of[branch] = _schedule(branch.prefix, wave_of) + 1
-    return wave_of[branch]
+def _schedule(branch: Branch, wave_of: dict[Branch, int]) -> int:
+    if (wave := wave_of.get(branch)) is None:
+        prefix = branch.prefix
+        wave = 0 if prefix is None or prefix.state else _schedule(prefix, wave_of) + 1
+        wave_of[branch] = wave
+    return wave
+
+
+def _chunks(branches: list[Branch], size: int) -> list[list[Branch]]:
+    return [branches[start : start + size] for start in range(0, len(branches), size)]
+
+
+def _stack(states: list[bytes]) -> Floats:
+    return np.frombuffer(b"".join(states), np.float32).reshape(len(states), -1)

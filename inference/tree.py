@@ -2,7 +2,7 @@
 
 The shape depends only on the set of posts, never on their order:
 
-- A reply whose parent is missing hangs under the source until the parent comes.
+- A reply whose parent is missing, or deleted, hangs under the source.
 - A branch is read to `max_depth` posts. Posts below that are out of sight, and so are posts
   whose parents form a cycle, since their depth has no end. A late parent re-scores what hangs
   under it and pushes it deeper, so no post is scored more than `max_depth` times.
@@ -10,8 +10,7 @@ The shape depends only on the set of posts, never on their order:
 
 from collections.abc import Iterable, Iterator
 
-from rumourwatch.inference.arrays import Floats
-from rumourwatch.inference.posts import Post
+from rumourwatch.inference.lean import LeanPost
 
 
 class Branch:
@@ -19,15 +18,15 @@ class Branch:
 
     __slots__ = ("depth", "extensions", "post", "prefix", "state")
 
-    def __init__(self, post: Post, prefix: "Branch | None") -> None:
+    def __init__(self, post: LeanPost, prefix: "Branch | None") -> None:
         self.post = post
         self.prefix = prefix
         self.depth: int = prefix.depth + 1 if prefix else 1
         self.extensions = 0
-        self.state: Floats | None = None
-        """The LSTM's (h, c) after this post: a cache that the scorer fills."""
+        self.state = b""
+        """The LSTM's (h, c) after this post, as float32: a cache that the scorer fills."""
 
-    def posts(self) -> list[Post]:
+    def posts(self) -> list[LeanPost]:
         """List the posts from the source down."""
         return [*self.prefix.posts(), self.post] if self.prefix else [self.post]
 
@@ -41,12 +40,12 @@ class Tree:
 
     __slots__ = ("_branches", "_max_depth", "_replies_to", "_root")
 
-    def __init__(self, source: Post, max_depth: int, replies: Iterable[Post] = ()) -> None:
+    def __init__(self, source: LeanPost, max_depth: int, replies: Iterable[LeanPost] = ()) -> None:
         self._max_depth = max_depth
         self._root = Branch(source, None)
         self._branches: dict[str, Branch | None] = {source.id: self._root}
         """Every post, with its branch if it is in sight."""
-        self._replies_to: dict[str, dict[str, Post]] = {}
+        self._replies_to: dict[str, dict[str, LeanPost]] = {}
         for reply in replies:
             self.add(reply)
 
@@ -58,13 +57,11 @@ class Tree:
         """Give the present leaves, as changes from an empty tree."""
         return {branch: 1 for branch in self.branches() if not branch.extensions}
 
-    def add(self, reply: Post, replacing: Post | None = None) -> LeafChanges:
+    def add(self, reply: LeanPost, replacing: LeanPost | None = None) -> LeafChanges:
         """Place a new reply, or another version of one, and move the replies to it under it."""
         changes: LeafChanges = {}
         if replacing is not None:
-            self._cut(replacing.id, changes)
-            if replacing.parent_id is not None:
-                del self._replies_to[replacing.parent_id][replacing.id]
+            self._detach(replacing, changes)
         # Cutting first puts this reply's own parent out of sight if the reply closes a cycle.
         for orphan_id in self._replies_to.get(reply.id, ()):
             self._cut(orphan_id, changes)
@@ -77,7 +74,21 @@ class Tree:
             self._grow(reply, prefix, changes)
         return changes
 
-    def _grow(self, post: Post, prefix: Branch, changes: LeafChanges) -> None:
+    def remove(self, reply: LeanPost) -> LeafChanges:
+        """Take a reply out, which leaves the tree as if it had never come."""
+        changes: LeafChanges = {}
+        self._detach(reply, changes)
+        del self._branches[reply.id]
+        for orphan in self._replies_to.get(reply.id, {}).values():
+            self._grow(orphan, self._root, changes)
+        return changes
+
+    def _detach(self, reply: LeanPost, changes: LeafChanges) -> None:
+        self._cut(reply.id, changes)
+        if reply.parent_id is not None:
+            del self._replies_to[reply.parent_id][reply.id]
+
+    def _grow(self, post: LeanPost, prefix: Branch, changes: LeafChanges) -> None:
         if not prefix.extensions:
             _note(changes, prefix, -1)
         prefix.extensions += 1

@@ -3,13 +3,15 @@
 A sample is one dropout mask's prediction for the whole conversation, the mean over its branches.
 """
 
+from dataclasses import fields
+
 import numpy as np
 
 from rumourwatch.inference.arrays import Doubles
 from rumourwatch.inference.assessments import Uncertainty
 from rumourwatch.inference.scorer import Predictions
 
-MEASURES = tuple(Uncertainty.model_fields)
+MEASURES = tuple(field.name for field in fields(Uncertainty))
 
 
 def variation_ratio(samples: Doubles) -> Doubles:

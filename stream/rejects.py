@@ -4,6 +4,8 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from rumourwatch.inference.errors import Fault, RecordError
+
 MAX_QUOTED_BYTES = 16 * 1024
 
 
@@ -26,16 +28,18 @@ class Reject(BaseModel, frozen=True):
     """A record that was set aside, and why."""
 
     place: Place
+    fault: Fault = Field(description="The kind of cause.")
     cause: str
     record: str = Field(description="The record's start; bytes that are not UTF-8 read \\xNN.")
     truncated: bool = Field(description="The record was longer than the 16 KiB quoted.")
 
     @classmethod
-    def of(cls, record: bytes, place: Place, cause: object) -> Self:
+    def of(cls, record: bytes, place: Place, error: RecordError) -> Self:
         """Quote a record up to the size limit."""
         return cls(
             place=place,
-            cause=str(cause),
+            fault=error.fault,
+            cause=str(error),
             record=record[:MAX_QUOTED_BYTES].decode(errors="backslashreplace"),
             truncated=len(record) > MAX_QUOTED_BYTES,
         )

@@ -5,13 +5,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from rumourwatch.inference.assessments import Assessment
-from rumourwatch.inference.posts import Post
+from rumourwatch.inference.posts import Deletion, Edit, Post
 from rumourwatch.stream.monitor.alerts import Alert
 from rumourwatch.stream.monitor.timeline import Timeline
 from rumourwatch.stream.rejects import Reject
 
 MESSAGES: dict[str, type[BaseModel]] = {
     "post": Post,
+    "edit": Edit,
+    "deletion": Deletion,
     "assessment": Assessment,
     "alert": Alert,
     "reject": Reject,

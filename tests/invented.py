@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from hypothesis import strategies as st
 
-from rumourwatch.inference.posts import Author, Post
+from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.posts import Author, Deletion, Edit, Post
 
 START = datetime(2026, 3, 1, 9, 30, tzinfo=UTC)
 SOURCES = {
@@ -31,6 +32,19 @@ def post(id, parent=None, text=None, *, conversation="1", minute=None, **fields)
         text=default if text is None else text,
         **fields,
     )
+
+
+def edit(id, text, minute=50, conversation="1"):
+    when = START + timedelta(minutes=minute)
+    return Edit(action="edit", id=str(id), conversation_id=conversation, text=text, edited_at=when)
+
+
+def deletion(id, conversation="1", when=None):
+    return Deletion(action="delete", id=str(id), conversation_id=conversation, deleted_at=when)
+
+
+def lean(*posts):
+    return [LeanPost.of(p) for p in posts]
 
 
 def conversation(name, size, rng, label="false", start=START):
@@ -74,6 +88,15 @@ def tangles(draw, rivals=False):
         text = draw(st.sampled_from(REPLIES))
         posts.append(post(id, draw(st.sampled_from(parents)), text, minute=draw(st.integers(0, 9))))
     return posts
+
+
+@st.composite
+def histories(draw):
+    """Draw a tangle with edits and deletions, some of which name only a post's id."""
+    ids, scopes = st.integers(1, 6), st.sampled_from(["1", None])
+    edits = st.builds(edit, ids, st.sampled_from(REPLIES), st.integers(0, 3), scopes)
+    changes = draw(st.lists(edits | st.builds(deletion, ids, scopes), max_size=6))
+    return draw(st.permutations(draw(tangles(rivals=True)) + changes))
 
 
 def tweet(p):

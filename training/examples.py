@@ -45,7 +45,7 @@ class Examples:
         starts = []
         first_row = 0
         for conversation in conversations:
-            source, *replies = conversation.posts
+            source, *replies = conversation.lean_posts()
             row_of = {post.id: first_row + i for i, post in enumerate(conversation.posts)}
             first_row += len(conversation.posts)
             starts.append(len(paths))

@@ -2,9 +2,11 @@
 
 import logging
 import warnings
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.model.graph import Graph
@@ -32,11 +34,26 @@ class _Heads(nn.Module):
     def __init__(self, network: BranchLSTM) -> None:
         super().__init__()
         self.network = network
+        # With the weights masked, not the input, the dense layer of all samples is one product.
+        weights = network.dense.weight * network.lstm_masks.unsqueeze(1)  # [samples, dense, lstm]
+        self.masked_weight = nn.Parameter(weights.flatten(0, 1))
+        self.masked_bias = nn.Parameter(network.dense.bias.repeat(len(weights)))
+
+    def sample(self, hidden: Tensor) -> Tensor:
+        """Do what `BranchLSTM.sample` does, but quickly: [branches, labels, samples]."""
+        masks, veracity = self.network.dense_masks, self.network.veracity
+        dense = functional.linear(hidden, self.masked_weight, self.masked_bias).relu()
+        logits = (
+            veracity.weight @ (dense.view(-1, *masks.shape) * masks).mT + veracity.bias[:, None]
+        )
+        # ONNX Runtime's own softmax over so short an axis would take longer than all the rest.
+        odds = (logits - reduce(torch.maximum, logits.unbind(1)).unsqueeze(1)).exp()
+        return odds / odds.sum(1, keepdim=True)
 
     def forward(self, state: Tensor) -> Tensor:
         hidden = state.chunk(2, dim=1)[0]
         logits, variance, rumour_logit = self.network.heads(hidden)
-        samples = self.network.sample(hidden).transpose(1, 2).flatten(1)
+        samples = self.sample(hidden).flatten(1)
         scalars = torch.stack([variance, rumour_logit.sigmoid()], dim=1)
         return torch.cat([logits.softmax(-1), scalars, samples], dim=1)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from rumourwatch.inference.calibration import Calibration
 from rumourwatch.inference.errors import InputError
+from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.manifest import Provenance
 from rumourwatch.inference.model.model import Model, fingerprint
 from rumourwatch.training import scores
@@ -90,7 +91,7 @@ def fit(
         provenance=Provenance(
             training_events=tuple(events), recipe=asdict(recorded), scores=measured
         ),
-        trained_on=frozenset(fingerprint(c.posts[0]) for c in conversations),
+        trained_on=frozenset(fingerprint(LeanPost.of(c.posts[0])) for c in conversations),
     )
     report("Done", 1)
     return Fitted(model, network, held_out)

@@ -12,7 +12,6 @@ from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.rejection import rejector_features
 from rumourwatch.inference.scorer import Scorer
 from rumourwatch.inference.uncertainty import measure
-from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.training.corpora.conversations import LabelledConversation
 
 NO_LABEL = -1
@@ -53,8 +52,7 @@ class HeldOut:
 
 def predict_growing(scorer: Scorer, labelled: LabelledConversation) -> HeldOut:
     """Score a conversation post by post, through the graphs and the tree that are served."""
-    conversation = Conversation()
-    predictions = scorer.score([conversation.accept(p, scorer.max_depth) for p in labelled.posts])
+    predictions = scorer.score_growing(labelled.lean_posts())
     size = len(labelled.posts)
     posts = np.arange(1, size + 1)
     return HeldOut(

@@ -11,12 +11,13 @@ import numpy as np
 import torch
 
 from rumourwatch.inference.arrays import Floats
+from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.scorer import Predictions
 from rumourwatch.training.network import BranchLSTM
 
 
-def branches_of(posts: Sequence[Post], max_depth: int) -> list[list[int]]:
+def branches_of(posts: Sequence[Post | LeanPost], max_depth: int) -> list[list[int]]:
     """List the paths from the source, which comes first, to each leaf, as indices of `posts`."""
     index_of = {post.id: i for i, post in enumerate(posts)}
     replies_to = defaultdict(list)

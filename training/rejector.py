@@ -42,7 +42,7 @@ def fit_classifier(kind: Kind, rows: HeldOut, seed: int) -> Any:
     if kind == "forest":
         # Shallow, as there are only a few events to learn from, however many rows they give.
         forest = RandomForestClassifier(
-            100, max_depth=4, min_samples_leaf=0.01, bootstrap=False, random_state=seed
+            100, max_depth=3, min_samples_leaf=0.01, bootstrap=False, random_state=seed
         )
         return forest.fit(rows.features, correct.astype(int), sample_weight=weight)
     svm = make_pipeline(StandardScaler(), LinearSVC(C=0.01, random_state=seed))

@@ -39,12 +39,12 @@ class Trainer:
         """Train on these conversations alone: vectors from the corpus see no others either."""
         vectors = self._pretrained
         if vectors is None:
-            posts = (post for conversation in conversations for post in conversation.posts)
+            posts = (post for conversation in conversations for post in conversation.lean_posts())
             vectors = train_word2vec(posts, self.recipe.vector_width, self.recipe.seed)
             self._encoded.clear()
         for conversation in conversations:
             if conversation.id not in self._encoded:
-                self._encoded[conversation.id] = encode(conversation.posts, vectors)
+                self._encoded[conversation.id] = encode(conversation.lean_posts(), vectors)
         features = [self._encoded[conversation.id] for conversation in conversations]
         return _train_network(conversations, features, self.recipe, report), vectors
 

@@ -8,13 +8,13 @@ from gensim import models
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.features.vectors import Word2Vec
 from rumourwatch.inference.features.words import clean, split_words
-from rumourwatch.inference.posts import Post
+from rumourwatch.inference.lean import LeanPost
 
 MAX_ENTRIES = 300_000
 """word2vec files list frequent words first; Google News has three million entries."""
 
 
-def train_word2vec(posts: Iterable[Post], width: int, seed: int) -> Word2Vec:
+def train_word2vec(posts: Iterable[LeanPost], width: int, seed: int) -> Word2Vec:
     """Train skip-gram vectors on the posts, on one thread so that the seed decides them."""
     sentences = [split_words(clean(post.text)) for post in posts]
     model = models.Word2Vec(vector_size=width, sg=1, min_count=3, workers=1, seed=seed)

@@ -1,11 +1,8 @@
-"""Signs of how a post is written and by whom, which do not depend on its topic.
-
-Each was known when the post arrived. Repost counts were not, and are never read.
-"""
+"""Signs of how a post is written and by whom, which do not depend on its topic."""
 
 from math import log10
 
-from rumourwatch.inference.posts import Post
+from rumourwatch.inference.lean import LeanPost
 
 _LEXICONS = {
     "hedge": """allegedly alleged apparently appear appears believed claim claimed claims could
@@ -27,6 +24,7 @@ _LEXICONS = {
         thoughts tragic wow""",
 }
 _LEXICON_OF = {word: i for i, words in enumerate(_LEXICONS.values()) for word in words.split()}
+_LISTED = frozenset(_LEXICON_OF)
 
 CUES = (
     *_LEXICONS,
@@ -37,21 +35,19 @@ CUES = (
 _CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
 
 
-def cues(post: Post, cleaned: str, words: list[str]) -> list[float]:
+def cues(post: LeanPost, cleaned: str, words: list[str]) -> list[float]:
     """Measure the cues in the order of `CUES`. An absent author field counts as zero."""
     used = [0.0] * len(_LEXICONS)
-    for word in _LEXICON_OF.keys() & words:
+    for word in _LISTED.intersection(words):
         used[_LEXICON_OF[word]] = 1.0
     letters = cleaned.encode()
     size = len(letters)
-    verified, followers = None, None
-    if author := post.author:
-        verified, followers = author.verified, author.followers
+    verified, followers = post.verified, post.followers
     return [
         *used,
         post.parent_id is None,
-        bool(post.urls) or (not post.media and "://" in post.text),
-        bool(post.media),
+        post.has_urls or (not post.has_media and "://" in post.text),
+        post.has_media,
         min(len(words), 30) / 15 - 1,
         2 * (size - len(letters.translate(None, _CAPITALS))) / (size or 1),
         len(letters.translate(None, b"0123456789")) < size,

@@ -1,7 +1,8 @@
 """Word vectors: a table, and the way from a post's words to its rows."""
 
 import hashlib
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -11,6 +12,21 @@ from tokenizers import Tokenizer
 
 from rumourwatch.inference.arrays import Floats
 
+_REMEMBERED_WORDS = 2**16
+
+
+class Rows(dict[str, bytes]):
+    """From a word to its rows of a table, packed as C ints so that a post's are quick to join."""
+
+    def __init__(self, find: Callable[[str], Iterable[int]]) -> None:
+        self._find = find
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        rows = self[word] = array("i", self._find(word)).tobytes()
+        return rows
+
 
 class Word2Vec:
     """One vector a word, trained on the corpus or taken from the user's file."""
@@ -19,11 +35,8 @@ class Word2Vec:
         # Bundles store half precision, and training must see what will be served.
         self.table = table.astype(np.float16).astype(np.float32)
         self.words = list(words)
-        self._row_of = {word: row for row, word in enumerate(words)}
-
-    def rows(self, words: list[str]) -> list[int]:
-        """Look the words up."""
-        return [row for row in map(self._row_of.get, words) if row is not None]
+        rows_of = {word: [row] for row, word in enumerate(words)}
+        self.rows = Rows(lambda word: rows_of.get(word, ()))
 
 
 class WordLlama:
@@ -38,11 +51,8 @@ class WordLlama:
         self.checksum = hashlib.sha256(content).hexdigest()
         # The table was trained so that its leading columns work alone.
         self.table = safetensors.numpy.load(content)["embedding.weight"][:, :width].astype("f4")
-        self._tokeniser = Tokenizer.from_file(str(tokeniser)).compile()
-
-    def rows(self, words: list[str]) -> list[int]:
-        """Split the words into the pieces that the table holds."""
-        return self._tokeniser.encode(" ".join(words), add_special_tokens=False).ids
+        split = Tokenizer.from_file(str(tokeniser)).compile().encode
+        self.rows = Rows(lambda word: split(word, add_special_tokens=False).ids)
 
 
 Vectors = Word2Vec | WordLlama

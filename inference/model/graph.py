@@ -20,6 +20,7 @@ class Graph:
         self._outputs = [self._session.get_outputs()[0].name]
         self.widths: list[int] = [value.shape[-1] for value in self._session.get_inputs()]
         """The last dimension of each input."""
+        self.output_width: int = self._session.get_outputs()[0].shape[-1]
 
     def __call__(self, *inputs: Floats) -> Floats:
         feed = dict(zip(self._inputs, inputs, strict=True))

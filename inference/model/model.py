@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rumourwatch.inference.assessments import LABELS, Label
+from rumourwatch.inference.arrays import Doubles
+from rumourwatch.inference.assessments import LABELS, Label, Probabilities, Uncertainty
 from rumourwatch.inference.calibration import Calibration
+from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.inference.model.manifest import Provenance
-from rumourwatch.inference.posts import Post
 from rumourwatch.inference.rejection import rejector_features, trust_of
 from rumourwatch.inference.scorer import Scorer, Update
 from rumourwatch.inference.uncertainty import measure
@@ -23,8 +24,8 @@ class Estimate(NamedTuple):
     """The model's part of an assessment."""
 
     label: Label
-    probabilities: list[float]  # In the order of LABELS.
-    uncertainty: list[float]  # In the order of MEASURES.
+    probabilities: Probabilities
+    uncertainty: Uncertainty
     rumour_probability: float
     trust: float
     confidence: float
@@ -50,23 +51,30 @@ class Model:
         features = rejector_features(probabilities, uncertainty, np.array(posts))
         trust = trust_of(self.rejector, features)
         columns = (
-            probabilities,
-            uncertainty,
             self.calibration.rumour(predictions.rumour),
             trust,
             self.calibration.confidence(trust),
         )
-        labels = [LABELS[index] for index in probabilities.argmax(1).tolist()]
-        return list(map(Estimate, labels, *(c.round(DECIMALS).tolist() for c in columns)))
-
-    def saw_in_training(self, source: Post) -> bool:
-        """Say whether the model was trained on this conversation, or on its event."""
-        return (
-            source.event in self.provenance.training_events
-            or fingerprint(source) in self.trained_on
+        return list(
+            map(
+                Estimate,
+                [LABELS[index] for index in probabilities.argmax(1).tolist()],
+                map(Probabilities, *_rounded(probabilities.T)),
+                map(Uncertainty, *_rounded(uncertainty.T)),
+                *_rounded(np.array(columns)),
+            )
         )
 
+    def saw_in_training(self, source: LeanPost, event: str | None) -> bool:
+        """Say whether the model was trained on this conversation, or on its event."""
+        return event in self.provenance.training_events or fingerprint(source) in self.trained_on
 
-def fingerprint(source: Post) -> str:
+
+def fingerprint(source: LeanPost) -> str:
     """Hash a source, so that a bundle can know it again without holding its text."""
     return blake2b(f"{source.id}\n{source.text}".encode(), digest_size=8).hexdigest()
+
+
+def _rounded(columns: Doubles) -> list[list[float]]:
+    rounded: list[list[float]] = columns.round(DECIMALS).tolist()
+    return rounded

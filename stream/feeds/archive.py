@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.inference.posts import time_order
+from rumourwatch.inference.posts import Message
 from rumourwatch.stream.feeds import jsonl
 from rumourwatch.stream.feeds.files import READ_ERRORS, is_archive, walk
+from rumourwatch.stream.feeds.found import Found
 from rumourwatch.stream.feeds.pheme import Thread, ThreadCollector, belongs_to_thread
-from rumourwatch.stream.feeds.records import Found
 from rumourwatch.stream.rejects import Reject
 
 
 @dataclass
 class Archive:
-    """All the posts in time order, the PHEME threads among them, and the records set aside."""
+    """All the messages, the PHEME threads among them, and the records set aside."""
 
-    posts: list[Found] = field(default_factory=list)
+    messages: list[Found[Message]] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
@@ -42,8 +42,7 @@ def read_archive(
         except READ_ERRORS as error:
             raise InputError(f"{path} cannot be read: {_cause(error)}") from None
     archive.threads = list(collector.threads())
-    archive.posts += (found for thread in archive.threads for found in thread.posts)
-    archive.posts.sort(key=lambda found: time_order(found.post))
+    archive.messages += (found for thread in archive.threads for found in thread.posts)
     return archive
 
 
@@ -64,7 +63,7 @@ def _read_path(
                 if isinstance(record, Reject):
                     archive.rejects.append(record)
                 else:
-                    archive.posts.append(record)
+                    archive.messages.append(record)
                 advance(1)
     if not recognised:
         raise InputError(f"{path} holds no PHEME threads and no .jsonl files")

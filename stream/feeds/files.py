@@ -20,6 +20,7 @@ READ_ERRORS = (
     UnicodeError,
     tarfile.TarError,
     zipfile.BadZipFile,
+    NotImplementedError,  # A kind of zip that Python cannot read, such as Deflate64.
     lzma.LZMAError,
     zlib.error,
 )

@@ -1,4 +1,4 @@
-"""Our own posts, one JSON object a line."""
+"""Our own messages, one JSON object a line."""
 
 import io
 import json
@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from typing import IO
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.posts import MAX_RECORD_BYTES, Post, parse_record
+from rumourwatch.inference.posts import Message, parse_message
+from rumourwatch.inference.records import MAX_RECORD_BYTES
 from rumourwatch.stream.feeds.files import File
-from rumourwatch.stream.feeds.records import Found
+from rumourwatch.stream.feeds.found import Found
 from rumourwatch.stream.rejects import Place, Reject
 
 SUFFIXES = (".jsonl", ".ndjson")
 
 
-def read_jsonl(file: File) -> Iterator[Found | Reject]:
-    """Yield a post or a reject for every line that is not blank."""
+def read_jsonl(file: File) -> Iterator[Found[Message] | Reject]:
+    """Yield a message or a reject for every line that is not blank."""
     with io.BufferedReader(file.open()) as raw:  # type: ignore[type-var]
         text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "surrogateescape")
         for number, line in enumerate(_bounded_lines(text), start=1):
@@ -23,7 +24,7 @@ def read_jsonl(file: File) -> Iterator[Found | Reject]:
                 continue
             record = line.removesuffix("\n").encode(errors="surrogateescape")
             try:
-                yield Found(parse_record(Post, record), file.name, number)
+                yield Found(parse_message(record), file.name, number)
             except RecordError as error:
                 yield Reject.of(record, Place(file=file.name, line=number), error)
 

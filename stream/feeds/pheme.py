@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.posts import MAX_RECORD_BYTES, parse_record
+from rumourwatch.inference.posts import Post
+from rumourwatch.inference.records import MAX_RECORD_BYTES, parse_json, validate
 from rumourwatch.stream.feeds.files import File
-from rumourwatch.stream.feeds.records import Found
+from rumourwatch.stream.feeds.found import Found
 from rumourwatch.stream.feeds.tweets import Tweet
 from rumourwatch.stream.rejects import Place, Reject
 
@@ -29,7 +30,7 @@ class Thread:
     source_id: str
     event: str | None
     is_rumour: bool | None
-    posts: list[Found] = field(default_factory=list)
+    posts: list[Found[Post]] = field(default_factory=list)
     annotation: tuple[str, bytes] | None = None
     """The name and content of `annotation.json`, which only training reads."""
 
@@ -61,7 +62,7 @@ class ThreadCollector:
             self._folders.setdefault(file.parts[:-1], _Folder()).annotation = file.name, record
             return None
         try:
-            tweet = parse_record(Tweet, record)
+            tweet = validate(Tweet, parse_json(record))
         except RecordError as error:
             return Reject.of(record, Place(file=file.name), error)
         folder = self._folders.setdefault(file.parts[:-2], _Folder())

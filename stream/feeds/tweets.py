@@ -4,7 +4,8 @@ import html
 
 from pydantic import BaseModel, Field
 
-from rumourwatch.inference.posts import Author, Count, Id, Post, Time
+from rumourwatch.inference.posts import Author, Post
+from rumourwatch.inference.records import Count, Id, Time
 
 
 class _User(BaseModel):

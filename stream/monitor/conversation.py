@@ -2,83 +2,121 @@
 
 from datetime import UTC, datetime
 
-from rumourwatch.inference.posts import Post, time_order
+from rumourwatch.inference.lean import time_order
 from rumourwatch.inference.scorer import Tally, Update
 from rumourwatch.inference.tree import Tree
 from rumourwatch.stream.monitor.alerts import Episode
 from rumourwatch.stream.monitor.timeline import Moment, Timeline
+from rumourwatch.stream.monitor.versions import Held
 
 _NO_EPISODE = Episode()
 _NEVER = datetime.min.replace(tzinfo=UTC)
+# A tally takes more memory than a post, and most conversations never get far.
+_WORTH_A_CACHE = 3
 
 
 class Conversation:
-    """A set of posts. Every conflict among them has a tie-break that ignores their order."""
+    """A set of posts. Until there is a source they all wait, and count for nothing."""
 
-    def __init__(self) -> None:
-        self.source: Post | None = None
-        self.posts: dict[str, Post] = {}
-        """The version of each post that counts."""
-        self.waiting: dict[bytes, Post] = {}
-        """Replies that came before any source, by digest."""
+    __slots__ = (
+        *("id", "held", "source", "revision", "posts", "as_of", "_cache", "rescored"),
+        *("moments", "least_uncertain", "episode", "seen_in_training", "arrived", "dated"),
+    )
+
+    def __init__(self, conversation_id: str) -> None:
+        self.id = conversation_id
+        self.held: dict[str, Held] = {}
+        self.source: Held | None = None
         self.revision = 0
+        self.posts = 0
         self.as_of = _NEVER
-        self.episode = _NO_EPISODE
-        self.timeline: Timeline | None = None
-        self._outranked: set[bytes] = set()
         self._cache: tuple[Tree, Tally] | None = None
+        self.rescored = 0
+        """Branches scored again for a changed post or a new source."""
+        self.moments: dict[str, tuple[Moment, ...]] = {}
+        """By the post that led to them."""
+        self.least_uncertain: Moment | None = None
+        self.episode = _NO_EPISODE
+        self.seen_in_training: bool | None = None
+        self.arrived = 0.0
+        """When its last message arrived."""
+        self.dated: float | None = None
+        """The same on the feed's clock. Each message clears it, and the next sweep sets it."""
 
-    def has(self, post: Post) -> bool:
-        """Say whether this very version of a post has come before."""
-        if self.waiting and post.digest() in self.waiting:
-            return True
-        known = self.posts.get(post.id)
-        return known is not None and (known == post or post.digest() in self._outranked)
+    def release(self) -> list[Held]:
+        """Hand over the waiting replies, oldest first."""
+        waiting, self.held = self.held, {}
+        released = (held._replace(receipt=None) for held in waiting.values())
+        return sorted(released, key=lambda held: time_order(held.post))
 
-    def release(self) -> list[Post]:
-        """Hand over the waiting replies, oldest first, if their source has come."""
-        if self.source is None or not self.waiting:
-            return []
-        released, self.waiting = sorted(self.waiting.values(), key=time_order), {}
-        return released
-
-    def accept(self, post: Post, max_depth: int) -> Update:
+    def accept(self, held: Held, max_depth: int) -> Update:
         """Take in a source, or a reply once there is a source, and say what to score."""
-        replaced = self.posts.get(post.id)
-        self.remember(post)
-        source = self.source
-        assert source is not None
+        before, post = self.remember(held), held.post
         if self._cache is None:
-            replies = (reply for reply in self.posts.values() if reply is not source)
-            tree, tally = self._cache = Tree(source, max_depth, replies), Tally()
+            assert self.source is not None
+            replies = (
+                other.post
+                for other in self.held.values()
+                if other is not self.source and not other.amendment.deleted
+            )
+            tree, tally = self._cache = Tree(self.source.post, max_depth, replies), Tally()
+            self.rescored += len(self.held)
             return tally, tree.leaves()
         tree, tally = self._cache
-        return tally, tree.add(post, replaced) if self.posts[post.id] is post else {}
+        if before is None:
+            return tally, {} if held.amendment.deleted else tree.add(post)
+        if before.amendment.deleted or held is self.source:
+            return tally, {}
+        if held.amendment.deleted:
+            return tally, tree.remove(before.post)
+        changes = {} if post == before.post else tree.add(post, replacing=before.post)
+        self.rescored += len(changes)
+        return tally, changes
 
-    def remember(self, post: Post) -> None:
-        """Add a post to the set, without scoring it."""
-        self.revision += 1
-        self.as_of = max(self.as_of, post.created_at)
-        if (rival := self.posts.get(post.id)) is not None:
-            winner, loser = sorted((rival, post), key=_rank)
-            self._outranked.add(loser.digest())
-            if winner is rival:
-                return
-        self.posts[post.id] = post
-        if post.parent_id is None and (self.source is None or _rank(post) < _rank(self.source)):
-            self.source, self._cache = post, None
+    def remember(self, held: Held) -> Held | None:
+        """Count a post without scoring it, and give what it replaces."""
+        post = held.post
+        before = self.held.get(post.id)
+        self.held[post.id] = held
+        self.revision += held.messages
+        self.posts += not held.amendment.deleted
+        if post.created_at > self.as_of:
+            self.as_of = post.created_at
+        if before is not None:
+            self.revision -= before.messages
+            self.posts -= not before.amendment.deleted
+            if post.created_at < before.post.created_at == self.as_of:
+                self.as_of = max(other.post.created_at for other in self.held.values())
+        if held.evidence and self.would_lead(held):
+            if self.source is None or self.source.post != post:
+                self._cache = None
+            self.source, self.seen_in_training = held, None
+        return before
 
-    def note(self, conversation_id: str, moment: Moment) -> Moment:
-        """Extend the timeline, and give its least uncertain moment."""
-        if self.timeline is None:
-            self.timeline = Timeline(
-                conversation_id=conversation_id, least_uncertain=moment, moments=[]
-            )
-        self.timeline.add(moment)
-        return self.timeline.least_uncertain
+    def would_lead(self, held: Held) -> bool:
+        """Choose among sources: the one whose id is the conversation's, or else the oldest."""
+        one, other = (
+            (h.post.id != self.id, h.post.created_at, h.post.id)
+            for h in (held, self.source or held)
+        )
+        return held.evidence is not None and one <= other
 
+    def note(self, moment: Moment) -> tuple[Moment, ...]:
+        """Extend the timeline, and give all the moments that this one's post has led to."""
+        if self.least_uncertain is None or moment.is_surer_than(self.least_uncertain):
+            self.least_uncertain = moment
+        if len(self.held) < _WORTH_A_CACHE:
+            self._cache = None
+        moments = self.moments[moment.post_id] = (*self.moments.get(moment.post_id, ()), moment)
+        return moments
 
-def _rank(post: Post) -> tuple[bool, bool, datetime, bytes]:
-    """Order rival sources, or rival versions of one post. The first wins."""
-    is_reply = post.parent_id is not None
-    return is_reply, post.id != post.conversation_id, post.created_at, post.digest()
+    def timeline(self) -> Timeline | None:
+        """Put the moments in order, if there are any."""
+        if self.least_uncertain is None:
+            return None
+        moments = (moment for own in self.moments.values() for moment in own)
+        return Timeline(
+            conversation_id=self.id,
+            least_uncertain=self.least_uncertain,
+            moments=sorted(moments, key=lambda moment: moment.revision),
+        )

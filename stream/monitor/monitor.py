@@ -1,161 +1,158 @@
 """The monitor: plain synchronous Python, driven alike by replays and by Kafka workers."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import NamedTuple
+import time
+from collections.abc import Iterable, Sequence
+from itertools import count
 
-from rumourwatch.inference.assessments import LABELS, Assessment
-from rumourwatch.inference.model.model import Estimate, Model
-from rumourwatch.inference.posts import Post
-from rumourwatch.inference.rejection import TRUST_THRESHOLD
-from rumourwatch.inference.scorer import Update
-from rumourwatch.inference.uncertainty import MEASURES
-from rumourwatch.stream.monitor.alerts import Alert, Episode, announce
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.model.model import Model
+from rumourwatch.inference.posts import Change, Message, Post
+from rumourwatch.stream.monitor.assessor import Assessor
 from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.expiry import Expiry, Limits
+from rumourwatch.stream.monitor.memory import Memory
+from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.outcome import Entry, Outcome, Refusal, Stored
 from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.monitor.timeline import Moment, Timeline
+from rumourwatch.stream.monitor.versions import Amendment, Held, Receipt
 
-# Posts scored in one go. It bounds the memory that a source with a crowd of waiting replies takes.
-_BATCH = 512
-
-
-class Entry(NamedTuple):
-    """What must outlive a process, for one post. Hidden states are rebuilt from the posts."""
-
-    post: Post
-    moment: Moment | None = None
-    """None while the post waits for its source."""
-    episode: Episode = Episode()
-    """Kept with the post that led to it, so that neither can be stored without the other."""
-
-
-@dataclass
-class Outcome:
-    """What a batch of posts led to."""
-
-    assessments: list[Assessment] = field(default_factory=list)
-    alerts: list[Alert] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    repeats: int = 0
-
-
-class _Accepted(NamedTuple):
-    """A conversation as it stood just after one post."""
-
-    conversation: Conversation
-    post: Post
-    update: Update
-    source: Post
-    revision: int
-    posts: int
-    as_of: datetime
+MAX_POSTS = 200_000
+"""In one conversation."""
+MAX_VERSIONS = 100
+"""Of one post, and as many edits again."""
+MAX_RESCORED = 1_000_000
+"""Branches of one conversation. Each change to its source scores the whole of it again."""
 
 
 class Monitor:
-    """Follows conversations, starting from the entries of an earlier monitor if there are any."""
+    """Follows conversations. Times are in seconds since the epoch, and by default the present."""
 
     def __init__(
-        self, model: Model, policy: Policy | None = None, entries: Iterable[Entry] = ()
+        self, model: Model, policy: Policy | None = None, limits: Limits | None = None
     ) -> None:
-        self._model = model
-        self._policy = policy or Policy()
-        self._conversations: dict[str, Conversation] = {}
-        for entry in sorted(entries, key=lambda e: e.moment.revision if e.moment else 0):
-            self._restore(entry)
+        self._model, self._policy = model, policy or Policy()
+        self.memory = Memory()
+        self.expiry = Expiry(limits or Limits())
 
-    def __len__(self) -> int:
-        return len(self._conversations)
+    def process(
+        self,
+        messages: Sequence[Message],
+        arrived: float | None = None,
+        positions: Iterable[int] | None = None,
+    ) -> Outcome:
+        """Assess each message that is new. A refusal names its message by its position."""
+        dates = (message.created_at for message in messages if isinstance(message, Post))
+        self.expiry.advance(time.time() if arrived is None else arrived, dates)
+        assessor = Assessor(self._model, self._policy)
+        outcome = assessor.outcome
+        for message, position in zip(messages, positions or count(), strict=False):
+            try:
+                if isinstance(message, Post):
+                    is_new = self._take_post(message, position, assessor)
+                else:
+                    is_new = self._take_change(message, assessor)
+            except RecordError as error:
+                outcome.refusals.append(Refusal(position, message.to_json(), error))
+            else:
+                outcome.accepted += is_new
+                outcome.repeats += not is_new
+        return assessor.flush()
 
-    def process(self, posts: Iterable[Post]) -> Outcome:
-        """Assess each new post. How posts are split into batches never changes the result."""
+    def resume(self, stored: Iterable[Stored]) -> Outcome:
+        """Start from what an earlier monitor stored, and finish whatever a crash cut short."""
+        assessor = Assessor(self._model, self._policy)
+        for conversation, held in self.memory.restore(stored):
+            assessor.accept(conversation, held)
+        for notice in self.memory.notices:
+            self._amend(notice, assessor)
+        return assessor.flush()
+
+    def expiry_is_due(self, now: float | None = None) -> bool:
+        """Say whether `expire` has anything to look for."""
+        self.expiry.advance(time.time() if now is None else now)
+        return self.expiry.is_due(len(self.memory))
+
+    def expire(self, *, everything: bool = False) -> Outcome:
+        """Forget what is idle, or at the end of the input everything, and refuse what waited."""
+        conversations = self.memory.conversations.values()
         outcome = Outcome()
-        batch = []
-        for accepted in self._accept(posts, outcome):
-            batch.append(accepted)
-            if len(batch) == _BATCH:
-                self._assess(batch, outcome)
-                batch.clear()
-        if batch:
-            self._assess(batch, outcome)
+        if everything:
+            outcome.idle += conversations
+        else:
+            outcome.idle, outcome.evicted = self.expiry.sweep(conversations, self.memory.notices)
+        for subject in outcome.expired:
+            self.memory.forget(subject)
+            if isinstance(subject, Conversation) and subject.source is None:
+                cause = f"conversation {subject.id} has no source: none came, or it had expired"
+                outcome.refusals += (
+                    Refusal(
+                        receipt.position, receipt.record.encode(), RecordError("no_source", cause)
+                    )
+                    for held in subject.held.values()
+                    if (receipt := held.receipt)
+                )
         return outcome
 
-    def timelines(self) -> Iterator[Timeline]:
-        """Yield the timeline of every conversation that has been assessed."""
-        return (c.timeline for c in self._conversations.values() if c.timeline)
-
-    def waiting(self) -> Iterator[Post]:
-        """Yield the replies whose source has not come."""
-        return (post for c in self._conversations.values() for post in c.waiting.values())
-
-    def _conversation(self, post: Post) -> Conversation:
-        if (conversation := self._conversations.get(post.conversation_id)) is None:
-            conversation = self._conversations[post.conversation_id] = Conversation()
-        return conversation
-
-    def _restore(self, entry: Entry) -> None:
-        conversation = self._conversation(entry.post)
-        if entry.moment is None:
-            conversation.waiting[entry.post.digest()] = entry.post
+    def _take_post(self, post: Post, position: int, assessor: Assessor) -> bool:
+        conversation, held = self.memory.conversation(post.conversation_id), Held.of(post)
+        if conversation.source is None and held.evidence is None:
+            held = held._replace(receipt=Receipt(position, post.to_json().decode()))
+        if (known := conversation.held.get(post.id)) is None:
+            if len(conversation.held) >= MAX_POSTS and post.id != conversation.id:
+                raise RecordError("over_limit", f"the conversation has {MAX_POSTS:,} posts already")
+            if held.evidence and conversation.would_lead(held):
+                _require_work_left(conversation)
+            self.memory.index(post.id, conversation)
+            held = self.memory.notices.apply(held, conversation.id)
         else:
-            conversation.remember(entry.post)
-            conversation.note(entry.post.conversation_id, entry.moment)
-            conversation.episode = entry.episode
+            if (held := known.contest(held)) is known:
+                return False
+            if len(held.rivals) >= MAX_VERSIONS:
+                raise RecordError(
+                    "over_limit", f"post {post.id} has {MAX_VERSIONS} versions already"
+                )
+            _require_work_left(conversation)
+        self._put(conversation, held, assessor)
+        return True
 
-    def _accept(self, posts: Iterable[Post], outcome: Outcome) -> Iterator[_Accepted]:
-        for post in posts:
-            conversation = self._conversation(post)
-            # Replies can wait beside a source only if a crash fell between their entries.
-            for reply in conversation.release():
-                yield self._place(conversation, reply)
-            if conversation.has(post):
-                outcome.repeats += 1
-            elif conversation.source is None and post.parent_id is not None:
-                conversation.waiting[post.digest()] = post
-                outcome.entries.append(Entry(post))
-            else:
-                yield self._place(conversation, post)
-                for reply in conversation.release():
-                    yield self._place(conversation, reply)
+    def _take_change(self, change: Change, assessor: Assessor) -> bool:
+        notice = Notice(change.id, change.conversation_id, Amendment.of(change), self.expiry.now)
+        known = self.memory.notices.amendment(change.id, change.conversation_id)
+        if not notice.amendment.edits <= known.edits:  # A deletion is never refused.
+            if len(known.edits) >= MAX_VERSIONS:
+                raise RecordError(
+                    "over_limit", f"post {change.id} has {MAX_VERSIONS} edits already"
+                )
+            for conversation in self.memory.holders(change.id, change.conversation_id):
+                _require_work_left(conversation)
+        changed = self.memory.notices.add(notice)
+        for each in changed:
+            assessor.store(each)
+        return self._amend(notice, assessor) or bool(changed)
 
-    def _place(self, conversation: Conversation, post: Post) -> _Accepted:
-        update = conversation.accept(post, self._model.scorer.max_depth)
-        source, posts = conversation.source or post, len(conversation.posts)
-        return _Accepted(
-            conversation, post, update, source, conversation.revision, posts, conversation.as_of
-        )
+    def _amend(self, notice: Notice, assessor: Assessor) -> bool:
+        amended = False
+        for conversation in self.memory.holders(notice.post_id, notice.conversation_id):
+            known = conversation.held[notice.post_id]
+            if (held := known.amend(notice.amendment)) is not known:
+                self._put(conversation, held, assessor)
+                amended = True
+        return amended
 
-    def _assess(self, batch: list[_Accepted], outcome: Outcome) -> None:
-        estimates = self._model.estimate([a.update for a in batch], [a.posts for a in batch])
-        for accepted, estimate in zip(batch, estimates, strict=True):
-            conversation = accepted.conversation
-            assessment = self._assessment(accepted, estimate)
-            moment = Moment.of(assessment)
-            surest = conversation.note(assessment.conversation_id, moment)
-            before = conversation.episode
-            after = conversation.episode = self._policy.follow(before, assessment)
-            if after is not before:
-                outcome.alerts += announce(before, after, accepted.source, assessment, surest)
-            outcome.assessments.append(assessment)
-            outcome.entries.append(Entry(accepted.post, moment, after))
+    def _put(self, conversation: Conversation, held: Held, assessor: Assessor) -> None:
+        conversation.arrived, conversation.dated = max(conversation.arrived, self.expiry.now), None
+        if conversation.source is not None:
+            assessor.accept(conversation, held)
+        elif held.evidence is None:
+            conversation.held[held.post.id] = held
+            assessor.store(Entry(conversation.id, held, conversation.arrived))
+        else:
+            waiting = [reply for reply in conversation.release() if reply.post.id != held.post.id]
+            for each in held, *waiting:
+                assessor.accept(conversation, each)
 
-    def _assessment(self, accepted: _Accepted, estimate: Estimate) -> Assessment:
-        return Assessment.model_validate(
-            {
-                "conversation_id": accepted.post.conversation_id,
-                "post_id": accepted.post.id,
-                "revision": accepted.revision,
-                "posts": accepted.posts,
-                "as_of": accepted.as_of,
-                "rumour_probability": estimate.rumour_probability,
-                "label": estimate.label,
-                "probabilities": dict(zip(LABELS, estimate.probabilities, strict=True)),
-                "uncertainty": dict(zip(MEASURES, estimate.uncertainty, strict=True)),
-                "confidence": estimate.confidence,
-                "trust": estimate.trust,
-                "rejected": estimate.trust < TRUST_THRESHOLD,
-                "model": self._model.name,
-                "seen_in_training": self._model.saw_in_training(accepted.source),
-                "replay": accepted.source.replay,
-            }
-        )
+
+def _require_work_left(conversation: Conversation) -> None:
+    if conversation.rescored > MAX_RESCORED:
+        cause = f"changes have made the conversation score {MAX_RESCORED:,} branches again already"
+        raise RecordError("over_limit", cause)

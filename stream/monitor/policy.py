@@ -28,9 +28,15 @@ class Policy:
     def follow(self, episode: Episode, assessment: Assessment) -> Episode:
         """Give the episode after an assessment: the same object if nothing changes."""
         reason = self.reason_for(assessment)
-        if reason == episode.reason or (episode.number and self._stands(episode, assessment)):
+        if not assessment.posts:  # All of it has been deleted.
+            return Episode(episode.number) if episode.reason else episode
+        if episode.reason and episode.model != assessment.model:
+            # A new model's other opinion is no news about the conversation.
+            return episode._replace(model=assessment.model, basis=reason)
+        if reason == episode.basis or (episode.number and self._stands(episode.basis, assessment)):
             return episode
-        return episode.then(reason)
+        is_new = reason is not None and reason != episode.reason
+        return Episode(episode.number + is_new, reason, assessment.model, reason)
 
     def reason_for(self, assessment: Assessment) -> Reason | None:
         """Give the alert that an assessment calls for by itself."""
@@ -38,15 +44,15 @@ class Policy:
             return None
         return "needs_review" if assessment.rejected else _REASON_FOR[assessment.label]
 
-    def _stands(self, episode: Episode, assessment: Assessment) -> bool:
-        """Say whether scores within the margin of these would call for the present state."""
+    def _stands(self, reason: Reason | None, assessment: Assessment) -> bool:
+        """Say whether scores within the margin of these would call for a reason, or for none."""
         rumour = assessment.rumour_probability - self.rumour_threshold
         trust = assessment.trust - TRUST_THRESHOLD
-        if episode.reason == "needs_review":
+        if reason == "needs_review":
             return rumour >= -self.margin and trust < self.margin
-        chances: dict[str, float] = vars(assessment.probabilities)
-        behind = chances[assessment.label] - chances[_LABEL_FOR[episode.reason]]
+        chances = assessment.probabilities
+        behind: float = getattr(chances, assessment.label) - getattr(chances, _LABEL_FOR[reason])
         label_stands = trust >= -self.margin and behind <= self.margin
-        if episode.reason is None:
+        if reason is None:
             return rumour < self.margin or label_stands
         return rumour >= -self.margin and label_stands

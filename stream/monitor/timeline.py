@@ -43,18 +43,13 @@ class Moment:
 
     def is_surer_than(self, other: Self) -> bool:
         """Compare by variation ratio, and by entropy where that ties, as it often does at 0."""
-        return (self.variation_ratio, self.entropy) < (other.variation_ratio, other.entropy)
+        mine = self.variation_ratio, self.entropy, self.revision
+        return mine < (other.variation_ratio, other.entropy, other.revision)
 
 
 class Timeline(BaseModel):
-    """Every moment of a conversation, in the order that its posts arrived."""
+    """Every moment of a conversation, in the order that its messages arrived."""
 
     conversation_id: str
     least_uncertain: Moment = Field(description="Lowest variation ratio, then lowest entropy.")
     moments: list[Moment]
-
-    def add(self, moment: Moment) -> None:
-        """Append the newest moment."""
-        self.moments.append(moment)
-        if moment.is_surer_than(self.least_uncertain):
-            self.least_uncertain = moment

@@ -29,7 +29,7 @@ class OutputPaths:
                 raise InputError(f"{one} is named for two outputs; give each its own file")
         existing = [path for path in paths if path.is_file()]
         if existing and archive:
-            inputs = [*inputs, *map(Path, {found.file for found in archive.posts})]
+            inputs = [*inputs, *map(Path, {found.file for found in archive.messages})]
         for path in existing:
             if any(read.exists() and path.samefile(read) for read in inputs):
                 raise InputError(f"{path} is an input too, and would be overwritten")

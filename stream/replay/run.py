@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.model.bundle import load_bundle
-from rumourwatch.inference.posts import Post
-from rumourwatch.stream.feeds.archive import Archive, read_archive, require_paths
+from rumourwatch.inference.posts import Message, Post
+from rumourwatch.stream.feeds.archive import read_archive, require_paths
+from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.rejects import Reject
 from rumourwatch.stream.replay.outputs import Output, OutputPaths
 from rumourwatch.stream.replay.pacing import paced
+from rumourwatch.stream.replay.schedule import Slot, schedule
 from rumourwatch.stream.replay.summary import Summary, show_alert, show_summary
 from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.terminal import counting, out, show_rejects
@@ -31,27 +34,32 @@ class Replay:
         """Run the monitor here, printing each alert if `narrate`, and then a summary."""
         began = time.monotonic()
         model = load_bundle(settings.model)
-        archive = self._read()
-        monitor, summary = Monitor(model, settings.policy), Summary()
+        slots, set_aside = self._read()
+        # One monitor does the work of every partition's.
+        limits = replace(settings.limits, live_posts=settings.max_live_posts * settings.partitions)
+        summary = Summary()
         with (
             Output(self.outputs.assessments) as assessments,
             Output(self.outputs.alerts) as alerts,
             Output(self.outputs.rejects) as rejects,
             Output(self.outputs.timelines) as timelines,
         ):
-            rejects.write(archive.rejects)
-            for posts in self._batches(archive, "Assessing"):
-                outcome = monitor.process(posts)
+            rejects.write(set_aside)
+            for outcome in self._outcomes(Monitor(model, settings.policy, limits), slots):
+                refused = [slots[r.position].found.reject(r.error) for r in outcome.refusals]
+                ended = (
+                    subject for subject in outcome.expired if isinstance(subject, Conversation)
+                )
                 assessments.write(outcome.assessments)
                 alerts.write(outcome.alerts)
+                rejects.write(refused)
+                timelines.write(filter(None, map(Conversation.timeline, ended)))
+                set_aside += refused
                 summary.add(outcome)
                 for alert in outcome.alerts if narrate else ():
                     show_alert(alert)
-            sourceless = _sourceless(archive, monitor)
-            rejects.write(sourceless)
-            timelines.write(monitor.timelines())
-        summary.rejected = len(archive.rejects) + len(sourceless)
-        show_rejects(archive.rejects + sourceless)
+        summary.rejected = len(set_aside)
+        show_rejects(set_aside)
         if not summary.assessed:
             raise InputError("found no post that could be assessed")
         show_summary(summary, model.name, time.monotonic() - began)
@@ -62,18 +70,18 @@ class Replay:
 
         self._check()
         with Publisher(settings) as publisher:
-            archive = self._read()
+            slots, set_aside = self._read()
             with Output(self.outputs.rejects) as rejects:
-                rejects.write(archive.rejects)
-            publisher.send_rejects(archive.rejects)
-            for posts in self._batches(archive, "Publishing"):
-                publisher.send_posts(posts)
-        show_rejects(archive.rejects)
-        if not archive.posts:
+                rejects.write(set_aside)
+            publisher.send_rejects(set_aside)
+            for messages, _ in self._batches(slots, "Publishing"):
+                publisher.send_messages(messages)
+        show_rejects(set_aside)
+        if not slots:
             raise InputError("found no post that could be published")
         out.print(
-            f"Published {len(archive.posts):,} posts to {publisher.topics.posts} "
-            f"and {len(archive.rejects):,} rejects to {publisher.topics.rejects}.",
+            f"Published {len(slots):,} messages to {publisher.topics.posts} "
+            f"and {len(set_aside):,} rejects to {publisher.topics.rejects}.",
             soft_wrap=True,
         )
 
@@ -81,26 +89,28 @@ class Replay:
         require_paths(self.paths)
         self.outputs.refuse_clashes(self.paths)
 
-    def _read(self) -> Archive:
+    def _read(self) -> tuple[list[Slot], list[Reject]]:
         self._check()
         with counting("Reading") as advance:
             archive = read_archive(self.paths, advance)
         self.outputs.refuse_clashes(self.paths, archive)
-        return archive
+        return schedule(archive.messages), archive.rejects
 
-    def _batches(self, archive: Archive, description: str) -> Iterator[list[Post]]:
-        posts = [found.post for found in archive.posts]
-        with counting(description, len(posts)) as advance:
-            for batch in paced(posts, self.speed, self.longest_pause):
-                yield batch
-                advance(len(batch))
+    def _outcomes(self, monitor: Monitor, slots: list[Slot]) -> Iterator[Outcome]:
+        for messages, positions in self._batches(slots, "Assessing"):
+            yield monitor.process(messages, positions=positions)
+            if monitor.expiry_is_due():
+                yield monitor.expire()
+        yield monitor.expire(everything=True)
+
+    def _batches(
+        self, slots: list[Slot], description: str
+    ) -> Iterator[tuple[list[Message], range]]:
+        with counting(description, len(slots)) as advance:
+            for due in paced([slot.at for slot in slots], self.speed, self.longest_pause):
+                yield [_marked(slots[position].found.message) for position in due], due
+                advance(len(due))
 
 
-def _sourceless(archive: Archive, monitor: Monitor) -> list[Reject]:
-    """Reject the replies that are still waiting, since nothing more will come."""
-    conversations = {post.conversation_id for post in monitor.waiting()}
-    return [
-        found.reject(f"conversation {found.post.conversation_id} has no source in the input")
-        for found in archive.posts
-        if found.post.conversation_id in conversations
-    ]
+def _marked(message: Message) -> Message:
+    return message.model_copy(update={"replay": True}) if isinstance(message, Post) else message

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.stream.monitor.alerts import Alert
-from rumourwatch.stream.monitor.monitor import Outcome
+from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.terminal import out, plain
 
 _STYLE = {"likely_false": "red", "unverified": "yellow", "needs_review": "cyan"}
@@ -33,10 +33,10 @@ class Summary:
         self.repeats += outcome.repeats
         self.latest.update((a.conversation_id, a) for a in outcome.assessments)
         for alert in outcome.alerts:
+            self.open_alerts[alert.id] = alert
             if alert.status == "raised":
                 self.raised[alert.reason] += 1
-                self.open_alerts[alert.id] = alert
-            else:
+            elif alert.status == "withdrawn":
                 self.withdrawn += 1
                 del self.open_alerts[alert.id]
 
@@ -51,7 +51,7 @@ def show_alert(alert: Alert) -> None:
         (f"{alert.assessment.as_of:%d %b %H:%M}  ", "dim"),
         (f"{change:<10}{alert.reason:<14}", style),
         ("*" if alert.assessment.seen_in_training else ""),
-        plain(alert.source.text[:300]),
+        _words_of(alert),
     )
     out.print(line, no_wrap=True, overflow="ellipsis")
 
@@ -97,8 +97,12 @@ def _largest_open(summary: Summary) -> Table:
             f"{assessment.posts:,}",
             f"{assessment.rumour_probability:.0%}",
             f"{assessment.label} {assessment.confidence:.0%}",
-            Text("*" * assessment.seen_in_training + plain(alert.source.text[:300])),
+            Text("*" * assessment.seen_in_training + _words_of(alert)),
         )
     if len(pairs) > _LISTED:
         table.add_row("", "", "", "", Text(f"and {len(pairs) - _LISTED:,} smaller", "dim"))
     return table
+
+
+def _words_of(alert: Alert) -> str:
+    return "(deleted)" if alert.source_deleted else plain(alert.source.text[:300])

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.posts import MAX_RECORD_BYTES, Post, parse_record, time_order
+from rumourwatch.inference.lean import time_order
+from rumourwatch.inference.posts import parse_message
+from rumourwatch.inference.records import MAX_RECORD_BYTES
 from tests.invented import START, post
 
 CLEAN = {
@@ -18,7 +20,7 @@ CLEAN = {
 
 
 def parse(record):
-    return parse_record(Post, json.dumps(record).encode())
+    return parse_message(json.dumps(record).encode())
 
 
 @pytest.mark.parametrize(
@@ -65,13 +67,13 @@ def test_a_bad_record_names_its_cause(change, cause):
 
 def test_bad_utf8_names_its_byte():
     with pytest.raises(RecordError, match="byte 11 is not UTF-8"):
-        parse_record(Post, b'{"text": "\xff"}')
+        parse_message(b'{"text": "\xff"}')
 
 
 @given(st.text(), st.text(min_size=1).filter(str.isalnum))
 def test_a_post_survives_its_own_json(text, id):
     original = post(1, text=text, conversation=id)
-    assert parse_record(Post, original.to_json()) == original
+    assert parse_message(original.to_json()) == original
 
 
 def test_within_one_instant_the_source_comes_first_and_ids_count_as_numbers():

@@ -9,19 +9,15 @@ from hypothesis import strategies as st
 
 from rumourwatch.inference.features.encoder import encode
 from rumourwatch.inference.uncertainty import measure
-from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.training.reference import branches_of, rescore
-from tests.invented import conversation, post, tangles
-
-
-def score_growing(scorer, posts):
-    growing = Conversation()
-    return scorer.score([growing.accept(p, scorer.max_depth) for p in posts])
+from tests.invented import conversation, lean, post, tangles
 
 
 def assert_equals_torch_after_every_post(fitted, posts, max_depth):
     scorer = replace(fitted.model.scorer, max_depth=max_depth)
-    served = score_growing(scorer, posts)
+    posts = lean(*posts)
+    served = scorer.score_growing(posts)
     uncertainty = measure(served)
     features = encode(posts, scorer.vectors)
     for i in range(len(posts)):
@@ -45,12 +41,12 @@ def test_equals_torch_on_a_real_event(fitted, pheme_archive):
     threads = [t for t in pheme_archive.threads if t.event == "prince-toronto"]
     assert len(threads) > 200
     for thread in threads:
-        posts = sorted((f.post for f in thread.posts), key=lambda p: p.parent_id is not None)
+        posts = sorted((f.message for f in thread.posts), key=lambda p: p.parent_id is not None)
         assert_equals_torch_after_every_post(fitted, posts, max_depth=48)
 
 
 def test_dropout_survives_export(model):
-    samples = score_growing(model.scorer, [post(1)]).samples[0]
+    samples = model.scorer.score_growing(lean(post(1))).samples[0]
     assert samples.shape == (3, 100)
     assert len(np.unique(samples[0])) > 90
 
@@ -65,8 +61,10 @@ def test_a_reply_costs_one_step_and_conversations_share_a_call(model):
             calls.append(len(features))
             return model.scorer.step(features, states)
 
-    scorer = replace(model.scorer, step=Counting())
-    conversations = [Conversation() for _ in range(5)]
-    for p in conversation("1", 30, random.Random(0)):
-        scorer.score([c.accept(p, scorer.max_depth) for c in conversations])
-    assert calls == [5] * 30
+    monitor = Monitor(replace(model, scorer=replace(model.scorer, step=Counting())))
+    growing = [conversation(name, 30, random.Random(0)) for name in "12345"]
+    monitor.process([p for posts in growing for p in posts[:3]])
+    calls.clear()
+    for replies in list(zip(*growing, strict=True))[3:]:
+        monitor.process(replies)
+    assert calls == [5] * 27

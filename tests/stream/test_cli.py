@@ -26,7 +26,7 @@ def test_replaying_pheme_assesses_every_post_once(pheme, pheme_archive, tmp_path
     result = succeed("replay", pheme, "--assessments", tmp_path / "a", "--alerts", tmp_path / "b")
     assessments = read_lines(tmp_path / "a")
     assert Counter((a["conversation_id"], a["post_id"]) for a in assessments) == {
-        (found.post.conversation_id, found.post.id): 1 for found in pheme_archive.posts
+        (found.message.conversation_id, found.message.id): 1 for found in pheme_archive.messages
     }
     assert "raised" in {alert["status"] for alert in read_lines(tmp_path / "b")}
     assert all(a["seen_in_training"] for a in assessments)

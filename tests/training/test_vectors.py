@@ -12,7 +12,10 @@ def test_a_word2vec_file_gives_the_commonest_spelling_of_each_word(tmp_path, nam
     saved.add_vectors(["Bridge", "bridge", "New_York", "</s>", "fire"], np.arange(10).reshape(5, 2))
     saved.save_word2vec_format(str(tmp_path / name), binary=".bin" in name)
     vectors = load_word2vec(tmp_path / name)
-    assert vectors.table[vectors.rows(["bridge", "unknown", "fire"])].tolist() == [[0, 1], [8, 9]]
+    assert dict(zip(vectors.words, vectors.table.tolist(), strict=True)) == {
+        "bridge": [0, 1],
+        "fire": [8, 9],
+    }
 
 
 def test_another_kind_of_file_is_named(tmp_path):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rumourwatch.inference.assessments import Label
+from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.posts import Post
 
 
@@ -20,3 +21,7 @@ class LabelledConversation:
     def id(self) -> str:
         """The conversation's id."""
         return self.posts[0].conversation_id
+
+    def lean_posts(self) -> list[LeanPost]:
+        """List the posts as the model reads them."""
+        return [LeanPost.of(post) for post in self.posts]

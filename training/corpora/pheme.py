@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from rumourwatch.inference.assessments import Label
 from rumourwatch.inference.errors import InputError, RecordError
-from rumourwatch.inference.posts import parse_record, time_order
+from rumourwatch.inference.lean import time_order
+from rumourwatch.inference.records import parse_json, validate
 from rumourwatch.stream.feeds.archive import read_archive
 from rumourwatch.stream.feeds.pheme import Thread
 from rumourwatch.stream.rejects import Place, Reject
@@ -22,7 +23,7 @@ class _Annotation(BaseModel):
 
     def label(self) -> Label | None:
         if self.misinformation and self.true:
-            raise RecordError("the claim is marked both as true and as misinformation")
+            raise RecordError("invalid", "the claim is marked both as true and as misinformation")
         if self.misinformation:
             return "false"
         if self.true:
@@ -38,13 +39,16 @@ def read_pheme(
     conversations, rejects = [], archive.rejects
     for thread in archive.threads:
         posts = sorted(
-            (found.post for found in thread.posts),
+            (found.message for found in thread.posts),
             key=lambda post: (post.parent_id is not None, time_order(post)),
         )
         if thread.event is None or thread.is_rumour is None:
-            rejects.append(thread.posts[0].reject("the thread is not in rumours/ or non-rumours/"))
+            error = RecordError("invalid", "the thread is not in rumours/ or non-rumours/")
+            rejects.append(thread.posts[0].reject(error))
         elif posts[0].parent_id is not None:
-            rejects.append(thread.posts[0].reject("the thread has no source"))
+            rejects.append(
+                thread.posts[0].reject(RecordError("no_source", "the thread has no source"))
+            )
         elif isinstance(label := _label(thread), Reject):
             rejects.append(label)
         else:
@@ -59,6 +63,6 @@ def _label(thread: Thread) -> Label | Reject | None:
         return None
     file, record = thread.annotation
     try:
-        return parse_record(_Annotation, record).label()
+        return validate(_Annotation, parse_json(record)).label()
     except RecordError as error:
         return Reject.of(record, Place(file=file), error)

@@ -11,7 +11,7 @@ LINES = [p.to_json().decode() for p in POSTS]
 def read(tmp_path, content):
     (tmp_path / "posts.jsonl").write_bytes(content)
     archive = read_archive([tmp_path / "posts.jsonl"])
-    return [found.post for found in archive.posts], archive.rejects
+    return [found.message for found in archive.messages], archive.rejects
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -14,7 +14,7 @@ POSTS = [post(1), post(2, 1), post(3, 2)]
 def shape(*paths):
     archive = read_archive(paths)
     assert not archive.rejects
-    return [(f.post.id, f.post.parent_id, f.post.conversation_id) for f in archive.posts]
+    return sorted((p.id, p.parent_id, p.conversation_id) for p, _, _ in archive.messages)
 
 
 EXPECTED = [("1", None, "1"), ("2", "1", "1"), ("3", "2", "1")]
@@ -35,7 +35,7 @@ def test_either_layout_is_read_from_any_level(tmp_path, veracity_layout, levels_
     thread = write_thread(tmp_path, "flood", POSTS, veracity_layout=veracity_layout)
     path = [thread, *thread.parents][levels_up]
     assert shape(path) == EXPECTED
-    assert {found.post.event for found in read_archive([path]).posts} == {"flood"}
+    assert {found.message.event for found in read_archive([path]).messages} == {"flood"}
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
@@ -74,7 +74,7 @@ def test_a_broken_tweet_is_rejected_by_its_file_and_the_rest_are_read(thread):
     [reject] = archive.rejects
     assert reject.place.file.endswith("reactions/9.json")
     assert "JSON" in reject.cause
-    assert len(archive.posts) == 3
+    assert len(archive.messages) == 3
 
 
 def test_the_real_release_is_read_whole(pheme_archive):

@@ -1,9 +1,9 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.policy import Policy
-from tests.invented import feed, post, tangles
+from tests.invented import feed, histories, post
 
 
 def final(outcome):
@@ -21,11 +21,12 @@ def test_replies_wait_for_their_source(model):
     monitor = Monitor(model)
     assert not monitor.process([post(3, 2), post(2, 1)]).assessments
     assert [a.post_id for a in monitor.process([post(1)]).assessments] == ["1", "2", "3"]
-    assert not list(monitor.waiting())
+    assert not monitor.expire(everything=True).refusals
 
 
-@given(tangles(rivals=True), st.data())
-def test_shuffled_and_repeated_posts_give_the_same_final_assessment(fitted, posts, data):
+@settings(max_examples=400)
+@given(histories(), st.data())
+def test_shuffled_and_repeated_messages_give_the_same_final_assessment(fitted, posts, data):
     repeats = data.draw(st.lists(st.sampled_from(posts), max_size=5))
     disturbed = data.draw(st.permutations(posts + repeats))
     model = fitted.model
@@ -38,15 +39,6 @@ def test_batching_changes_nothing(model):
     apart = [monitor.process([p]) for p in posts]
     assert [a for outcome in apart for a in outcome.assessments] == together.assessments
     assert [a for outcome in apart for a in outcome.alerts] == together.alerts
-
-
-@given(tangles(rivals=True).flatmap(st.permutations), st.integers(0, 12))
-def test_a_restored_monitor_carries_on_as_if_nothing_had_happened(model, posts, cut):
-    original = Monitor(model)
-    stored = {e.post.digest(): e for e in original.process(posts[:cut]).entries}
-    restored = Monitor(model, entries=stored.values())
-    assert restored.process(posts) == original.process(posts)
-    assert list(restored.timelines()) == list(original.timelines())
 
 
 def test_the_alerts_alone_give_a_true_picture(model):
@@ -64,7 +56,7 @@ def test_the_alerts_alone_give_a_true_picture(model):
 def test_the_timeline_has_every_moment_and_knows_the_least_uncertain(model):
     monitor = Monitor(model)
     assessments = monitor.process([post(1), *(post(n, n // 2) for n in range(2, 20))]).assessments
-    [timeline] = monitor.timelines()
+    timeline = monitor.memory.conversations["1"].timeline()
     assert [m.entropy for m in timeline.moments] == [a.uncertainty.entropy for a in assessments]
     surest = min(assessments, key=lambda a: (a.uncertainty.variation_ratio, a.uncertainty.entropy))
     assert timeline.least_uncertain.revision == surest.revision

@@ -9,10 +9,12 @@ from rumourwatch.stream.monitor.alerts import Episode
 from rumourwatch.stream.monitor.policy import Policy
 
 
-def scores(rumour=0.9, trust=0.9, true=0.1, false=0.8, unverified=0.1):
+def scores(rumour=0.9, trust=0.9, true=0.1, false=0.8, unverified=0.1, model="old"):
     chances = {"true": true, "false": false, "unverified": unverified}
     return SimpleNamespace(
         rumour_probability=rumour,
+        posts=1,
+        model=model,
         trust=trust,
         rejected=trust < 0.5,
         label=max(LABELS, key=chances.get),
@@ -25,7 +27,7 @@ def reasons(*assessments):
     episode, changes = Episode(), []
     for assessment in assessments:
         before, episode = episode, Policy().follow(episode, assessment)
-        if episode != before:
+        if episode.alert_id("1") != before.alert_id("1"):
             changes.append(episode.reason)
     return changes
 
@@ -51,6 +53,17 @@ def test_a_material_change_alerts_again():
 
 def test_a_confident_true_withdraws_the_alert():
     assert reasons(scores(), scores(true=0.8, false=0.1)) == ["likely_false", None]
+
+
+def test_a_new_model_leaves_an_open_alert_alone_until_the_conversation_changes():
+    other_opinion = scores(trust=0.2, model="new")
+    assert reasons(scores(), other_opinion, other_opinion) == ["likely_false"]
+    assert reasons(scores(), other_opinion, scores(model="new")) == ["likely_false"]
+    assert reasons(scores(), other_opinion, scores(rumour=0, model="new")) == ["likely_false", None]
+
+
+def test_a_new_model_alerts_on_what_the_old_one_passed_over():
+    assert reasons(scores(rumour=0.1), scores(model="new")) == ["likely_false"]
 
 
 def near(centre, reach):

@@ -1,5 +1,7 @@
+from datetime import timedelta
+
 from rumourwatch.stream.replay.pacing import paced
-from tests.invented import post
+from tests.invented import START
 
 
 def play(minutes, speed):
@@ -9,8 +11,8 @@ def play(minutes, speed):
     def sleep(seconds):
         now[0] += seconds
 
-    posts = [post(n, minute=minute) for n, minute in enumerate(minutes)]
-    return [(now[0], len(batch)) for batch in paced(posts, speed, 10, lambda: now[0], sleep)]
+    times = [START + timedelta(minutes=minute) for minute in minutes]
+    return [(now[0], len(batch)) for batch in paced(times, speed, 10, lambda: now[0], sleep)]
 
 
 def test_posts_fall_due_on_the_archives_clock_and_long_pauses_are_cut():

@@ -1,0 +1,122 @@
+"""Records from outside: their limits, their fields, and the spellings that people give them."""
+
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+from pydantic_core import from_json
+
+from rumourwatch.inference.errors import RecordError, explain
+
+MAX_RECORD_BYTES = 256 * 1024
+"""Six times the longest post on Reddit, and far enough below Kafka's 1 MB to fit in an alert."""
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_NOT_A_LETTER = re.compile(r"[^a-z]")
+# Mail and Twitter dates. The zone must be plain, since the parser takes an unknown one for none.
+_NAMED_MONTH = re.compile(r"[\w ,]+ \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT|UTC)(?: \d{4})?")
+
+
+def _blank_as_absent(value: Any) -> Any:
+    return None if value == "" else value
+
+
+def _null_as_empty(value: Any) -> Any:
+    return () if value is None else value
+
+
+def _whole_number_as_text(value: Any) -> Any:
+    if isinstance(value, float):
+        raise ValueError(f"{value} may have been rounded; write ids as strings")
+    return str(value) if type(value) is int else value
+
+
+def _parse_time(value: Any, parse_iso: ValidatorFunctionWrapHandler) -> Any:
+    if isinstance(value, str):
+        value = value.strip()
+        if _NAMED_MONTH.fullmatch(value):
+            return parsedate_to_datetime(value)
+        if value.isdigit() and len(value) == len("20260301"):
+            raise ValueError(f"{value!r} may be a date or a Unix time; write 2026-03-01T09:30:00Z")
+    try:
+        return parse_iso(value)
+    except ValidationError:
+        raise ValueError(f"{value!r:.40} is not a time like 2026-03-01T09:30:00Z") from None
+
+
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the year is out of range") from None
+
+
+Id = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=512),
+    BeforeValidator(_whole_number_as_text, json_schema_input_type=str | int),
+]
+OptionalId = Annotated[Id | None, BeforeValidator(_blank_as_absent)]
+Addresses = Annotated[tuple[str, ...], BeforeValidator(_null_as_empty)]
+Time = Annotated[datetime, WrapValidator(_parse_time), AfterValidator(_in_utc)]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Typed(BaseModel):
+    """A record that a person may have typed, or exported with other field spellings."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell_fields(cls, record: Any) -> Any:
+        # Unknown fields are ignored, so `parentId` would otherwise turn a reply into a source.
+        fields = cls.__pydantic_fields__
+        if not isinstance(record, dict) or record.keys() <= fields.keys():
+            return record
+        names = {name.replace("_", ""): name for name in fields}
+        respelt = {names.get(_NOT_A_LETTER.sub("", k.lower()), k): v for k, v in record.items()}
+        return respelt | record
+
+    def to_json(self) -> bytes:
+        """Serialise the record, leaving out the fields that it lacks."""
+        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+
+
+def parse_json(record: bytes) -> dict[str, Any]:
+    """Read one JSON object, or raise `RecordError` with the cause."""
+    if len(record) > MAX_RECORD_BYTES:
+        raise RecordError(
+            "too_large", f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
+        )
+    try:
+        value = from_json(record.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start + 1} is not UTF-8; save the text as UTF-8"
+        raise RecordError("not_utf8", cause) from None
+    except ValueError as error:
+        raise RecordError("not_json", f"the record is not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise RecordError("invalid", "the record is not a JSON object")
+    return value
+
+
+def validate(model: type[_Model], fields: dict[str, Any]) -> _Model:
+    """Check a record's fields, or raise `RecordError` with the cause."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise RecordError("invalid", explain(error)) from None

@@ -1,0 +1,104 @@
+"""From accepted posts to assessments and alerts, a batch at a time."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from rumourwatch.inference.assessments import Assessment
+from rumourwatch.inference.model.model import Estimate, Model
+from rumourwatch.inference.rejection import TRUST_THRESHOLD
+from rumourwatch.inference.scorer import Update
+from rumourwatch.stream.monitor.alerts import announce
+from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.outcome import Entry, Outcome, Stored
+from rumourwatch.stream.monitor.policy import Policy
+from rumourwatch.stream.monitor.timeline import Moment
+from rumourwatch.stream.monitor.versions import Held
+
+# It bounds the memory that a source with a crowd of waiting replies takes.
+_BATCH = 512
+_validate_assessment = Assessment.__pydantic_validator__.validate_python
+
+
+class _Accepted(NamedTuple):
+    """A conversation as it stood just after one message."""
+
+    conversation: Conversation
+    held: Held
+    update: Update
+    source: Held
+    revision: int
+    posts: int
+    as_of: datetime
+    seen_in_training: bool
+
+
+class Assessor:
+    """Fills one outcome. How posts fall into batches never changes the result."""
+
+    def __init__(self, model: Model, policy: Policy) -> None:
+        self._model, self._policy = model, policy
+        self.outcome = Outcome()
+        self._queue: list[_Accepted | Stored] = []
+
+    def accept(self, conversation: Conversation, held: Held) -> None:
+        """Put a post into its conversation now, and assess it with the next batch."""
+        update = conversation.accept(held, self._model.scorer.max_depth)
+        source = conversation.source
+        assert source is not None
+        if (seen := conversation.seen_in_training) is None:
+            event = source.evidence.event if source.evidence else None
+            seen = conversation.seen_in_training = self._model.saw_in_training(source.post, event)
+        counts = conversation.revision, conversation.posts, conversation.as_of
+        self._queue.append(_Accepted(conversation, held, update, source, *counts, seen))
+        if len(self._queue) >= _BATCH:
+            self.flush()
+
+    def store(self, item: Stored) -> None:
+        """Queue state that needs no assessment. Kept in order, any prefix of the state is whole."""
+        self._queue.append(item)
+
+    def flush(self) -> Outcome:
+        """Assess all that is queued."""
+        batch = [item for item in self._queue if isinstance(item, _Accepted)]
+        updates, sizes = [a.update for a in batch], [a.posts for a in batch]
+        estimates = iter(self._model.estimate(updates, sizes) if batch else ())
+        self.outcome.stored += [
+            self._assess(item, next(estimates)) if isinstance(item, _Accepted) else item
+            for item in self._queue
+        ]
+        self._queue.clear()
+        return self.outcome
+
+    def _assess(self, accepted: _Accepted, estimate: Estimate) -> Entry:
+        conversation, held, _, source, revision, posts, as_of, seen_in_training = accepted
+        label, probabilities, uncertainty, rumour_probability, trust, confidence = estimate
+        assert source.evidence is not None
+        assessment: Assessment = _validate_assessment(
+            {
+                "conversation_id": conversation.id,
+                "post_id": held.post.id,
+                "revision": revision,
+                "posts": posts,
+                "as_of": as_of,
+                "rumour_probability": rumour_probability,
+                "label": label,
+                "probabilities": probabilities,
+                "uncertainty": uncertainty,
+                "confidence": confidence,
+                "trust": trust,
+                "rejected": trust < TRUST_THRESHOLD,
+                "model": self._model.name,
+                "seen_in_training": seen_in_training,
+                "replay": source.evidence.replay,
+            }
+        )
+        self.outcome.assessments.append(assessment)
+        moments = conversation.note(Moment.of(assessment))
+        before = conversation.episode
+        after = conversation.episode = self._policy.follow(before, assessment)
+        if after is not before or (after.reason and held is source):
+            assert conversation.least_uncertain is not None
+            self.outcome.alerts += announce(
+                before, after, source, assessment, conversation.least_uncertain
+            )
+        return Entry(conversation.id, held, conversation.arrived, moments, after)

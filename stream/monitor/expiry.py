@@ -1,0 +1,108 @@
+"""When an idle conversation is forgotten. There are two clocks, and either is enough.
+
+The arrival clock is the present time, and ignores the dates on posts. The feed's clock follows
+those dates, so that an archive expires at its own pace however quickly it is played.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from math import inf
+from operator import attrgetter
+
+from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.notices import Notice
+
+DAY = 24 * 60 * 60.0
+# The feed's clock moves to the oldest date among this many posts, so no few posts can rush it.
+_WINDOW = 100
+_OLDEST_REAL_DATE = datetime(1980, 1, 1, tzinfo=UTC)
+_SWEEPS_IN_A_LIFE = 10
+
+Subject = Conversation | Notice
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How long, and how much, a monitor remembers."""
+
+    idle_seconds: float = 30 * DAY
+    """The longest silence in PHEME is 29.9 days."""
+    wait_seconds: float = DAY
+    """For a reply whose source has not come."""
+    live_posts: int = 250_000
+    """Beyond this, the conversations that have been idle longest go early."""
+
+
+def is_real_date(date: datetime, now: datetime) -> bool:
+    """Tell a date that a post can have from a zero or a slip, such as 1970 or 2099."""
+    return _OLDEST_REAL_DATE < date <= now
+
+
+class Expiry:
+    """Keeps the clocks, and chooses what has expired."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.now = self._swept_at = self._unordered_until = 0.0
+        self._feed = self._swept_feed = -inf
+        self._dates: list[datetime] = []
+
+    def advance(self, now: float, dates: Iterable[datetime] = ()) -> None:
+        """Move the arrival clock, and the feed's by the dates of the posts that have just come."""
+        self.now = max(self.now, now)
+        if self.now < self._unordered_until:
+            return
+        present = datetime.fromtimestamp(self.now, UTC)
+        self._dates += [date for date in dates if is_real_date(date, present)]
+        if len(self._dates) >= _WINDOW:
+            self._feed = max(self._feed, min(self._dates).timestamp())
+            self._dates.clear()
+
+    def expect_disorder(self, now: float) -> None:
+        """Stop the feed's clock for a day: months of posts can overtake a forwarded one."""
+        self._unordered_until = now + DAY
+
+    def is_due(self, live_posts: int) -> bool:
+        """Say whether it is time for a sweep, which looks at every conversation."""
+        limits = self._limits
+        shortest = min(limits.idle_seconds, limits.wait_seconds)
+        return (
+            live_posts > limits.live_posts
+            or self.now > self._swept_at + shortest / _SWEEPS_IN_A_LIFE
+            or self._feed > self._swept_feed + limits.idle_seconds / _SWEEPS_IN_A_LIFE
+        )
+
+    def sweep(
+        self, conversations: Iterable[Conversation], notices: Iterable[Notice]
+    ) -> tuple[list[Subject], list[Subject]]:
+        """List what has been idle too long, and what else must go to make room."""
+        self._swept_at, self._swept_feed = self.now, self._feed
+        idle: list[Subject] = []
+        kept: list[Subject] = []
+        for conversation in conversations:
+            (idle if self._has_expired(conversation) else kept).append(conversation)
+        for notice in notices:
+            (idle if self.now - notice.arrived > self._limits.idle_seconds else kept).append(notice)
+        evicted = []
+        if (live := sum(map(_size, kept))) > self._limits.live_posts:
+            for subject in sorted(kept, key=attrgetter("arrived")):
+                if live <= 0.9 * self._limits.live_posts:  # Leave room, so that sweeps stay rare.
+                    break
+                evicted.append(subject)
+                live -= _size(subject)
+        return idle, evicted
+
+    def _has_expired(self, conversation: Conversation) -> bool:
+        idle = self.now - conversation.arrived
+        if conversation.source is None and idle > self._limits.wait_seconds:
+            return True
+        if self._feed > -inf:
+            if conversation.dated is None:
+                conversation.dated = max(self._feed, conversation.as_of.timestamp())
+            idle = max(idle, self._feed - conversation.dated)
+        return idle > self._limits.idle_seconds
+
+
+def _size(subject: Subject) -> int:
+    return len(subject.held) if isinstance(subject, Conversation) else 1

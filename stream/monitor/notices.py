@@ -1,0 +1,70 @@
+"""Edits and deletions, remembered in case their post comes later, or comes again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rumourwatch.stream.monitor.versions import Amendment, Held
+
+
+class Notice(NamedTuple):
+    """The changes to a post id in one conversation, or in whichever has it."""
+
+    post_id: str
+    conversation_id: str | None
+    amendment: Amendment
+    arrived: float
+
+
+class Notices:
+    """All the notices, by post id."""
+
+    def __init__(self) -> None:
+        self._by_post: dict[str, dict[str | None, Notice]] = {}
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Notice]:
+        return (notice for own in self._by_post.values() for notice in own.values())
+
+    def amendment(self, post_id: str, conversation_id: str | None) -> Amendment:
+        """Give what is on record for exactly this pair."""
+        known = self._by_post.get(post_id, {}).get(conversation_id)
+        return known.amendment if known else Amendment()
+
+    def add(self, notice: Notice) -> list[Notice]:
+        """Merge a notice in, and list the notices that changed."""
+        post_id, scope = notice.post_id, notice.conversation_id
+        before = self.amendment(post_id, scope)
+        merged = before.merge(notice.amendment)
+        own = self._by_post.setdefault(post_id, {})
+        # A deletion also takes the text from the other notices that may concern the same post.
+        related = [n for n in (own.values() if scope is None else [own.get(None)]) if n]
+        if any(other.amendment.deleted for other in related):
+            merged = merged._replace(rewrite=None)
+        changed = [
+            other._replace(amendment=other.amendment._replace(rewrite=None))
+            for other in related
+            if merged.deleted and other.amendment.rewrite and other.conversation_id != scope
+        ]
+        if merged != before:
+            changed.append(notice._replace(amendment=merged))
+        self._count += scope not in own
+        own.update((each.conversation_id, each) for each in changed)
+        return changed
+
+    def apply(self, held: Held, conversation_id: str) -> Held:
+        """Amend a post by the notices that concern it."""
+        if own := self._by_post.get(held.post.id):
+            for notice in filter(None, (own.get(None), own.get(conversation_id))):
+                held = held.amend(notice.amendment)
+        return held
+
+    def remove(self, notice: Notice) -> None:
+        """Forget a notice."""
+        own = self._by_post[notice.post_id]
+        del own[notice.conversation_id]
+        self._count -= 1
+        if not own:
+            del self._by_post[notice.post_id]

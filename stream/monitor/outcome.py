@@ -1,0 +1,55 @@
+"""What the monitor hands back to whatever drives it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rumourwatch.inference.assessments import Assessment
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.stream.monitor.alerts import Alert, Episode
+from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.timeline import Moment
+from rumourwatch.stream.monitor.versions import Held
+
+
+class Entry(NamedTuple):
+    """What must outlive a process, for one post. Hidden states are rebuilt from the posts."""
+
+    conversation_id: str
+    held: Held
+    arrived: float
+    moments: tuple[Moment, ...] = ()
+    """Empty while the post waits for its source."""
+    episode: Episode = Episode()
+    """Kept with the post that led to it, so that neither can be stored without the other."""
+
+
+Stored = Entry | Notice
+
+
+class Refusal(NamedTuple):
+    """A valid message that the monitor cannot use, and where the driver said it was."""
+
+    position: int
+    record: bytes
+    error: RecordError
+
+
+@dataclass
+class Outcome:
+    """Publish the first three. Only then store `stored` in order, and forget `expired`."""
+
+    assessments: list[Assessment] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    stored: list[Stored] = field(default_factory=list)
+    idle: list[Conversation | Notice] = field(default_factory=list)
+    evicted: list[Conversation | Notice] = field(default_factory=list)
+    """Expired before their time, to make room."""
+    accepted: int = 0
+    repeats: int = 0
+
+    @property
+    def expired(self) -> list[Conversation | Notice]:
+        """List all that the monitor has forgotten."""
+        return self.idle + self.evicted

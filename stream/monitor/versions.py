@@ -1,0 +1,131 @@
+"""One post id, and everything that has been said of it: rival versions, edits and its deletion.
+
+Each merge here gives the same result in any order, and changes nothing when it is repeated.
+"""
+
+from datetime import datetime
+from hashlib import blake2b
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from rumourwatch.inference.lean import MAX_CHARACTERS, LeanPost
+from rumourwatch.inference.posts import Change, Deletion, Post
+
+# All that is kept of a deleted source.
+_TRACE = {"id", "conversation_id", "created_at", "platform", "event", "replay"}
+
+
+class Rewrite(NamedTuple):
+    """The content of an edit. Rewrites sort by time, and by content where that ties."""
+
+    edited_at: datetime
+    text: str
+    urls: tuple[str, ...]
+
+
+class Amendment(NamedTuple):
+    """The sum of a post's edits and its deletion."""
+
+    edits: frozenset[str] = frozenset()
+    """The digest of every edit, to know it again without keeping its text."""
+    rewrite: Rewrite | None = None
+    deleted: bool = False
+
+    @staticmethod
+    def of(change: Change) -> "Amendment":
+        """Take the effect of one message."""
+        if isinstance(change, Deletion):
+            return Amendment(deleted=True)
+        rewrite = Rewrite(change.edited_at, change.text, change.urls)
+        return Amendment(frozenset([_digest(rewrite)]), rewrite)
+
+    def merge(self, other: "Amendment") -> "Amendment":
+        """Keep the latest edit, unless the post is deleted."""
+        deleted = self.deleted or other.deleted
+        latest = max(filter(None, (self.rewrite, other.rewrite)), default=None)
+        return Amendment(self.edits | other.edits, None if deleted else latest, deleted)
+
+
+class Evidence(NamedTuple):
+    """What an alert shows of a source, beyond what the model reads."""
+
+    json: str
+    """The whole post, which takes a quarter of the memory in this form."""
+    event: str | None
+    replay: bool
+
+    @staticmethod
+    def of(post: Post) -> "Evidence":
+        """Pack a post."""
+        return Evidence(post.to_json().decode(), post.event, post.replay)
+
+    def post(self) -> Post:
+        """Unpack the post."""
+        return Post.model_validate_json(self.json)
+
+
+class Receipt(NamedTuple):
+    """What a reject would need, kept while a reply waits for its source."""
+
+    position: int
+    record: str
+
+
+class Held(NamedTuple):
+    """The version of a post that counts, as amended."""
+
+    post: LeanPost
+    evidence: Evidence | None = None
+    """Kept for posts that have no parent, since any of them may be the source."""
+    receipt: Receipt | None = None
+    original: str | None = None
+    """The digest of this version before it was amended."""
+    rivals: frozenset[str] = frozenset()
+    """The digests of the versions that lost to it."""
+    amendment: Amendment = Amendment()
+
+    @staticmethod
+    def of(post: Post) -> "Held":
+        """Hold a post as it came."""
+        return Held(LeanPost.of(post), None if post.parent_id else Evidence.of(post))
+
+    @property
+    def messages(self) -> int:
+        """Count the distinct messages that went into this."""
+        return 1 + len(self.rivals) + len(self.amendment.edits) + self.amendment.deleted
+
+    def contest(self, rival: "Held") -> "Held":
+        """Take in another version. A source beats a reply, then the older wins, then the digest."""
+        digest = rival._digest()
+        if digest == self._digest() or digest in self.rivals:
+            return self
+        winner, loser = sorted(
+            (self, rival), key=lambda h: (h.evidence is None, h.post.created_at, h._digest())
+        )
+        rivals = self.rivals | {loser._digest()}
+        return winner._replace(rivals=rivals, amendment=Amendment()).amend(self.amendment)
+
+    def amend(self, amendment: Amendment) -> "Held":
+        """Apply edits or a deletion. The text that they replace is not kept."""
+        merged = self.amendment.merge(amendment)
+        if merged == self.amendment:
+            return self
+        post, receipt = self.post, self.receipt
+        whole = self.evidence.post() if self.evidence else None
+        if merged.deleted:
+            post, receipt = LeanPost(post.id, post.parent_id, post.created_at), None
+            whole = Post(**whole.model_dump(include=_TRACE), text="") if whole else None
+        elif merged.rewrite:
+            _, text, urls = merged.rewrite
+            post = post._replace(text=text[:MAX_CHARACTERS], has_urls=bool(urls))
+            whole = whole.model_copy(update={"text": text, "urls": urls}) if whole else None
+        evidence = Evidence.of(whole) if whole else None
+        return Held(post, evidence, receipt, self._digest(), self.rivals, merged)
+
+    def _digest(self) -> str:
+        return self.original or _digest((self.post, self.evidence))
+
+
+def _digest(content: object) -> str:
+    return blake2b(to_json(content), digest_size=10).hexdigest()
