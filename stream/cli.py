@@ -2,13 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.terminal import command_line, out, run_command
+
+if TYPE_CHECKING:
+    from rumourwatch.stream.settings import Settings
 
 app = command_line("Follow conversations, and alert fact-checkers to the rumours among them.")
 
@@ -21,6 +24,16 @@ def _positive(value: float | None) -> float | None:
     return value
 
 
+def _settings(context: typer.Context) -> "Settings":
+    """Load the settings, with each of the command's flags that is named after one."""
+    from rumourwatch.stream.settings import Settings, load_settings
+
+    given = context.params
+    flags = {name: given[name] for name in given.keys() & Settings.model_fields.keys()}
+    file = Path(given["config"]) if given["config"] else None
+    return load_settings(file, given.get("assignments") or (), **flags)
+
+
 def _file(text: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = Option(metavar="FILE", help=text)
     return option
@@ -29,6 +42,13 @@ def _file(text: str) -> typer.models.OptionInfo:
 Config = Annotated[
     Path | None, Option(metavar="FILE", envvar="RUMOURWATCH_CONFIG", help="A TOML settings file.")
 ]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Any other setting; see docs/commands.md."),
+]
+Broker = Annotated[str | None, Option(metavar="HOST:PORT", help="The Kafka cluster.")]
+GroupId = Annotated[str | None, Option(help="The workers' consumer group [PREFIX.workers].")]
+ExpireDays = Annotated[float | None, Option(help="Forget a conversation after this silence [30].")]
 ModelDir = Annotated[
     Path | None,
     Option("--model", metavar="DIR", help="A model bundle; by default the shipped one."),
@@ -53,6 +73,7 @@ Timelines = Annotated[Path | None, _file("Write each conversation's uncertainty 
 
 @app.command()
 def demo(
+    context: typer.Context,
     model: ModelDir = None,
     speed: Speed = None,
     assessments: Assessments = None,
@@ -63,9 +84,8 @@ def demo(
     """Run the monitor on an invented breaking story."""
     from rumourwatch.stream.replay.outputs import OutputPaths
     from rumourwatch.stream.replay.run import Replay
-    from rumourwatch.stream.settings import load_settings
 
-    settings = load_settings(config, model=model)
+    settings = _settings(context)
     out.print("An explosion at the docks of Port Averly. The town and every post are invented.\n")
     outputs = OutputPaths(assessments, alerts, timelines=timelines)
     Replay([DEMO_FEED], outputs, speed).in_process(settings, narrate=True)
@@ -73,6 +93,7 @@ def demo(
 
 @app.command()
 def replay(
+    context: typer.Context,
     paths: Annotated[
         list[Path],
         Argument(
@@ -90,67 +111,90 @@ def replay(
     timelines: Timelines = None,
     rumour_threshold: RumourThreshold = None,
     margin: Margin = None,
+    expire_days: ExpireDays = None,
     broker: Annotated[
         str | None, Option(metavar="HOST:PORT", help="Publish the posts to Kafka instead.")
     ] = None,
     prefix: Prefix = None,
     partitions: Partitions = None,
+    assignments: Assignments = None,
     config: Config = None,
 ) -> None:
     """Run archives through the monitor in time order."""
     from rumourwatch.stream.replay.outputs import OutputPaths
     from rumourwatch.stream.replay.run import Replay
-    from rumourwatch.stream.settings import load_settings
 
-    scoring = {"model": model, "rumour_threshold": rumour_threshold, "margin": margin}
-    settings = load_settings(config, broker=broker, prefix=prefix, partitions=partitions, **scoring)
+    settings = _settings(context)
     run = Replay(paths, OutputPaths(assessments, alerts, rejects, timelines), speed, longest_pause)
     # Only the flag publishes: a worker's settings must not turn a trial into live traffic.
     if broker is None:
         run.in_process(settings, narrate=speed is not None)
         return
-    workers_own = scoring | {"assessments": assessments, "alerts": alerts, "timelines": timelines}
-    if given := [name for name, value in workers_own.items() if value is not None]:
-        flag = given[0].replace("_", "-")
-        raise SettingsError(f"--{flag} cannot go with --broker, where workers do the assessing")
+    scoring = "model", "rumour_threshold", "margin", "expire_days"
+    for name in *scoring, "assessments", "alerts", "timelines":
+        if context.params[name] is not None:
+            flag = name.replace("_", "-")
+            raise SettingsError(f"--{flag} cannot go with --broker, where workers do the assessing")
     run.to_kafka(settings)
 
 
 @app.command()
 def worker(
-    broker: Annotated[str | None, Option(metavar="HOST:PORT", help="The Kafka cluster.")] = None,
+    context: typer.Context,
+    broker: Broker = None,
     model: ModelDir = None,
     data_dir: Annotated[
         Path | None, Option(metavar="DIR", help="A scratch folder; all state is kept in Kafka.")
     ] = None,
     metrics_port: Annotated[
-        int | None, Option(help="Serve Prometheus metrics here; 0 takes a free port [9464].")
+        int | None, Option(help="Serve metrics and health here; 0 takes a free port [9464].")
     ] = None,
     metrics_host: Annotated[str | None, Option(help="Their address [127.0.0.1].")] = None,
     rumour_threshold: RumourThreshold = None,
     margin: Margin = None,
+    expire_days: ExpireDays = None,
     prefix: Prefix = None,
     partitions: Partitions = None,
+    group_id: GroupId = None,
+    start_from: Annotated[
+        Literal["earliest", "latest"] | None, Option(help="Where a new group starts [earliest].")
+    ] = None,
+    log_format: Annotated[
+        Literal["json", "text"] | None, Option(help="By default text on a terminal, else JSON.")
+    ] = None,
+    assignments: Assignments = None,
     config: Config = None,
 ) -> None:
     """Assess the posts on Kafka. Start more workers to scale."""
+    settings = _settings(context)
     from rumourwatch.stream.kafka.worker import run_worker
-    from rumourwatch.stream.settings import load_settings
 
-    run_worker(
-        load_settings(
-            config,
-            broker=broker,
-            model=model,
-            data_dir=data_dir,
-            metrics_port=metrics_port,
-            metrics_host=metrics_host,
-            rumour_threshold=rumour_threshold,
-            margin=margin,
-            prefix=prefix,
-            partitions=partitions,
-        )
-    )
+    run_worker(settings)
+
+
+@app.command()
+def topics(
+    context: typer.Context,
+    broker: Broker = None,
+    prefix: Prefix = None,
+    partitions: Partitions = None,
+    group_id: GroupId = None,
+    expire_days: ExpireDays = None,
+    worker: Annotated[
+        str, Option(metavar="PRINCIPAL", help="Who the workers are.")
+    ] = "User:rumourwatch",
+    publisher: Annotated[
+        str, Option(metavar="PRINCIPAL", help="Who publishes the posts.")
+    ] = "User:rumourwatch",
+    as_json: Annotated[bool, Option("--json", help="Print JSON, not commands.")] = False,
+    assignments: Assignments = None,
+    config: Config = None,
+) -> None:
+    """Print the topics and ACLs that a cluster needs. It connects to nothing."""
+    from rumourwatch.stream.kafka import access
+
+    settings, principals = _settings(context), {"worker": worker, "publisher": publisher}
+    print(access.as_json(settings) if as_json else access.as_commands(settings, principals))
 
 
 @app.command()
@@ -168,7 +212,9 @@ def broker(
 
 @app.command()
 def schema(
-    message: Annotated[Literal["post", "assessment", "alert", "reject", "timeline"], Argument()],
+    message: Annotated[
+        Literal["post", "edit", "deletion", "assessment", "alert", "reject", "timeline"], Argument()
+    ],
 ) -> None:
     """Print a message's JSON Schema."""
     from rumourwatch.stream.schemas import json_schema

@@ -2,16 +2,27 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from rumourwatch.inference.errors import SettingsError, explain
+from rumourwatch.stream.monitor.expiry import DAY, Limits
 from rumourwatch.stream.monitor.policy import Policy
 
 _ADDRESS = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
+_SECRETS = {"sasl_password", "ssl_key_password"}
 
 
 def _check_addresses(value: str) -> str:
@@ -22,6 +33,11 @@ def _check_addresses(value: str) -> str:
     return ",".join(addresses)
 
 
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
+_Upper = BeforeValidator(lambda value: str(value).upper())
+_Lower = BeforeValidator(lambda value: str(value).lower())
+
+
 class Settings(BaseSettings):
     """Each is described in docs/commands.md."""
 
@@ -30,30 +46,85 @@ class Settings(BaseSettings):
     model: Path | None = None
     rumour_threshold: float = Field(Policy.rumour_threshold, ge=0, le=1)
     margin: float = Field(Policy.margin, ge=0, le=0.5)
+    expire_days: float = Field(Limits.idle_seconds / DAY, gt=0, le=3650)
+    wait_hours: float = Field(Limits.wait_seconds / 3600, gt=0, le=3650 * 24)
+    max_live_posts: int = Field(Limits.live_posts, ge=100)
+
     broker: Annotated[str, AfterValidator(_check_addresses)] | None = None
-    prefix: str = Field("rumourwatch", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)
+    prefix: Name = "rumourwatch"
+    posts_topic: Name | None = None
+    assessments_topic: Name | None = None
+    alerts_topic: Name | None = None
+    rejects_topic: Name | None = None
+    state_topic: Name | None = None
+    group_id: Name | None = None
     partitions: int = Field(6, ge=1, le=1000)
+    start_from: Annotated[Literal["earliest", "latest"], _Lower] = "earliest"
+    session_timeout_seconds: float = Field(15, ge=6, le=60)
+
+    security_protocol: Annotated[
+        Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"], _Upper
+    ] = "PLAINTEXT"
+    sasl_mechanism: Annotated[Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], _Upper] = "PLAIN"
+    sasl_username: str | None = None
+    sasl_password: SecretStr | None = None
+    ssl_ca_file: Path | None = None
+    ssl_cert_file: Path | None = None
+    ssl_key_file: Path | None = None
+    ssl_key_password: SecretStr | None = None
+
     data_dir: Path | None = None
     metrics_host: str = "127.0.0.1"
     metrics_port: int = Field(9464, ge=0, le=65535)
+    log_format: Annotated[Literal["json", "text"], _Lower] | None = None
+
+    @model_validator(mode="after")
+    def _security_is_whole(self) -> Self:
+        """Never connect with less protection than the settings suggest."""
+        protocol, login = self.security_protocol, (self.sasl_username, self.sasl_password)
+        if protocol.startswith("SASL") and not all(login):
+            raise ValueError(f"security_protocol: {protocol} needs sasl_username and sasl_password")
+        if any(login) and not protocol.startswith("SASL"):
+            raise ValueError("security_protocol: a login needs SASL_SSL, or SASL_PLAINTEXT")
+        if (self.ssl_ca_file or self.ssl_cert_file) and not protocol.endswith("SSL"):
+            raise ValueError("security_protocol: a certificate needs SSL or SASL_SSL")
+        if self.ssl_key_file and not self.ssl_cert_file:
+            raise ValueError("ssl_key_file: a key needs its ssl_cert_file")
+        return self
 
     @property
     def policy(self) -> Policy:
         """The alert policy that these settings describe."""
         return Policy(self.rumour_threshold, self.margin)
 
+    @property
+    def limits(self) -> Limits:
+        """The limits of one partition's monitor."""
+        return Limits(self.expire_days * DAY, self.wait_hours * 3600, self.max_live_posts)
 
-def load_settings(file: Path | None, **flags: Any) -> Settings:
-    """Merge the three sources. A flag of None was not given."""
+
+def load_settings(file: Path | None, assignments: Sequence[str] = (), **flags: Any) -> Settings:
+    """Merge the sources. `assignments` are NAME=VALUE, and a flag of None was not given."""
     try:
-        from_file = tomllib.loads(file.read_text("utf-8-sig")) if file else {}
+        from_file = _named(tomllib.loads(file.read_text("utf-8-sig")), file) if file else {}
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise SettingsError(f"{file} is not TOML in UTF-8: {error}") from None
-    from_file = {name.lower().replace("-", "_"): value for name, value in from_file.items()}
-    if unknown := sorted(from_file.keys() - Settings.model_fields.keys()):
-        raise SettingsError(f"{file}: {unknown[0]!r} is not a setting")
-    given = {name: value for name, value in flags.items() if value is not None}
+    if not all("=" in assignment for assignment in assignments):
+        raise SettingsError("--set takes NAME=VALUE")
+    given = _named(dict(assignment.split("=", 1) for assignment in assignments), "--set")
+    if secrets := sorted(given.keys() & _SECRETS):
+        raise SettingsError(
+            f"other users can read a command line; set RUMOURWATCH_{secrets[0].upper()} instead"
+        )
+    given |= {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(**from_file | EnvSettingsSource(Settings)() | given)
     except ValidationError as error:
         raise SettingsError(f"wrong setting {explain(error)}") from None
+
+
+def _named(values: dict[str, Any], origin: object) -> dict[str, Any]:
+    values = {name.strip().lower().replace("-", "_"): value for name, value in values.items()}
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise SettingsError(f"{origin}: {unknown[0]!r} is not a setting")
+    return values

@@ -6,13 +6,20 @@ import signal
 import subprocess
 import time
 import uuid
-from contextlib import closing
+from contextlib import ExitStack, suppress
+from functools import partial
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.admin import OffsetSpec
 from prometheus_client.parser import text_string_to_metric_families
 
-from rumourwatch.stream.kafka.topics import ensure_topics
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.stream.kafka.broker import free_port, running_broker
+from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.kafka.setup import prepare_worker
+from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.settings import Settings
 from tests.commands import BIN
 
@@ -25,10 +32,33 @@ def wait_until(condition, what, seconds=90):
     return result
 
 
+def in_process(model, messages):
+    return [a.model_dump(mode="json") for a in Monitor(model).process(messages).assessments]
+
+
 def finals(assessments):
     """Give each conversation's assessment of the highest revision, but for the post behind it."""
     ordered = sorted(assessments, key=lambda a: a["revision"])
     return {a["conversation_id"]: a | {"post_id": None} for a in ordered}
+
+
+class Broker:
+    """A broker that can be restarted on the same port and data."""
+
+    def __init__(self, folder, properties=""):
+        self._port, self._stack = free_port(), ExitStack()
+        self._start = partial(running_broker, self._port, folder, properties)
+        self.address = f"127.0.0.1:{self._port}"
+        self.process = self._stack.enter_context(self._start())
+
+    def restart(self, kill=False):
+        if kill:
+            self.process.kill()
+        self.close()
+        self.process = self._stack.enter_context(self._start())
+
+    def close(self):
+        self._stack.close()
 
 
 class Worker:
@@ -48,11 +78,22 @@ class Worker:
 
     @property
     def url(self):
-        return self.logged(r"(http://\S+)/metrics")[1]
+        return self.logged(r"(http://[\d.:]+)/metrics")[1]
+
+    def get(self, path):
+        """Give an endpoint's status and text."""
+        try:
+            with urlopen(self.url + path) as response:
+                return response.status, response.read().decode()
+        except HTTPError as error:
+            return error.code, error.read().decode()
+
+    def wait_until_ready(self):
+        wait_until(lambda: self.get("/readyz")[0] == 200, "readiness")
+        return self
 
     def metric(self, name, **labels):
-        with urlopen(f"{self.url}/metrics") as response:
-            families = text_string_to_metric_families(response.read().decode())
+        families = text_string_to_metric_families(self.get("/metrics")[1])
         samples = (sample for family in families for sample in family.samples)
         return sum(
             s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
@@ -70,11 +111,13 @@ class Cluster:
         self.broker, self.folder = broker, folder
         self.prefix = f"test-{uuid.uuid4().hex[:8]}"
         self.flags = ["--broker", broker, "--prefix", self.prefix]
-        self.topics = ensure_topics(
-            Settings(broker=broker, prefix=self.prefix, partitions=partitions)
-        )
+        self.settings = Settings(broker=broker, prefix=self.prefix, partitions=partitions)
+        self.topics = prepare_worker(self.settings)
         self.workers = []
         self._read = {}
+        self._producer = KafkaProducer(
+            bootstrap_servers=broker, linger_ms=20, batch_size=2**18, reconnect_backoff_max_ms=1000
+        )
 
     def start_worker(self, *flags):
         log = self.folder / f"worker-{len(self.workers)}.log"
@@ -83,13 +126,12 @@ class Cluster:
 
     def send(self, records):
         """Publish (key, value, partition) to the posts topic."""
-        with closing(KafkaProducer(bootstrap_servers=self.broker, linger_ms=20)) as producer:
-            sent = [producer.send(self.topics.posts, v, k, partition=n) for k, v, n in records]
-            for future in sent:
-                future.get(60)
+        sent = [self._producer.send(self.topics.posts, v, k, partition=n) for k, v, n in records]
+        for future in sent:
+            future.get(120)
 
     def send_posts(self, posts):
-        self.send((p.conversation_id.encode(), p.to_json(), None) for p in posts)
+        self.send(((p.conversation_id or p.id).encode(), p.to_json(), None) for p in posts)
 
     def records(self, topic):
         """Give all that a topic has held so far."""
@@ -109,7 +151,23 @@ class Cluster:
         wait_until(lambda: len(self.records(topic)) >= at_least, f"{at_least} on {topic}")
         return [json.loads(record.value) for record in self.records(topic)]
 
+    def is_drained(self):
+        """Say whether the workers have committed every record of the posts topic."""
+        places = [TopicPartition(self.topics.posts, n) for n in range(self.topics.partitions)]
+        with suppress(BrokerError), administer(self.settings) as admin:  # It may be starting.
+            committed = admin.list_group_offsets(self.topics.group)[self.topics.group]
+            ends = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
+            waiting = {(place, end.offset) for place, end in ends.items() if end.offset}
+            return not waiting - {(place, done.offset) for place, done in committed.items()}
+        return False
+
+    def state(self):
+        """Give the values that the state topic will hold once it is compacted."""
+        latest = {(r.partition, r.key): r.value for r in self.records(self.topics.state)}
+        return list(filter(None, latest.values()))
+
     def close(self):
+        self._producer.close(1)
         for worker in self.workers:
             worker.stop(signal.SIGKILL)
         for consumer, _ in self._read.values():

@@ -1,9 +1,12 @@
 """Running the installed commands as a user would."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 BIN = Path(sys.executable).parent
 
@@ -29,3 +32,8 @@ def error_of(*arguments, **options):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def missing(reason):
+    """Skip a test that lacks something from outside the package. In CI nothing may be missing."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

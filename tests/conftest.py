@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import settings
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.stream.feeds.archive import read_archive
 from tests import invented
+from tests.cluster import Broker, Cluster
+from tests.commands import missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -30,13 +33,25 @@ def pheme():
     """The real veracity release."""
     path = Path(__file__).parents[2] / "shared/data/rumour/pheme-veracity-9events.tar.xz"
     if not path.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PHEME is not in ../shared")
+        missing("PHEME is not in ../shared")
     return path
 
 
 @pytest.fixture(scope="session")
 def pheme_archive(pheme):
     return read_archive([pheme])
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    with closing(Broker(tmp_path_factory.mktemp("kafka"))) as broker:
+        yield broker
+
+
+@pytest.fixture
+def cluster(broker, tmp_path):
+    with closing(Cluster(broker.address, tmp_path)) as cluster:
+        yield cluster
 
 
 @pytest.fixture(scope="session")

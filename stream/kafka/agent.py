@@ -2,126 +2,133 @@
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import faust
-from faust.types import TP, Message
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import IllegalStateError, KafkaError
+from faust.types import TP
 
-from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.model.model import Model
-from rumourwatch.inference.posts import Post, parse_record
-from rumourwatch.stream import metrics
-from rumourwatch.stream.kafka.state import encode_entry, read_entries
+from rumourwatch.stream.kafka.partitions import Partitions
+from rumourwatch.stream.kafka.sending import persistently
+from rumourwatch.stream.kafka.setup import repartitioned
 from rumourwatch.stream.kafka.topics import Topics
-from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.telemetry.server import Health
 
 log = logging.getLogger(__name__)
 
 BATCH = 512
 BATCH_WAIT_SECONDS = 0.02
-
-
-class _Outgoing(NamedTuple):
-    topic: str
-    key: bytes | None
-    value: bytes
-    partition: int | None
+_TICK_SECONDS = 1
+_BROKER_TIMEOUT_SECONDS = 5
 
 
 class Agent:
-    """Keeps a monitor for each partition that this worker owns."""
+    """Takes turns among batches, rebalances, and the upkeep that goes on when no post comes."""
 
-    def __init__(self, app: faust.App, topics: Topics, model: Model, policy: Policy) -> None:
-        self._app, self._topics, self._model, self._policy = app, topics, model, policy
-        self._monitors: dict[int, Monitor] = {}
+    def __init__(self, app: faust.App, topics: Topics, partitions: Partitions) -> None:
+        self._app, self._topics, self._partitions = app, topics, partitions
+        self._turn = asyncio.Lock()
+        self._owned: list[int] | None = None
+        """None during a rebalance."""
+        self._last_batch = 0.0
+        self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def consume(self, stream: faust.Stream[Any]) -> None:
         """Handle batches for ever. Faust's other ways to batch acknowledge one that failed."""
         async for events in stream.noack_take(BATCH, within=BATCH_WAIT_SECONDS):
-            try:
+            async with self._taking_turn():
+                records = [event.message for event in events]
                 with metrics.BATCH_SECONDS.time():
-                    await self._handle([event.message for event in events])
-            except Exception as error:
-                # Memory may now be ahead of Kafka. Raising would make Faust skip the batch.
-                await self._app.crash(error)
-                return
-            for event in events:
-                await stream.ack(event)
+                    await self._partitions.handle(records)
+                for event in events:
+                    await stream.ack(event)
+                now = self._last_batch = time.time()
+                metrics.LATENCY.observe([max(now - record.timestamp, 0) for record in records])
+                await self._expire()
+
+    async def on_revoked(self, *_: object, **__: object) -> None:
+        """Start no upkeep, and let any that runs finish before another worker takes over."""
+        self._owned = None
+        async with self._turn:
+            metrics.LAG.clear()
 
     async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
-        """Forget every monitor: another worker may have had any partition in the meantime."""
-        self._monitors.clear()
-        owned = sorted(tp.partition for tp in assigned if tp.topic == self._topics.posts)
-        metrics.PARTITIONS.set(len(owned))
-        metrics.CONVERSATIONS.set(0)
-        log.info("Assigned partitions %s of %s", owned, self._topics.posts)
+        """Take over partitions. Their state is read afterwards, since the whole group waits."""
+        async with self._taking_turn():
+            posts, expected = self._topics.posts, self._topics.partitions
+            owned = sorted(tp.partition for tp in assigned if tp.topic == posts)
+            # Only the group's leader is told the count.
+            count = self._app.consumer.topic_partitions(posts) or expected
+            if count != expected or max(owned, default=0) >= expected:
+                raise repartitioned(f"{posts} no longer has {expected} partitions")
+            self._owned = owned
+            self._partitions.reassign(self._owned)
+            metrics.PARTITIONS.set(len(self._owned))
+            log.info("Assigned partitions %s", self._owned, extra={"partitions": self._owned})
 
-    async def _handle(self, messages: list[Message]) -> None:
-        posts, outputs = self._sort(messages)
-        state: list[_Outgoing] = []
-        outcomes = []
-        for partition, own in posts.items():
-            outcome = (await self._monitor(partition)).process(own)
-            outcomes.append((len(own), outcome))
-            for topic, published in (
-                (self._topics.assessments, outcome.assessments),
-                (self._topics.alerts, outcome.alerts),
-            ):
-                outputs += (
-                    _Outgoing(topic, m.conversation_id.encode(), m.model_dump_json().encode(), None)
-                    for m in published
-                )
-            state += (
-                _Outgoing(self._topics.state, *encode_entry(entry), partition)
-                for entry in outcome.entries
-            )
-        # Outputs first. Were the state first, a post redelivered after a crash between the two
-        # would look like a repeat, and its assessment would never be sent.
-        await self._send(outputs)
-        await self._send(state)
-        for counted in outcomes:
-            metrics.count(*counted)
-        metrics.CONVERSATIONS.set(sum(map(len, self._monitors.values())))
+    async def keep_up(self) -> None:
+        """Restore and sweep partitions, also those that get no posts."""
+        while True:
+            for number in self._owned or ():
+                async with self._taking_turn():
+                    if number in (self._owned or ()):
+                        await self._partitions.restore(number)
+            async with self._taking_turn():
+                await self._expire()
+            await asyncio.sleep(_TICK_SECONDS)
 
-    def _sort(self, messages: list[Message]) -> tuple[dict[int, list[Post]], list[_Outgoing]]:
-        """Split records into posts by partition, and those to send on: strays and rejects."""
-        posts: dict[int, list[Post]] = defaultdict(list)
-        outputs = []
-        for message in messages:
-            record = message.value or b""
+    async def watch(self, health: Health, options: dict[str, Any]) -> None:
+        """Measure the lag and report on health. It takes no turn, so a slow batch shows."""
+        # Faust's consumer would go on asking an absent broker, and hold up its other requests.
+        probe = AIOKafkaConsumer(**options)
+        await persistently(probe.start)
+        while True:
             try:
-                post = parse_record(Post, record)
-            except RecordError as error:
-                place = Place(
-                    topic=message.topic, partition=message.partition, offset=message.offset
-                )
-                reject = Reject.of(record, place, error).model_dump_json().encode()
-                outputs.append(_Outgoing(self._topics.rejects, None, reject, None))
-                metrics.RECORDS.labels("rejected").inc()
+                async with asyncio.timeout(_BROKER_TIMEOUT_SECONDS):
+                    health.beat(await self._measure_lag(probe))
+            except (TimeoutError, KafkaError):
+                health.beat("the broker does not answer")
+            await asyncio.sleep(_TICK_SECONDS)
+
+    async def _measure_lag(self, probe: AIOKafkaConsumer) -> str | None:
+        """Set each partition's lag, and say what keeps the worker from being ready."""
+        if (owned := self._owned) is None:
+            return "waiting for partitions"
+        asked = time.time()
+        places = [TopicPartition(self._topics.posts, number) for number in owned]
+        for place, end in (await probe.end_offsets(places)).items():
+            if (partition := self._partitions.restored.get(place.partition)) is None:
                 continue
-            owner = self._topics.partition_of(post.conversation_id)
-            if owner == message.partition:
-                posts[owner].append(post)
-            else:
-                outputs.append(
-                    _Outgoing(message.topic, post.conversation_id.encode(), record, owner)
-                )
-                metrics.RECORDS.labels("forwarded").inc()
-        return posts, outputs
+            if asked - self._last_batch > 2 * _TICK_SECONDS and not self._turn.locked():
+                # Nothing is on its way to the agent, so all that was fetched has been handled.
+                with suppress(IllegalStateError):  # A rebalance has just taken it.
+                    partition.next_offset = await self._app.consumer.position(place) or 0
+            if self._owned is owned:
+                metrics.LAG.labels(place.partition).set(max(end - partition.next_offset, 0))
+            if partition.next_offset >= end:
+                partition.clock = asked
+        return None if self._partitions.restored.keys() >= set(owned) else "restoring state"
 
-    async def _monitor(self, partition: int) -> Monitor:
-        """Give a partition's monitor, restored from the state topic when it is first needed."""
-        if (monitor := self._monitors.get(partition)) is None:
-            entries = await read_entries(self._topics, partition)
-            monitor = self._monitors[partition] = Monitor(self._model, self._policy, entries)
-            log.info("Restored %d posts of partition %d", len(entries), partition)
-        return monitor
+    async def _expire(self) -> None:
+        if self._owned is not None and (due := self._partitions.due_to_expire()):
+            # Otherwise a reply could be redelivered after its conversation had gone, and look late.
+            await self._app.consumer.commit()
+            await self._partitions.expire(due)
 
-    async def _send(self, records: Iterable[_Outgoing]) -> None:
-        """Return once the broker has every record. A flush would ignore sends that failed."""
-        send = self._app.producer.send
-        await asyncio.gather(*[await send(*record, None, None) for record in records])
+    @asynccontextmanager
+    async def _taking_turn(self) -> AsyncIterator[None]:
+        """After a fault, memory may be ahead of Kafka, so nothing gets another turn.
+
+        Raising would make Faust skip the batch.
+        """
+        async with self._turn:
+            try:
+                yield
+            except Exception as error:
+                self.failure.set_exception(error)
+                await asyncio.Event().wait()

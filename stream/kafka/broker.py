@@ -46,15 +46,17 @@ def run_broker(port: int, data_dir: Path | None) -> None:
 
 
 @contextmanager
-def running_broker(port: int, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """Start a node, yield once it serves clients, and stop it cleanly."""
+def running_broker(
+    port: int, folder: Path, properties: str = ""
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start a node, yield once it serves, and stop it cleanly. `properties` override ours."""
     java = _find_java()
     free_port(port)
     folder.mkdir(parents=True, exist_ok=True)
     log_path = folder / "kafka.log"
     with _sole_use_of(folder), log_path.open("wb") as log:
         command = [java, *_JAVA_OPTIONS, "-cp", os.pathsep.join(map(str, fetch_jars()))]
-        template = Template(Path(__file__).with_name("server.properties").read_text())
+        template = Template(Path(__file__).with_name("server.properties").read_text() + properties)
         config = template.substitute(port=port, controller_port=free_port())
         (folder / "rumourwatch.properties").write_text(config)
 

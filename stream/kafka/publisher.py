@@ -7,8 +7,9 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from rumourwatch.inference.errors import BrokerError
-from rumourwatch.inference.posts import Post
-from rumourwatch.stream.kafka.topics import CONNECT_TIMEOUT_MS, ensure_topics
+from rumourwatch.inference.posts import Message
+from rumourwatch.stream.kafka.connection import CONNECT_TIMEOUT_MS, client_options
+from rumourwatch.stream.kafka.setup import prepare_publisher
 from rumourwatch.stream.rejects import Reject
 from rumourwatch.stream.settings import Settings
 
@@ -19,9 +20,9 @@ class Publisher:
     """Each call returns once the broker has every message, or raises."""
 
     def __init__(self, settings: Settings) -> None:
-        self.topics = ensure_topics(settings)
+        self.topics = prepare_publisher(settings)
         self._producer = KafkaProducer(
-            bootstrap_servers=self.topics.servers,
+            **client_options(settings),
             bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
             acks="all",
             batch_size=256 * 1024,
@@ -33,13 +34,11 @@ class Publisher:
             metrics_enabled=False,
         )
 
-    def send_posts(self, posts: Iterable[Post]) -> None:
-        """Publish posts, each keyed by its conversation."""
+    def send_messages(self, messages: Iterable[Message]) -> None:
+        """Publish posts and changes, each keyed by its conversation if it names one."""
+        keyed = ((message, message.conversation_id or message.id) for message in messages)
         place = self.topics.partition_of
-        self._send(
-            self.topics.posts,
-            ((p.to_json(), p.conversation_id.encode(), place(p.conversation_id)) for p in posts),
-        )
+        self._send(self.topics.posts, ((m.to_json(), key.encode(), place(key)) for m, key in keyed))
 
     def send_rejects(self, rejects: Iterable[Reject]) -> None:
         """Publish the records that a reader set aside."""

@@ -1,63 +1,88 @@
-"""A worker process: the agent in a Faust app, with metrics."""
+"""A worker process: the agent in a Faust app, from its start to its exit."""
 
 import asyncio
 import logging
+import os
+import signal
 import tempfile
 from pathlib import Path
+from typing import Any, NoReturn
 
-import faust
-
+from rumourwatch.inference.errors import RumourwatchError
 from rumourwatch.inference.model.bundle import load_bundle
-from rumourwatch.stream import metrics
+from rumourwatch.inference.model.model import Model
 from rumourwatch.stream.kafka.agent import Agent
-from rumourwatch.stream.kafka.topics import Topics, ensure_topics
+from rumourwatch.stream.kafka.app import create_app
+from rumourwatch.stream.kafka.connection import client_options
+from rumourwatch.stream.kafka.partitions import Partitions
+from rumourwatch.stream.kafka.setup import prepare_worker
+from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.telemetry.logs import start_logging
+from rumourwatch.stream.telemetry.server import Health, serve
 
 log = logging.getLogger(__name__)
 
+DRAIN_SECONDS = 25
+"""Less than the 30 that Kubernetes allows."""
 
-def run_worker(settings: Settings) -> None:
+
+def run_worker(settings: Settings) -> NoReturn:
     """Assess posts until SIGTERM or SIGINT."""
     model = load_bundle(settings.model)
-    topics = ensure_topics(settings)
-    port = metrics.serve(settings.metrics_host, settings.metrics_port, model.name)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("rumourwatch").setLevel(logging.INFO)
-    log.info("Model %s; metrics at http://%s:%d/metrics", model.name, settings.metrics_host, port)
-
-    loop = asyncio.new_event_loop()
-    asyncio.set_event_loop(loop)
+    topics = prepare_worker(settings)
+    health = Health()
+    port = serve(settings.metrics_host, settings.metrics_port, health)
+    metrics.MODEL.labels(model.name).set(1)
+    start_logging(settings.log_format)
+    facts = {"model": model.name, "url": f"http://{settings.metrics_host}:{port}/metrics"}
+    log.info("Model %(model)s; metrics at %(url)s", facts, extra=facts)
     with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
-        app = create_app(f"{settings.prefix}.workers", topics, settings.data_dir or Path(scratch))
-        agent = Agent(app, topics, model, settings.policy)
-        # Bytes, since Faust would throw its own decoding errors into the agent.
-        posts = app.topic(topics.posts, key_type=bytes, value_type=bytes, allow_empty=True)
-        app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]
-        app.on_partitions_assigned.connect(agent.on_assigned)  # type: ignore[arg-type]
-        app.finalize()
-        faust.Worker(
-            app, loop=loop, loglevel=logging.WARNING, quiet=True, override_logging=False
-        ).execute_from_commandline()
+        folder = settings.data_dir or Path(scratch)
+        loop = asyncio.new_event_loop()
+        status = loop.run_until_complete(_work(settings, topics, model, health, folder))
+    # After a fault Faust would wait for ever for the batch's acknowledgement, in threads and tasks
+    # that cannot be stopped. Nothing is lost by leaving: what was not committed comes again.
+    logging.shutdown()
+    os._exit(status)
 
 
-def create_app(group: str, topics: Topics, data_dir: Path) -> faust.App:
-    """Configure Faust to move records and do nothing else."""
-    data_dir.mkdir(parents=True, exist_ok=True)
-    return faust.App(
-        group,
-        broker=[f"kafka://{server}" for server in topics.servers],
-        datadir=data_dir,
-        key_serializer="raw",
-        value_serializer="raw",
-        web_enabled=False,  # It would listen on every interface.
-        topic_allow_declare=False,
-        topic_disable_leader=True,
-        table_standby_replicas=0,
-        worker_redirect_stdouts=False,
-        consumer_auto_offset_reset="earliest",
-        broker_commit_interval=1.0,
-        broker_heartbeat_interval=1.0,
-        broker_session_timeout=20.0,  # How long a killed worker's partitions stand still.
-        producer_acks=-1,
-        producer_max_batch_size=256 * 1024,
-    )
+async def _work(
+    settings: Settings, topics: Topics, model: Model, health: Health, folder: Path
+) -> int:
+    app = create_app(settings, topics.group, folder)
+    agent = Agent(app, topics, Partitions(app.producer, topics, model, settings))
+    # Bytes, since Faust would throw its own decoding errors into the agent.
+    posts = app.topic(topics.posts, key_type=bytes, value_type=bytes, allow_empty=True)
+    app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]
+    app.on_partitions_revoked.connect(agent.on_revoked)
+    app.on_partitions_assigned.connect(agent.on_assigned)  # type: ignore[arg-type]
+    app.finalize()
+
+    async def run_app() -> None:
+        await app.start()
+        await app.wait_until_stopped()
+
+    stop = asyncio.Event()
+    for number in signal.SIGTERM, signal.SIGINT:
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    watching = asyncio.create_task(agent.watch(health, client_options(settings)))
+    tasks: list[asyncio.Future[Any]] = [watching, agent.failure]
+    tasks += map(asyncio.create_task, (run_app(), agent.keep_up(), stop.wait()))
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    if not stop.is_set():
+        first = done.pop()
+        error = first.exception() or app.crash_reason
+        log.critical("%s", error, exc_info=None if isinstance(error, RumourwatchError) else error)
+        return 1
+
+    log.info("Draining")
+    watching.cancel()
+    health.beat("stopping")
+    draining = asyncio.gather(agent.on_revoked(), app.stop())
+    if not (await asyncio.wait([draining], timeout=DRAIN_SECONDS))[0]:
+        log.error("Could not drain in %d s; another worker will redo the batch", DRAIN_SECONDS)
+        return 1
+    log.info("Stopped")
+    return 0

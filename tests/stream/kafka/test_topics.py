@@ -4,15 +4,14 @@ import pytest
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from rumourwatch.inference.errors import BrokerError
-from rumourwatch.stream.kafka.topics import ensure_topics
-from rumourwatch.stream.settings import Settings
-from tests.invented import feed
+from tests.cluster import wait_until
+from tests.commands import error_of, succeed
+from tests.invented import feed, post, write_posts
 
 
 @pytest.fixture
 def admin(broker):
-    with closing(KafkaAdminClient(bootstrap_servers=broker)) as admin:
+    with closing(KafkaAdminClient(bootstrap_servers=broker.address)) as admin:
         yield admin
 
 
@@ -22,7 +21,7 @@ def setting(admin, topic, name):
 
 
 def test_state_is_compacted_and_posts_age_by_the_brokers_clock(cluster, admin):
-    assert setting(admin, cluster.topics.state, "cleanup.policy") == "compact"
+    assert setting(admin, cluster.topics.state, "cleanup.policy") == "compact,delete"
     assert setting(admin, cluster.topics.posts, "message.timestamp.type") == "LogAppendTime"
 
 
@@ -33,7 +32,39 @@ def test_a_conversation_lives_where_a_default_producer_sends_it(cluster):
     assert len({r.partition for r in records}) == 4
 
 
-def test_a_changed_partition_count_is_caught(cluster, admin):
+def test_every_topic_has_finite_retention(cluster, admin):
+    for spec in cluster.topics.specs(30):
+        assert 0 < int(setting(admin, spec.name, "retention.ms")) <= 180 * 86_400_000
+    assert setting(admin, cluster.topics.state, "max.compaction.lag.ms") == "86400000"
+
+
+def test_a_changed_partition_count_is_caught_running_and_starting(cluster, admin):
+    cluster.send_posts(feed(30))
+    worker = cluster.start_worker()
+    wait_until(cluster.is_drained, "the worker")
     admin.create_partitions({cluster.topics.posts: 5})
-    with pytest.raises(BrokerError, match=r"has 5 partitions and .* has 4"):
-        ensure_topics(Settings(broker=cluster.broker, prefix=cluster.prefix))
+    assert worker.process.wait(60) == 1
+    assert "the partition count has changed" in worker.log.read_text()
+    assert "has 5 partitions" in error_of("worker", *cluster.flags)
+
+    admin.create_partitions({cluster.topics.state: 5})
+    worker = cluster.start_worker()
+    assert worker.process.wait(60) == 1
+    assert "the partition count has changed" in worker.log.read_text()
+
+
+def test_a_state_topic_that_would_lose_state_is_refused(cluster):
+    names = f"--set=state_topic={cluster.topics.assessments}", "--set=assessments_topic=elsewhere"
+    assert "is not compacted" in error_of("worker", *cluster.flags, *names)
+
+
+def test_names_group_and_start_can_be_set(cluster, admin, tmp_path):
+    name, group = f"{cluster.prefix}-scores", f"{cluster.prefix}-desk"
+    flags = "--group-id", group, "--start-from=latest", f"--set=assessments_topic={name}"
+    cluster.send_posts([post(1, conversation="before")])
+    cluster.start_worker(*flags).wait_until_ready().stop()
+    posts = write_posts(tmp_path / "posts.jsonl", [post(1, conversation="while it was stopped")])
+    succeed("replay", posts, *cluster.flags)
+    cluster.start_worker(*flags)
+    assert [a["conversation_id"] for a in cluster.messages(name, 1)] == ["while it was stopped"]
+    assert admin.list_group_offsets(group)[group]

@@ -2,14 +2,9 @@ import random
 
 import psutil
 
-from rumourwatch.stream.monitor.monitor import Monitor
-from tests.cluster import finals, wait_until
+from tests.cluster import finals, in_process, wait_until
 from tests.commands import read_lines, succeed
-from tests.invented import feed, post, write_posts
-
-
-def in_process(model, posts):
-    return [a.model_dump(mode="json") for a in Monitor(model).process(posts).assessments]
+from tests.invented import feed, write_posts
 
 
 def by_conversation(messages):
@@ -55,17 +50,3 @@ def test_a_new_worker_carries_on_from_the_state_topic(cluster, model):
     cluster.send_posts(posts[half:])
     assessments = cluster.messages(cluster.topics.assessments, len(posts))
     assert by_conversation(assessments) == by_conversation(in_process(model, posts))
-
-
-def test_bad_records_go_to_rejects_and_the_partition_goes_on(cluster):
-    partition = cluster.topics.partition_of("1")
-    records = [b"{broken", b"\xff", None, b'{"id": "2"}', post(1).to_json()]
-    cluster.send((b"1", record, partition) for record in records)
-    cluster.start_worker()
-    [assessment] = cluster.messages(cluster.topics.assessments, 1)
-    rejects = cluster.messages(cluster.topics.rejects, 4)
-    assert assessment["post_id"] == "1"
-    assert [(r["place"]["partition"], r["place"]["offset"]) for r in rejects] == [
-        (partition, offset) for offset in range(4)
-    ]
-    assert "conversation_id: Field required" in rejects[3]["cause"]

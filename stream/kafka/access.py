@@ -1,0 +1,59 @@
+"""What to ask of whoever runs the cluster: the topics, and the least rights that will do."""
+
+import json
+import shlex
+from typing import NamedTuple
+
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.settings import Settings
+
+
+class Grant(NamedTuple):
+    """An ACL. Kafka lets whoever may read or write a resource describe it too."""
+
+    role: str
+    resource: str
+    name: str
+    operations: tuple[str, ...]
+
+
+def grants(topics: Topics) -> list[Grant]:
+    """List the rights of a worker, and of whatever publishes posts."""
+    return [
+        Grant("worker", "topic", topics.posts, ("Read", "Write")),  # It forwards strays.
+        Grant("worker", "topic", topics.assessments, ("Write",)),
+        Grant("worker", "topic", topics.alerts, ("Write",)),
+        Grant("worker", "topic", topics.rejects, ("Write",)),
+        Grant("worker", "topic", topics.state, ("Read", "Write", "DescribeConfigs")),
+        Grant("worker", "group", topics.group, ("Read",)),
+        Grant("publisher", "topic", topics.posts, ("Write",)),
+        Grant("publisher", "topic", topics.rejects, ("Write",)),
+    ]
+
+
+def as_json(settings: Settings) -> str:
+    """Describe the topics and ACLs for a provisioning tool."""
+    topics = Topics.named_by(settings)
+    specs = [spec._asdict() for spec in topics.specs(settings.expire_days)]
+    return json.dumps({"topics": specs, "acls": [g._asdict() for g in grants(topics)]}, indent=2)
+
+
+def as_commands(settings: Settings, principals: dict[str, str]) -> str:
+    """Write the same as commands for Kafka's own tools, with a principal for each role."""
+    topics = Topics.named_by(settings)
+    server = ["--bootstrap-server", settings.broker or "localhost:9092"]
+    commands = [
+        ["kafka-topics.sh", *server, "--create", "--if-not-exists", "--topic", spec.name]
+        + ["--partitions", str(spec.partitions)]
+        + [word for config in spec.configs.items() for word in ("--config", "=".join(config))]
+        for spec in topics.specs(settings.expire_days)
+    ] + [
+        ["kafka-acls.sh", *server, "--add", "--allow-principal", principals[grant.role]]
+        + [f"--{grant.resource}", grant.name]
+        + [word for operation in grant.operations for word in ("--operation", operation)]
+        for grant in grants(topics)
+    ]
+    note = (
+        "# Arguments to this script go to each command, such as: --command-config admin.properties"
+    )
+    return "\n".join([note, *(f'{shlex.join(command)} "$@"' for command in commands)])

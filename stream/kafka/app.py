@@ -1,0 +1,47 @@
+"""Faust, configured to move records and do nothing else."""
+
+from pathlib import Path
+
+import faust
+from faust.auth import SASLCredentials, SSLCredentials
+
+from rumourwatch.stream.kafka.connection import client_options
+from rumourwatch.stream.settings import Settings
+
+
+def create_app(settings: Settings, group: str, data_dir: Path) -> faust.App:
+    """Make an app with no tables, web server or topics of its own."""
+    options = client_options(settings)
+    credentials: SASLCredentials | SSLCredentials | None = None
+    if "sasl_mechanism" in options:
+        credentials = SASLCredentials(
+            username=options["sasl_plain_username"],
+            password=options["sasl_plain_password"],
+            mechanism=options["sasl_mechanism"],
+            ssl_context=options["ssl_context"],
+        )
+    elif options["ssl_context"]:
+        credentials = SSLCredentials(options["ssl_context"])
+    data_dir.mkdir(parents=True, exist_ok=True)
+    return faust.App(
+        group,
+        broker=[f"kafka://{server}" for server in options["bootstrap_servers"]],
+        broker_credentials=credentials,
+        broker_client_id=options["client_id"],
+        datadir=data_dir,
+        key_serializer="raw",
+        value_serializer="raw",
+        web_enabled=False,  # It would listen on every interface.
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        table_standby_replicas=0,
+        stream_recovery_delay=0,
+        consumer_auto_offset_reset="earliest",
+        consumer_metadata_max_age_ms=10_000,  # How soon a changed partition count is seen.
+        broker_commit_interval=1.0,
+        broker_heartbeat_interval=1.0,
+        broker_session_timeout=settings.session_timeout_seconds,
+        producer_acks=-1,
+        producer_request_timeout=30,
+        producer_max_batch_size=256 * 1024,
+    )

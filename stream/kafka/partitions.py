@@ -1,0 +1,156 @@
+"""The partitions that a worker owns: a monitor each, kept in step with the state topic."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+from faust.types import Message as Record
+from faust.types import ProducerT
+
+from rumourwatch.inference.model.model import Model
+from rumourwatch.stream.kafka.connection import client_options
+from rumourwatch.stream.kafka.routing import route
+from rumourwatch.stream.kafka.sending import Outgoing, persistently, send
+from rumourwatch.stream.kafka.setup import repartitioned
+from rumourwatch.stream.kafka.state import read_state, state_records
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.monitor.outcome import Entry, Outcome
+from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.telemetry import metrics
+
+log = logging.getLogger(__name__)
+
+_LOG_APPEND_TIME = 1
+
+
+@dataclass
+class Partition:
+    """One partition's monitor, and how far it has come."""
+
+    monitor: Monitor
+    state_end: int
+    """Where the state topic ended when the monitor last matched it."""
+    next_offset: int = 0
+    clock: float = 0
+    """When the last record handled had arrived, so that lag is not taken for silence."""
+
+
+class Partitions:
+    """Not safe for concurrent use: the agent takes turns."""
+
+    def __init__(
+        self, producer: ProducerT, topics: Topics, model: Model, settings: Settings
+    ) -> None:
+        self._producer, self._topics = producer, topics
+        self._new_monitor = partial(Monitor, model, settings.policy, settings.limits)
+        self._read_state = partial(read_state, client_options(settings), topics.state)
+        self._room = settings.max_live_posts
+        self.restored: dict[int, Partition] = {}
+        self._doubtful: dict[int, Partition] = {}
+        """Kept through a rebalance, in which another worker may have had them."""
+
+    def reassign(self, owned: Iterable[int]) -> None:
+        """Forget the partitions that have gone, and doubt the rest."""
+        known = self._doubtful | self.restored
+        self._doubtful = {number: known[number] for number in owned if number in known}
+        self.restored = {}
+        self._show_size()
+
+    async def restore(self, number: int) -> Partition:
+        """Give a partition, read from the state topic unless memory has all of that."""
+        if partition := self.restored.get(number):
+            return partition
+        partition = self._doubtful.pop(number, None)
+        began = time.monotonic()
+        known_end = partition.state_end if partition else None
+        stored, end = await persistently(partial(self._read_state, number, known_end))
+        if partition is not None and stored is None:
+            self.restored[number] = partition
+            self._show_size()
+            return partition
+        for item in stored or ():
+            if (
+                isinstance(item, Entry)
+                and self._topics.partition_of(item.conversation_id) != number
+            ):
+                raise repartitioned(f"{self._topics.state}[{number}] holds another's conversations")
+        partition = self.restored[number] = Partition(self._new_monitor(), end)
+        await self._publish({number: partition.monitor.resume(stored or ())})
+        seconds = round(time.monotonic() - began, 2)
+        facts = {"partition": number, "records": len(stored or ()), "seconds": seconds}
+        log.info("Restored partition %(partition)d: %(records)d records", facts, extra=facts)
+        return partition
+
+    async def handle(self, records: list[Record]) -> None:
+        """Assess a batch. On return it is safe to commit its offsets."""
+        shares, outcomes = route(records, self._topics), {}
+        for number, share in shares.items():
+            partition = await self.restore(number)
+            assert share.last is not None
+            partition.clock = _arrival(share.last)
+            if share.disordered:
+                partition.monitor.expiry.expect_disorder(partition.clock)
+            outcome = partition.monitor.process(share.messages, partition.clock, share.offsets)
+            outcome.refusals += share.refusals
+            outcomes[number] = outcome
+        await self._publish(outcomes, [f for share in shares.values() for f in share.forwards])
+        for record in records:
+            self.restored[record.partition].next_offset = record.offset + 1
+        metrics.RECORDS.labels("forwarded").inc(sum(share.strays for share in shares.values()))
+
+    def due_to_expire(self) -> list[int]:
+        """List the partitions that need a sweep."""
+        return [n for n, own in self.restored.items() if own.monitor.expiry_is_due(own.clock)]
+
+    async def expire(self, numbers: Iterable[int]) -> None:
+        """Sweep partitions, and tombstone what expired."""
+        await self._publish({number: self.restored[number].monitor.expire() for number in numbers})
+
+    async def _publish(
+        self, outcomes: Mapping[int, Outcome], forwards: Iterable[Outgoing] = ()
+    ) -> None:
+        # Outputs first. Were the state first, a post redelivered after a crash between the two
+        # would look like a repeat, and its assessment would never be sent.
+        outputs = (record for pair in outcomes.items() for record in self._outputs(*pair))
+        await send(self._producer, chain(forwards, outputs))
+        state = (
+            Outgoing(self._topics.state, key, value, number)
+            for number, outcome in outcomes.items()
+            for key, value in state_records(outcome)
+        )
+        for number, end in (await send(self._producer, state)).items():
+            self.restored[number].state_end = end
+        for outcome in outcomes.values():
+            metrics.count(outcome)
+        self._show_size()
+
+    def _outputs(self, number: int, outcome: Outcome) -> Iterator[Outgoing]:
+        topics = self._topics
+        for topic, messages in (
+            (topics.assessments, outcome.assessments),
+            (topics.alerts, outcome.alerts),
+        ):
+            for message in messages:
+                key = message.conversation_id.encode()
+                yield Outgoing(topic, key, message.model_dump_json().encode())
+        for offset, record, error in outcome.refusals:
+            reject = Reject.of(
+                record, Place(topic=topics.posts, partition=number, offset=offset), error
+            )
+            yield Outgoing(topics.rejects, None, reject.model_dump_json().encode())
+
+    def _show_size(self) -> None:
+        memories = [partition.monitor.memory for partition in self.restored.values()]
+        metrics.CONVERSATIONS.set(sum(len(memory.conversations) for memory in memories))
+        metrics.LIVE_POSTS.set(sum(map(len, memories)))
+        metrics.FULLNESS.set(max(map(len, memories), default=0) / self._room)
+
+
+def _arrival(record: Record) -> float:
+    """Take the broker's stamp. A producer's own may be the post's date, or anything at all."""
+    return record.timestamp if record.timestamp_type == _LOG_APPEND_TIME else time.time()

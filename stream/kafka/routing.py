@@ -1,0 +1,60 @@
+"""Sorting the records of the posts topic: which partition's monitor must see each."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from faust.types import Message as Record
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.posts import Deletion, Message, parse_message
+from rumourwatch.stream.kafka.sending import Outgoing
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.monitor.outcome import Refusal
+
+FORWARDED = ("rumourwatch-forwarded", b"")
+"""The header of a record that a worker has passed on."""
+
+
+@dataclass
+class Share:
+    """One partition's part of a batch."""
+
+    messages: list[Message] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    forwards: list[Outgoing] = field(default_factory=list)
+    strays: int = 0
+    """Records that belong elsewhere."""
+    disordered: bool = False
+    last: Record | None = None
+
+
+def route(records: Iterable[Record], topics: Topics) -> dict[int, Share]:
+    """Parse records, and share them out by the partition that they came from."""
+    shares: dict[int, Share] = defaultdict(Share)
+    for record in records:
+        share, value = shares[record.partition], record.value or b""
+        share.last = record
+        try:
+            message = parse_message(value)
+        except RecordError as error:
+            share.refusals.append(Refusal(record.offset, value, error))
+            continue
+        was_forwarded = FORWARDED in (record.headers or ())
+        if message.conversation_id is None or isinstance(message, Deletion):
+            # Any partition may have the post, or be about to. Any may hold an edit's text.
+            owners = [record.partition] if was_forwarded else [*range(topics.partitions)]
+        else:
+            owners = [topics.partition_of(message.conversation_id)]
+            share.disordered |= was_forwarded or record.partition not in owners
+        if record.partition in owners:
+            share.messages.append(message)
+            share.offsets.append(record.offset)
+            owners.remove(record.partition)
+        else:
+            share.strays += 1
+        for owner in owners:
+            key = (message.conversation_id or message.id).encode()
+            share.forwards.append(Outgoing(topics.posts, key, value, owner, headers=[FORWARDED]))
+    return shares

@@ -1,0 +1,102 @@
+"""Making a cluster ready: creating the topics that are missing, and checking the others."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from kafka import OffsetAndMetadata, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.errors import NoError, TopicAlreadyExistsError, TopicAuthorizationFailedError
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
+
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.kafka.topics import Topics, TopicSpec
+from rumourwatch.stream.settings import Settings
+
+
+def prepare_publisher(settings: Settings) -> Topics:
+    """Make the topics that a publisher writes to. It needs no rights on the others."""
+    with administer(settings) as admin:
+        return _ensure(admin, settings, ("posts", "rejects"))
+
+
+def prepare_worker(settings: Settings) -> Topics:
+    """Make every topic, refuse a state topic that would lose state, and set where to start."""
+    with administer(settings) as admin:
+        topics = _ensure(admin, settings, ("posts", "assessments", "alerts", "rejects", "state"))
+        if (found := _count_partitions(admin, topics.state)) != topics.partitions:
+            raise repartitioned(
+                f"{topics.posts} has {topics.partitions} partitions and {topics.state} has {found}"
+            )
+        resource = ConfigResource(ConfigResourceType.TOPIC, topics.state)
+        configs = admin.describe_configs([resource], config_filter="all")["topic"][topics.state]
+        if "compact" not in configs.get("cleanup.policy", {}).get("value", ""):
+            raise BrokerError(
+                f"{topics.state} is not compacted, or may not be described; `rumourwatch topics` "
+                "prints the settings and ACLs that it needs"
+            )
+        if settings.start_from == "latest" and not _has_started(admin, topics):
+            _start_at_the_end(admin, topics)
+        return topics
+
+
+def repartitioned(finding: str) -> BrokerError:
+    """Explain that the number of partitions has changed."""
+    return BrokerError(
+        f"{finding}: the partition count has changed, and conversations would lose their state; "
+        "start afresh with a new state_topic"
+    )
+
+
+def _ensure(admin: Any, settings: Settings, kinds: tuple[str, ...]) -> Topics:
+    topics = Topics.named_by(settings)
+    existing = set(admin.list_topics())
+    for kind in kinds:
+        name = getattr(topics, kind)
+        if name not in existing:
+            _create(admin, next(s for s in topics.specs(settings.expire_days) if s.name == name))
+        if kind == "posts":  # The others follow it.
+            topics = replace(topics, partitions=_count_partitions(admin, name))
+    return topics
+
+
+def _create(admin: Any, spec: TopicSpec) -> None:
+    try:
+        with suppress(TopicAlreadyExistsError):  # Another process was quicker.
+            admin.create_topics(
+                {spec.name: {"num_partitions": spec.partitions, "configs": spec.configs}}
+            )
+    except TopicAuthorizationFailedError:
+        raise BrokerError(
+            f"{spec.name} is missing or hidden, and may not be created; `rumourwatch topics` "
+            "prints the topics and ACLs to ask for"
+        ) from None
+    admin.wait_for_topics([spec.name])
+
+
+def _count_partitions(admin: Any, topic: str) -> int:
+    return len(admin.describe_topics([topic])[0]["partitions"])
+
+
+@retry(
+    # A new cluster appoints a group's coordinator only once it has been asked for one.
+    retry=retry_if_exception(lambda error: getattr(error, "retriable", False)),
+    wait=wait_fixed(0.5),
+    stop=stop_after_delay(30),
+    reraise=True,
+)
+def _has_started(admin: Any, topics: Topics) -> bool:
+    committed = admin.list_group_offsets(topics.group)[topics.group]
+    return any(place.topic == topics.posts for place in committed)
+
+
+def _start_at_the_end(admin: Any, topics: Topics) -> None:
+    """Commit the ends now. Left to the consumer, a restart before its first commit would skip."""
+    places = [TopicPartition(topics.posts, n) for n in range(topics.partitions)]
+    ends = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
+    offsets = {place: OffsetAndMetadata(end.offset, "", -1) for place, end in ends.items()}
+    refused = set(admin.alter_group_offsets(topics.group, offsets).values()) - {NoError}
+    # A worker that started at the same moment may have been first, which is as good.
+    if refused and not _has_started(admin, topics):
+        raise refused.pop()

@@ -1,0 +1,120 @@
+"""Breaking a cluster at random while it works, and checking what its consumers got."""
+
+import json
+import random
+import shutil
+import signal
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from rumourwatch.stream.monitor.monitor import Monitor
+from tests.cluster import finals, wait_until
+
+SESSION_SECONDS = 6
+FAULTS = ("kill", "kill", "add", "remove", "wipe", "freeze", "restart broker", "kill broker")
+
+
+class Storm:
+    def __init__(self, cluster, broker, seed):
+        self.cluster, self.broker, self.rng = cluster, broker, random.Random(seed)
+        self.running = {}  # Worker to data folder.
+
+    def start(self, folder=None):
+        folder = folder or self.cluster.folder / f"data-{len(self.cluster.workers)}"
+        timeout = f"session_timeout_seconds={SESSION_SECONDS}"
+        worker = self.cluster.start_worker("--data-dir", folder, "--set", timeout)
+        worker.logged("metrics at")
+        self.running[worker] = folder
+
+    def strike(self, fault):
+        """Do one fault. Most come while a worker is busy, and some while the group recovers."""
+        self.check_that_none_has_died()
+        worker = self.rng.choice(list(self.running))
+        if self.rng.random() < 0.75:
+            worker = self._a_busy_worker() or worker
+        time.sleep(self.rng.random() / 4)
+        if fault in ("kill", "wipe"):
+            worker.stop(signal.SIGKILL)
+            folder = self.running.pop(worker)
+            if fault == "wipe":
+                shutil.rmtree(folder, ignore_errors=True)
+            self.start(folder)
+        elif fault == "freeze":  # Until the others have taken its partitions.
+            worker.process.send_signal(signal.SIGSTOP)
+            time.sleep(SESSION_SECONDS + 3)
+            worker.process.send_signal(signal.SIGCONT)
+        elif fault.endswith("broker"):
+            self.broker.restart(kill=fault == "kill broker")
+        elif len(self.running) == 1 or (fault == "add" and len(self.running) < 3):
+            self.start()
+        else:
+            assert worker.stop() == 0, worker.log.read_text()
+            del self.running[worker]
+
+    def check_that_none_has_died(self):
+        for worker in self.running:
+            assert worker.process.poll() is None, worker.log.read_text()
+
+    def _a_busy_worker(self):
+        before = {worker: worker.metric("rumourwatch_records_total") for worker in self.running}
+        for _ in range(100):
+            for worker, count in before.items():
+                if worker.metric("rumourwatch_records_total") > count:
+                    return worker
+            time.sleep(0.1)
+        return None
+
+
+def weather(cluster, broker, messages, faults, seed):
+    """Publish the messages, a share during each fault, and wait until they are all committed."""
+    storm = Storm(cluster, broker, seed)
+    storm.start()
+    storm.start()
+    share = -(-len(messages) // len(faults))
+    with ThreadPoolExecutor(1) as publisher:
+        for n, fault in enumerate(faults):
+            own = messages[n * share : (n + 1) * share]
+            publishing = publisher.submit(cluster.send_posts, _trickle(own, seconds=3))
+            storm.strike(fault)
+            publishing.result()
+    wait_until(lambda: storm.check_that_none_has_died() or cluster.is_drained(), "the workers", 300)
+
+
+def _trickle(messages, seconds):
+    for n, message in enumerate(messages):
+        if n % -(-len(messages) // 20) == 0:
+            time.sleep(seconds / 20)
+        yield message
+
+
+def damage(cluster, model, messages):
+    """Count each way in which the topics differ from an undisturbed run, and the repeats."""
+    expected = Monitor(model).process(messages)
+    wanted = [a.model_dump(mode="json") for a in expected.assessments]
+    alerts = [a.model_dump(mode="json") for a in expected.alerts]
+    assessed, alerted = (
+        cluster.messages(t) for t in (cluster.topics.assessments, cluster.topics.alerts)
+    )
+    found = finals(assessed)
+    last_status = {alert["id"]: alert["status"] for alert in alerted}
+    harm = Counter(
+        {
+            "assessments missing": len(_distinct(wanted) - _distinct(assessed)),
+            "assessments unlike any undisturbed one": len(_distinct(assessed) - _distinct(wanted)),
+            "final assessments that differ": sum(
+                found.get(c) != a for c, a in finals(wanted).items()
+            ),
+            "alerts missing": len(_distinct(alerts) - _distinct(alerted)),
+            "alerts unlike any undisturbed one": len(_distinct(alerted) - _distinct(alerts)),
+            "alerts left in a wrong status": len(
+                {a["id"]: a["status"] for a in alerts}.items() - last_status.items()
+            ),
+            "rejects": len(cluster.records(cluster.topics.rejects)),
+        }
+    )
+    return harm, len(assessed) - len(wanted)
+
+
+def _distinct(messages):
+    return {json.dumps(message) for message in messages}

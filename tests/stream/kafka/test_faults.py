@@ -1,0 +1,96 @@
+"""The table of failures in docs/delivery.md. `python -m benchmarks.faults` is the long version."""
+
+import random
+import signal
+
+import psutil
+
+from rumourwatch.inference.model.bundle import save_bundle
+from tests import faults
+from tests.cluster import finals, in_process, wait_until
+from tests.invented import deletion, edit, feed, post
+
+
+def test_nothing_is_lost_through_every_kind_of_fault(cluster, broker, model):
+    messages, rng = [], random.Random(0)
+    for p in feed(1200):
+        messages.append(p)
+        if rng.random() < 0.05:
+            own = p.conversation_id
+            messages.append(rng.choice([deletion(p.id, own), edit(p.id, "Fake", 0, own)]))
+    faults.weather(cluster, broker, messages, faults.FAULTS, seed=0)
+    harm, _ = faults.damage(cluster, model, messages)
+    assert not +harm
+
+
+def test_sigterm_under_load_drains_so_that_nothing_is_repeated(cluster):
+    posts = feed(2000)
+    cluster.send_posts(posts)
+    first = cluster.start_worker()
+    wait_until(lambda: first.metric("rumourwatch_assessments_total"), "the first batch")
+    assert first.stop() == 0
+    assert 0 < len(cluster.records(cluster.topics.assessments)) < len(posts)
+    assert '"level": "INFO"' in first.log.read_text().splitlines()[-1]
+
+    second = cluster.start_worker()
+    wait_until(cluster.is_drained, "the second worker")
+    assert second.metric("rumourwatch_records_total", outcome="repeated") == 0
+    assert len(cluster.records(cluster.topics.assessments)) == len(posts)
+
+
+def test_a_stalled_broker_gives_lag_and_no_loss(cluster, broker, model):
+    posts = feed(2000)
+    cluster.send_posts(posts)
+    worker = cluster.start_worker()
+    wait_until(lambda: worker.metric("rumourwatch_assessments_total"), "the first batch")
+    broker.process.send_signal(signal.SIGSTOP)
+    try:
+        wait_until(lambda: "broker does not answer" in worker.get("/readyz")[1], "unreadiness")
+        assert worker.get("/healthz")[0] == 200
+        assert worker.metric("rumourwatch_live_posts") < len(posts)
+    finally:
+        broker.process.send_signal(signal.SIGCONT)
+    wait_until(cluster.is_drained, "the worker")
+    assert not +faults.damage(cluster, model, posts)[0]
+
+
+def test_a_rolling_restart_onto_a_new_model_keeps_conversations_and_repeats_no_alert(
+    cluster, fitted, tmp_path
+):
+    name = save_bundle(fitted.model, tmp_path / "new").name
+    posts = feed(300)
+    last = {p.conversation_id: p for p in posts if p.parent_id}
+    earlier = [p for p in posts if p is not last.get(p.conversation_id)]
+    old = [cluster.start_worker(), cluster.start_worker()]
+    cluster.send_posts(earlier)
+    wait_until(cluster.is_drained, "the old model")
+    before = cluster.messages(cluster.topics.alerts)
+    status = {alert["conversation_id"]: alert["status"] for alert in before}
+    open_alerts = {id for id in last if status.get(id) == "raised"}
+
+    for worker in old:
+        cluster.start_worker("--model", tmp_path / "new").wait_until_ready()
+        assert worker.stop() == 0
+    cluster.send_posts(last.values())
+    wait_until(cluster.is_drained, "the new model")
+
+    found = finals(cluster.messages(cluster.topics.assessments))
+    expected = finals(in_process(fitted.model, posts))
+    assert all(found[id] == expected[id] | {"model": name} for id in last)
+    since = cluster.messages(cluster.topics.alerts)[len(before) :]
+    assert len(open_alerts) > 20
+    assert not open_alerts & {alert["conversation_id"] for alert in since}
+
+
+def test_a_backlog_stays_in_kafka_however_slow_the_worker(cluster):
+    worker = cluster.start_worker().wait_until_ready()
+    process = psutil.Process(worker.process.pid)
+    before = most = process.memory_info().rss
+    padded = post(1, permalink="x" * 5000)
+    worker.process.send_signal(signal.SIGSTOP)
+    cluster.send_posts([padded] * 60_000)  # 300 MB.
+    worker.process.send_signal(signal.SIGCONT)
+    while not cluster.is_drained():
+        most = max(most, process.memory_info().rss)
+    assert most - before < 100e6
+    assert worker.metric("rumourwatch_records_total") >= 60_000

@@ -1,0 +1,144 @@
+"""A cluster as a newsroom has it: TLS, logins, and no rights but those that were asked for."""
+
+import json
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+import trustme
+from cryptography.hazmat.primitives import serialization
+from kafka import admin as kafka
+
+from rumourwatch.stream.kafka.broker import free_port
+from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.settings import Settings
+from tests.cluster import Broker, Cluster, finals, in_process
+from tests.commands import error_of, succeed
+from tests.invented import feed, write_posts
+
+PASSWORD = "an-invented-password"
+PROPERTIES = """
+listeners=PLAINTEXT://127.0.0.1:$port,CONTROLLER://127.0.0.1:$controller_port,{listeners}
+advertised.listeners=PLAINTEXT://127.0.0.1:$port,{listeners}
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
+ssl.keystore.type=PEM
+ssl.keystore.location={folder}/broker.pem
+ssl.truststore.type=PEM
+ssl.truststore.location={folder}/ca.pem
+listener.name.ssl.ssl.client.auth=required
+ssl.principal.mapping.rules=RULE:^.*CN=([a-z]+).*/$$1/
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+listener.name.sasl_ssl.plain.sasl.jaas.config={logins}.plain.PlainLoginModule required \
+    user_worker="{password}" user_publisher="{password}";
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={logins}.scram.ScramLoginModule required;
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+super.users=User:ANONYMOUS
+"""
+
+
+def write_identity(path, certificate):
+    """Write a key in PKCS #8, which is the only form that Kafka reads, and its certificate."""
+    key = serialization.load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    pem = key.private_bytes(*form, serialization.NoEncryption())
+    path.write_bytes(pem + certificate.cert_chain_pems[0].bytes())
+
+
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    """Its plain listener is the administrator's, through which the tests look on."""
+    folder, authority = tmp_path_factory.mktemp("secured"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    trustme.CA().cert_pem.write_to_path(folder / "another-ca.pem")
+    write_identity(folder / "broker.pem", authority.issue_cert("127.0.0.1"))
+    for role in "worker", "publisher":
+        write_identity(
+            folder / f"{role}.pem", authority.issue_cert("example.org", common_name=role)
+        )
+    addresses = {protocol: f"127.0.0.1:{free_port()}" for protocol in ("SSL", "SASL_SSL")}
+    properties = PROPERTIES.format(
+        listeners=",".join(map("://".join, addresses.items())),
+        folder=folder,
+        password=PASSWORD,
+        logins="org.apache.kafka.common.security",
+    )
+    with closing(Broker(folder / "kafka", properties)) as broker:
+        with administer(Settings(broker=broker.address)) as admin:
+            for role in "worker", "publisher":
+                login = kafka.UserScramCredentialUpsertion(role, "SCRAM-SHA-512", PASSWORD)
+                admin.alter_user_scram_credentials([login])
+        yield SimpleNamespace(folder=folder, addresses=addresses, plain=broker.address)
+
+
+def config(secured, role, mechanism, **overrides):
+    protocol = "SASL_SSL" if mechanism else "SSL"
+    values = {"security_protocol": protocol, "ssl_ca_file": secured.folder / "ca.pem"}
+    if mechanism:
+        values |= {"sasl_mechanism": mechanism, "sasl_username": role, "sasl_password": PASSWORD}
+    else:
+        values |= {"ssl_cert_file": secured.folder / f"{role}.pem"}
+    path = secured.folder / f"{role}.toml"
+    path.write_text(
+        "".join(f'{name} = "{value}"\n' for name, value in (values | overrides).items())
+    )
+    return "--config", path, "--broker", secured.addresses[protocol]
+
+
+def grant_what_is_printed(cluster):
+    printed = json.loads(succeed("topics", "--json", *cluster.flags).stdout)
+    acls = [
+        kafka.ACL(
+            f"User:{grant['role']}",
+            "*",
+            kafka.ACLOperation[operation.replace("Configs", "_Configs").upper()],
+            kafka.ACLPermissionType.ALLOW,
+            kafka.ResourcePattern(kafka.ResourceType[grant["resource"].upper()], grant["name"]),
+        )
+        for grant in printed["acls"]
+        for operation in grant["operations"]
+    ]
+    with administer(cluster.settings) as admin:
+        assert not admin.create_acls(acls)["failed"]
+        assert {topic["name"] for topic in printed["topics"]} <= set(admin.list_topics())
+
+
+@pytest.mark.parametrize("mechanism", ["PLAIN", "SCRAM-SHA-512", None])
+def test_every_client_works_with_only_the_printed_rights(secured, tmp_path, model, mechanism):
+    posts = feed(20)
+    with closing(Cluster(secured.plain, tmp_path)) as cluster:
+        grant_what_is_printed(cluster)
+        path = write_posts(tmp_path / "posts.jsonl", posts)
+        replay = succeed("replay", path, *cluster.flags, *config(secured, "publisher", mechanism))
+        worker = cluster.start_worker(*config(secured, "worker", mechanism)).wait_until_ready()
+        found = finals(cluster.messages(cluster.topics.assessments, len(posts)))
+        assert worker.stop() == 0
+    sizes = {id: assessment["posts"] for id, assessment in finals(in_process(model, posts)).items()}
+    assert {id: assessment["posts"] for id, assessment in found.items()} == sizes
+    assert PASSWORD not in replay.stdout + replay.stderr + worker.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"sasl_password": f"{PASSWORD}-mistyped"}, "refused the login"),
+        ({"ssl_ca_file": "another-ca.pem"}, "certificate"),
+        ({"ssl_ca_file": "missing.pem"}, "ssl_ca_file missing.pem: No such file"),
+        ({"security_protocol": "SSL"}, "a login needs SASL_SSL"),
+        ({}, "may not be created; `rumourwatch topics`"),
+    ],
+)
+def test_a_refusal_is_one_line_with_no_secret(secured, overrides, message):
+    line = error_of("worker", *config(secured, "worker", "PLAIN", **overrides), cwd=secured.folder)
+    assert message in line
+    assert PASSWORD not in line
+
+
+def test_the_brokers_name_is_checked(secured):
+    *flags, address = config(secured, "worker", "PLAIN")
+    assert "certificate" in error_of("worker", *flags, address.replace("127.0.0.1", "localhost"))
+
+
+def test_a_password_is_refused_on_the_command_line():
+    line = error_of("worker", "--set", f"sasl_password={PASSWORD}")
+    assert "RUMOURWATCH_SASL_PASSWORD" in line
+    assert PASSWORD not in line

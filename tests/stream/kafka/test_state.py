@@ -1,0 +1,78 @@
+"""The state topic's content, compacted here as the broker would."""
+
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rumourwatch.stream.kafka.state import decode, state_records
+from rumourwatch.stream.monitor.monitor import Monitor
+from tests.invented import deletion, edit, histories, post
+
+NOW = 1_800_000_000.0
+
+
+def compact(records):
+    return [value for value in dict(records).values() if value is not None]
+
+
+@settings(max_examples=300)
+@given(histories(), st.data())
+def test_a_crash_after_any_state_record_changes_no_output(model, messages, data):
+    undisturbed = Monitor(model)
+    expected = undisturbed.process(messages, NOW)
+    records = list(state_records(expected))
+    written = records[: data.draw(st.integers(0, len(records)))]
+
+    successor = Monitor(model)
+    outcomes = successor.resume(map(decode, compact(written))), successor.process(messages, NOW)
+    for kind in "assessments", "alerts":
+        again = [message for outcome in outcomes for message in getattr(outcome, kind)]
+        first = getattr(expected, kind)
+        assert again == first[len(first) - len(again) :]
+    assert successor.memory.conversations["1"].timeline() == (
+        undisturbed.memory.conversations["1"].timeline()
+    )
+
+
+@given(
+    st.sampled_from([None, 1, 9]),
+    st.sampled_from(["1", None]),
+    st.sampled_from(["1", None]),
+    st.data(),
+)
+def test_deleted_text_leaves_the_state_in_any_order(model, parent, edited_in, deleted_in, data):
+    secret = post(2, parent, "secret", urls=["https://secret.example"], author={"handle": "secret"})
+    messages = [secret, secret, edit(2, "secret too", 5, edited_in), deletion(2, deleted_in)]
+    messages += data.draw(st.lists(st.sampled_from([post(1), post(3, 2)])))
+    outcome = Monitor(model).process(data.draw(st.permutations(messages)), NOW)
+    assert b"secret" not in b"".join(compact(state_records(outcome)))
+
+
+def test_a_stale_write_cannot_bring_deleted_text_back(model):
+    records = list(state_records(Monitor(model).process([post(1, text="secret"), deletion(1)])))
+    records.append(records[0])
+    records += state_records(Monitor(model).resume(map(decode, compact(records))))
+    assert b"secret" not in b"".join(compact(records))
+
+
+@given(histories())
+def test_expiry_leaves_nothing(model, messages):
+    monitor = Monitor(model)
+    records = list(state_records(monitor.process(messages, NOW)))
+    assert monitor.expiry_is_due(NOW * 2)
+    assert compact([*records, *state_records(monitor.expire())]) == []
+
+
+def test_format_1_opens_whole(model):
+    """The file holds an invented conversation with every kind of record. Never rewrite it."""
+    values = Path(__file__).with_name("state-format-1.jsonl").read_bytes().splitlines()
+    monitor = Monitor(model)
+    assert not monitor.resume(map(decode, values)).assessments
+    outcome = monitor.process(
+        [post(1), post(2, 1), post(3, 2), post(7, 1), post(5, conversation="5")]
+    )
+    assert outcome.repeats == 3
+    seen = [(a.post_id, a.revision, a.posts) for a in outcome.assessments]
+    assert seen == [("7", 8, 2), ("5", 1, 1), ("6", 2, 2)]
+    assert monitor.memory.conversations["1"].source.evidence.post().text == "Edited"
