@@ -9,7 +9,7 @@ FOLDERS = $(shell find inference stream training -type d -not -name __pycache__)
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package rumourwatch \
 	--config-settings editable_mode=strict --editable
 
-.PHONY: demo install install-train test lint format schemas bundle bench
+.PHONY: demo install install-train test lint format schemas dashboards bundle bench
 
 demo: install
 	$(BIN)/rumourwatch demo
@@ -32,9 +32,12 @@ format: install-train
 	$(BIN)/ruff check --fix .
 
 schemas: install
-	for message in post assessment alert reject timeline; do \
+	for message in post edit deletion assessment alert reject timeline; do \
 		$(BIN)/rumourwatch schema $$message > docs/schemas/$$message.json || exit; \
 	done
+
+dashboards:
+	$(PYTHON) deploy/grafana/dashboards.py
 
 bundle: install-train
 	$(BIN)/rumourwatch-train fit $(PHEME) --name pheme --out inference/model/pheme

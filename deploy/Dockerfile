@@ -1,0 +1,18 @@
+# Build from the repository's root: docker build --file deploy/Dockerfile --tag rumourwatch .
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY pyproject.toml README.md ./
+COPY inference inference
+COPY stream stream
+COPY training training
+RUN python -m venv /opt/rumourwatch && /opt/rumourwatch/bin/pip install --no-cache-dir .
+
+FROM python:3.11-slim
+COPY --from=build /opt/rumourwatch /opt/rumourwatch
+# The endpoints must listen beyond the container's own loopback for Prometheus to reach them.
+ENV PATH=/opt/rumourwatch/bin:$PATH RUMOURWATCH_METRICS_HOST=0.0.0.0
+USER 10001
+EXPOSE 9464
+HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:9464/healthz')"]
+ENTRYPOINT ["rumourwatch"]
+CMD ["worker"]

@@ -1,0 +1,234 @@
+"""The source of both dashboards. `make dashboards` writes their JSON beside this file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+Panel = dict[str, Any]
+PROMETHEUS = {"type": "prometheus", "uid": "prometheus"}
+WINDOW = "$__rate_interval"
+
+
+def panel(kind: str, title: str, note: str, unit: str, queries: dict[str, str]) -> Panel:
+    """Describe a panel, with a query for each legend."""
+    targets = [
+        {
+            "refId": chr(ord("A") + n),
+            "expr": query,
+            "legendFormat": legend,
+            "instant": kind == "stat",
+        }
+        for n, (legend, query) in enumerate(queries.items())
+    ]
+    defaults = {"unit": unit, "min": 0, "color": {"mode": "palette-classic"}}
+    return {
+        "type": kind,
+        "title": title,
+        "description": note,
+        "datasource": PROMETHEUS,
+        "targets": targets,
+        "fieldConfig": {"defaults": defaults, "overrides": []},
+    }
+
+
+def stat(title: str, note: str, unit: str, query: str) -> Panel:
+    """Show one number."""
+    return panel("stat", title, note, unit, {title: query})
+
+
+def graph(title: str, note: str, unit: str, queries: dict[str, str]) -> Panel:
+    """Show series over time."""
+    return panel("timeseries", title, note, unit, queries)
+
+
+def heatmap(title: str, note: str, histogram: str) -> Panel:
+    """Show how a distribution moves."""
+    query = f"sum by (le) (increase(rumourwatch_{histogram}_bucket[{WINDOW}]))"
+    described = panel("heatmap", title, note, "short", {"{{le}}": query})
+    described["targets"][0]["format"] = "heatmap"
+    return described | {"options": {"calculate": False}, "maxDataPoints": 60}
+
+
+def rate(counter: str, by: str = "", window: str = WINDOW) -> str:
+    """Sum a counter's rate over the workers."""
+    return f"sum by ({by}) (rate(rumourwatch_{counter}[{window}]))"
+
+
+def total(counter: str) -> str:
+    """Count over the time range on show."""
+    return f"round(sum(increase(rumourwatch_{counter}[$__range])))"
+
+
+def quantiles(histogram: str, *shares: float) -> dict[str, str]:
+    """Give a query for each quantile."""
+    buckets = rate(f"{histogram}_bucket", "le")
+    return {f"p{share * 100:g}": f"histogram_quantile({share}, {buckets})" for share in shares}
+
+
+REJECTED = 'assessments_total{rejected="true"}'
+RAISED = 'alerts_total{status="raised"}'
+DELAY = quantiles("latency_seconds", 0.95)["p95"]
+
+OPERATORS = [
+    stat("Ready workers", "Workers whose /readyz answers 200.", "short", "sum(rumourwatch_ready)"),
+    stat(
+        "Partitions owned",
+        "It should equal the posts topic's.",
+        "short",
+        "sum(rumourwatch_partitions)",
+    ),
+    stat("Lag", "Records not yet handled.", "short", "sum(rumourwatch_consumer_lag)"),
+    stat(
+        "Fullest partition",
+        "At 100%, idle conversations go early.",
+        "percentunit",
+        "max(rumourwatch_state_fullness)",
+    ),
+    graph(
+        "Throughput",
+        "Repeats follow a crash. Forwards mean wrong keys.",
+        "cps",
+        {"{{outcome}}": rate("records_total", "outcome")},
+    ),
+    graph(
+        "Post to assessment",
+        "From the broker's stamp.",
+        "s",
+        quantiles("latency_seconds", 0.5, 0.95, 0.99),
+    ),
+    graph(
+        "Lag by partition",
+        "One high line is one viral conversation.",
+        "short",
+        {"{{partition}}": "max by (partition) (rumourwatch_consumer_lag)"},
+    ),
+    graph(
+        "Batch time",
+        "Scoring, and waiting for the broker.",
+        "s",
+        quantiles("batch_seconds", 0.5, 0.99),
+    ),
+    graph(
+        "State",
+        "What is in memory.",
+        "short",
+        {"posts": "sum(rumourwatch_live_posts)", "conversations": "sum(rumourwatch_conversations)"},
+    ),
+    graph(
+        "Expiry",
+        "no_room means max_live_posts was reached.",
+        "cps",
+        {"{{cause}}": rate("expired_conversations_total", "cause")},
+    ),
+    graph(
+        "Memory",
+        "Resident, by worker.",
+        "bytes",
+        {"{{instance}}": 'process_resident_memory_bytes{job="rumourwatch"}'},
+    ),
+    graph(
+        "CPU",
+        "A worker uses one core at most.",
+        "percentunit",
+        {"{{instance}}": f'rate(process_cpu_seconds_total{{job="rumourwatch"}}[{WINDOW}])'},
+    ),
+    graph(
+        "Rejects",
+        "The rejects topic has each with its cause.",
+        "cps",
+        {"{{fault}}": rate("rejects_total", "fault")},
+    ),
+    graph(
+        "Kafka retries",
+        "Sends and restores that were tried again.",
+        "cps",
+        {"retries": rate("kafka_retries_total")},
+    ),
+    graph(
+        "Workers by model",
+        "Two lines mean a rolling restart.",
+        "short",
+        {"{{model}}": "sum by (model) (rumourwatch_model_info)"},
+    ),
+]
+
+EDITORS = [
+    stat("Posts assessed", "In the time range on show.", "short", total("assessments_total")),
+    stat("Alerts raised", "In the time range on show.", "short", total(RAISED)),
+    stat(
+        "Conversations followed",
+        "Those not yet forgotten.",
+        "short",
+        "sum(rumourwatch_conversations)",
+    ),
+    stat("Delay", "Nineteen posts in twenty are assessed sooner.", "s", DELAY),
+    graph(
+        "Posts a minute",
+        "A surge is a story breaking.",
+        "short",
+        {"posts": f"60 * {rate('assessments_total')}"},
+    ),
+    graph(
+        "Alerts an hour",
+        "Alerts are estimates. Only people give verdicts.",
+        "short",
+        {"{{reason}}": f"3600 * {rate(RAISED, 'reason', '15m')}"},
+    ),
+    graph(
+        "Estimates that the model distrusts",
+        "The rejection rate. A lasting change means that the feed has changed.",
+        "percentunit",
+        {"share": f"{rate(REJECTED)} / {rate('assessments_total')}"},
+    ),
+    graph(
+        "Estimates a minute",
+        "What the claim would be, were it a rumour. Not verdicts.",
+        "short",
+        {"{{label}}": f"60 * {rate('assessments_total', 'label')}"},
+    ),
+    heatmap("Chance of a rumour", "Of each assessment.", "rumour_probability"),
+    heatmap("The rejector's trust", "Under 0.5, a person is asked to look.", "trust"),
+    heatmap(
+        "Disagreement",
+        "Variation ratio: samples that give another label.",
+        "uncertainty_variation_ratio",
+    ),
+    heatmap(
+        "Indecision", "Entropy. At 1.1 all three labels are equally likely.", "uncertainty_entropy"
+    ),
+    heatmap("Spread", "Variance across the samples.", "uncertainty_variance"),
+    heatmap(
+        "Noise",
+        "Aleatoric uncertainty, which the network predicts itself.",
+        "uncertainty_aleatoric",
+    ),
+]
+
+
+def dashboard(audience: str, panels: list[Panel]) -> str:
+    """Lay panels out on Grafana's grid of 24 columns: four numbers or two graphs to a row."""
+    placed, x, y = [], 0, 0
+    for number, described in enumerate(panels, start=1):
+        width, height = (6, 4) if described["type"] == "stat" else (12, 8)
+        placed.append(
+            described | {"id": number, "gridPos": {"x": x, "y": y, "w": width, "h": height}}
+        )
+        x, y = (0, y + height) if x + width == 24 else (x + width, y)
+    settings = {
+        "uid": f"rumourwatch-{audience}",
+        "title": f"Rumourwatch for {audience}",
+        "schemaVersion": 39,
+        "time": {"from": "now-6h", "to": "now"},
+        "refresh": "30s",
+    }
+    return json.dumps(settings | {"panels": placed}, indent=1) + "\n"
+
+
+DASHBOARDS = {
+    "operators": dashboard("operators", OPERATORS),
+    "editors": dashboard("editors", EDITORS),
+}
+
+if __name__ == "__main__":
+    for name, content in DASHBOARDS.items():
+        (Path(__file__).parent / "dashboards" / f"{name}.json").write_text(content)

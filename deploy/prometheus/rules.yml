@@ -1,0 +1,70 @@
+# docs/operations.md says what to do for each alert.
+groups:
+  - name: rumourwatch
+    rules:
+      - alert: RumourwatchNoWorker
+        expr: absent(rumourwatch_ready == 1)
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "No worker is ready, so no post is being assessed."}
+
+      - alert: RumourwatchWorkerUnready
+        expr: up{job="rumourwatch"} == 0 or rumourwatch_ready == 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "A worker is down or not ready."}
+
+      - alert: RumourwatchRestarting
+        expr: changes(process_start_time_seconds{job="rumourwatch"}[30m]) > 3
+        labels: {severity: ticket}
+        annotations: {summary: "A worker keeps restarting."}
+
+      - alert: RumourwatchStalled
+        expr: >-
+          sum by (instance) (rumourwatch_consumer_lag) > 0
+          and sum by (instance) (rate(rumourwatch_batch_seconds_count[5m])) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "A worker has posts waiting and handles none."}
+
+      - alert: RumourwatchFallingBehind
+        expr: histogram_quantile(0.95, sum by (le) (rate(rumourwatch_latency_seconds_bucket[5m]))) > 60
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "Posts wait over a minute to be assessed."}
+
+      - alert: RumourwatchFeedSilent
+        expr: sum(increase(rumourwatch_batch_seconds_count[30m])) == 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "No post has arrived for an hour."}
+
+      - alert: RumourwatchManyRejects
+        expr: >-
+          sum(increase(rumourwatch_rejects_total[15m])) > 10
+          and sum(rate(rumourwatch_rejects_total[15m])) > 0.05 * sum(rate(rumourwatch_records_total[15m]))
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "Over one record in twenty is rejected."}
+
+      - alert: RumourwatchStateFull
+        expr: sum(increase(rumourwatch_expired_conversations_total{cause="no_room"}[1h])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "Conversations are being forgotten early, to make room."}
+
+      - alert: RumourwatchMixedModels
+        expr: count(count by (model) (rumourwatch_model_info)) > 1
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "Workers have run different models for an hour."}
+
+      - alert: RumourwatchDrift
+        expr: >-
+          abs(
+            sum(rate(rumourwatch_assessments_total{rejected="true"}[1h])) / sum(rate(rumourwatch_assessments_total[1h]))
+            - sum(rate(rumourwatch_assessments_total{rejected="true"}[7d])) / sum(rate(rumourwatch_assessments_total[7d]))
+          ) > 0.2
+          and sum(increase(rumourwatch_assessments_total[1h])) > 1000
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "The rejection rate is over 20 points from the week's."}

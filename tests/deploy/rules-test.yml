@@ -1,0 +1,111 @@
+# For `promtool test rules`: every rule stays quiet on a healthy cluster and fires on its own fault.
+rule_files: [../../deploy/prometheus/rules.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a healthy cluster
+    interval: 1m
+    input_series:
+      - {series: 'up{job="rumourwatch",instance="a"}', values: 1x200}
+      - {series: 'process_start_time_seconds{job="rumourwatch",instance="a"}', values: 1x100 2x100}
+      - {series: 'rumourwatch_ready{instance="a"}', values: 1x100 0 1x100}
+      - {series: 'rumourwatch_consumer_lag{instance="a",partition="0"}', values: 40x200}
+      - {series: 'rumourwatch_batch_seconds_count{instance="a"}', values: 0+100x200}
+      - {series: 'rumourwatch_latency_seconds_bucket{le="0.1"}', values: 0+600x200}
+      - {series: 'rumourwatch_latency_seconds_bucket{le="+Inf"}', values: 0+600x200}
+      - {series: 'rumourwatch_records_total{outcome="accepted"}', values: 0+600x200}
+      - {series: 'rumourwatch_rejects_total{fault="invalid"}', values: 0+6x200}
+      - {series: 'rumourwatch_expired_conversations_total{cause="idle"}', values: 0+50x200}
+      - {series: 'rumourwatch_expired_conversations_total{cause="no_room"}', values: 0x200}
+      - {series: 'rumourwatch_model_info{model="old"}', values: 1x110 stale}
+      - {series: 'rumourwatch_model_info{model="new"}', values: _x100 1x100}
+      - {series: 'rumourwatch_assessments_total{rejected="true"}', values: 0+300x200}
+      - {series: 'rumourwatch_assessments_total{rejected="false"}', values: 0+300x200}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[4h])', eval_time: 200m, exp_samples: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_ready{instance="a"}', values: 0x10}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchNoWorker",alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="rumourwatch",instance="a"}', values: 0x20}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchWorkerUnready",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="rumourwatch",instance="a"}', values: 0+60x10}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchRestarting",alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_consumer_lag{instance="a",partition="0"}', values: 0+9x20}
+      - {series: 'rumourwatch_batch_seconds_count{instance="a"}', values: 7x20}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchStalled",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_latency_seconds_bucket{le="60.0"}', values: 0+50x20}
+      - {series: 'rumourwatch_latency_seconds_bucket{le="300.0"}', values: 0+99x20}
+      - {series: 'rumourwatch_latency_seconds_bucket{le="+Inf"}', values: 0+99x20}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchFallingBehind",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_batch_seconds_count{instance="a"}', values: 0+9x10 90x70}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchFeedSilent",alertstate="firing"})
+        eval_time: 75m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_records_total{outcome="accepted"}', values: 0+100x20}
+      - {series: 'rumourwatch_rejects_total{fault="invalid"}', values: 0+9x20}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchManyRejects",alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_expired_conversations_total{cause="no_room"}', values: 0x5 900x5}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchStateFull",alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_model_info{model="old"}', values: 1x70}
+      - {series: 'rumourwatch_model_info{model="new"}', values: 1x70}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchMixedModels",alertstate="firing"})
+        eval_time: 65m
+        exp_samples: [{value: 1}]
+
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_assessments_total{rejected="true"}', values: 0+30x600 18000+80x130}
+      - {series: 'rumourwatch_assessments_total{rejected="false"}', values: 0+70x600 42000+20x130}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchDrift",alertstate="firing"})
+        eval_time: 730m
+        exp_samples: [{value: 1}]

@@ -1,0 +1,58 @@
+"""What can be checked of the containers without a Docker engine."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import yaml
+
+from rumourwatch.stream.kafka.broker import free_port
+from tests.cluster import Broker, Cluster
+from tests.invented import post
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+
+
+def test_ports_are_published_on_loopback_only():
+    ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
+    assert {port.split(":")[0] for port in ports} == {"127.0.0.1"}
+
+
+def test_grafana_finds_its_dashboards_and_their_data_source():
+    mounts = dict(reversed(volume.split(":")[:2]) for volume in SERVICES["grafana"]["volumes"])
+    provisioning = DEPLOY / mounts["/etc/grafana/provisioning"]
+    [provider] = yaml.safe_load((provisioning / "dashboards/rumourwatch.yml").read_text())[
+        "providers"
+    ]
+    [source] = yaml.safe_load((provisioning / "datasources/prometheus.yml").read_text())[
+        "datasources"
+    ]
+    files = (DEPLOY / mounts[provider["options"]["path"]]).iterdir()
+    panels = [panel for file in files for panel in json.loads(file.read_text())["panels"]]
+    assert {panel["datasource"]["uid"] for panel in panels} == {source["uid"]}
+
+
+def test_a_worker_runs_on_kafka_as_the_compose_file_configures_it(tmp_path):
+    """The image turns each variable into a property. Here all addresses are moved to loopback."""
+    inside = f"127.0.0.1:{free_port()}"
+    properties = "".join(
+        f"{name.removeprefix('KAFKA_').lower().replace('_', '.')}={value}\n"
+        for name, value in SERVICES["kafka"]["environment"].items()
+        if name != "KAFKA_LOG_DIRS"
+    )
+    for old, new in [
+        ("://:", "://127.0.0.1:"),
+        (SERVICES["worker"]["environment"]["RUMOURWATCH_BROKER"], inside),
+        ("127.0.0.1:19092", inside),
+        ("127.0.0.1:9092", "127.0.0.1:$port"),
+        ("localhost:9093", "127.0.0.1:$controller_port"),
+    ]:
+        properties = properties.replace(old, new)
+    with (
+        closing(Broker(tmp_path / "kafka", properties)) as broker,
+        closing(Cluster(broker.address, tmp_path)) as cluster,
+    ):
+        cluster.start_worker("--broker", inside)
+        cluster.send_posts([post(1)])
+        assert cluster.messages(cluster.topics.assessments, 1)[0]["post_id"] == "1"
