@@ -1,5 +1,6 @@
 """Time the engine beside re-scoring the whole tree on each reply, on one core, with one network."""
 
+import gc
 import os
 import time
 from collections import defaultdict
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.features.encoder import encode
 from rumourwatch.inference.lean import LeanPost, time_order
 from rumourwatch.inference.model.bundle import load_bundle
@@ -29,61 +31,81 @@ from rumourwatch.training.trainer import Trainer
 
 Trust = dict[tuple[str, int], float]
 """By conversation and size."""
+Method = Callable[[Sequence[Post]], Trust]
+TURN = 4096
+"""The methods take turns of this many posts, so that a busy moment slows them alike."""
 
 
-def incremental(model: Model, posts: Sequence[Post], batch: int) -> Trust:
-    """Run the whole monitor: encoding, scoring, rejector, timelines, alerts and messages."""
-    monitor, trust = Monitor(model), {}
-    for start in range(0, len(posts), batch):
-        for assessment in monitor.process(posts[start : start + batch]).assessments:
-            trust[assessment.conversation_id, assessment.posts] = assessment.trust
-    return trust
+def incremental(model: Model, batch: int) -> Method:
+    """Run the whole monitor: encoding, scoring, rejector, timelines, alerts and expiry."""
+    monitor = Monitor(model)
+
+    def assess(posts: Sequence[Post]) -> Trust:
+        trust = {}
+        for start in range(0, len(posts), batch):
+            for assessment in monitor.process(posts[start : start + batch]).assessments:
+                trust[assessment.conversation_id, assessment.posts] = assessment.trust
+            if monitor.expiry_is_due():
+                monitor.expire()
+        return trust
+
+    return assess
 
 
-def rescoring(model: Model, network: BranchLSTM, posts: Sequence[Post]) -> Trust:
+def rescoring(model: Model, network: BranchLSTM) -> Method:
     """Run all of a tree's branches and samples as one batch. Each post is encoded only once."""
     trees: dict[str, list[Post]] = defaultdict(list)
-    rows: dict[str, list[int]] = defaultdict(list)
-    features, trust = encode([LeanPost.of(post) for post in posts], model.scorer.vectors), {}
-    for row, post in enumerate(posts):
-        tree, own = trees[post.conversation_id], rows[post.conversation_id]
-        tree.append(post)
-        own.append(row)
-        predictions = rescore(network, features[own], branches_of(tree, model.scorer.max_depth))
-        evidence = rejector_features(
-            predictions.probabilities, measure(predictions), np.array([len(tree)])
-        )
-        trust[post.conversation_id, len(tree)] = trust_of(model.rejector, evidence)[0]
-    return trust
+    encoded: dict[str, list[Floats]] = defaultdict(list)
 
+    def assess(posts: Sequence[Post]) -> Trust:
+        trust = {}
+        features = encode([LeanPost.of(post) for post in posts], model.scorer.vectors)
+        for post, row in zip(posts, features, strict=True):
+            tree, rows = trees[post.conversation_id], encoded[post.conversation_id]
+            tree.append(post)
+            rows.append(row)
+            scores = rescore(network, np.array(rows), branches_of(tree, model.scorer.max_depth))
+            evidence = rejector_features(
+                scores.probabilities, measure(scores), np.array([len(tree)])
+            )
+            trust[post.conversation_id, len(tree)] = trust_of(model.rejector, evidence)[0]
+        return trust
 
-def timed(run: Callable[[], Trust]) -> tuple[Trust, float]:
-    """Give a run's result and its posts per second."""
-    began = time.perf_counter()
-    trust = run()
-    return trust, len(trust) / (time.perf_counter() - began)
+    return assess
 
 
 def main(corpora: list[Path]) -> None:
-    """Train a network of the shipped size, then score every post of the corpora both ways."""
+    """Train a network of the shipped size, then score every post of the corpora each way."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     collect_garbage_rarely()  # As the commands do.
     conversations = read_pheme(corpora)[0]
     recipe = Recipe()
     network, vectors = Trainer(recipe).train(conversations)
-    model = replace(load_bundle(), scorer=export(network, vectors, recipe))
+    scorer = export(network, vectors, recipe)
     posts = sorted((post for c in conversations for post in c.posts), key=time_order)
     print(f"{len(posts):,} posts in {len(conversations):,} conversations")
 
-    expected, baseline = timed(lambda: rescoring(model, network, posts))
-    print(f"{'Re-scoring the tree on each reply':<40}{baseline:>8,.0f} posts/s")
-    for batch in BATCH, 32, 1:
-        trust, rate = timed(lambda batch=batch: incremental(model, posts, batch))
-        same = np.mean([abs(trust[key] - value) < 1e-4 for key, value in expected.items()])
-        print(
-            f"{f'Engine, {batch} posts a call':<40}{rate:>8,.0f} posts/s {rate / baseline:>6.1f}x"
-            f"   same trust for {same:.3%}"
-        )
+    def fresh() -> Model:
+        """Give a model that has not yet looked up any word."""
+        shipped = load_bundle()
+        return replace(shipped, scorer=replace(scorer, vectors=shipped.scorer.vectors))
+
+    baseline = "Re-scoring the tree on each reply"
+    methods = {baseline: rescoring(fresh(), network)}
+    methods |= {f"Engine, batches of {n}": incremental(fresh(), n) for n in (BATCH, 32, 1)}
+    seconds, results = dict.fromkeys(methods, 0.0), defaultdict(dict)
+    gc.freeze()  # Searching the corpus and torch for cycles is no method's work.
+    for start in range(0, len(posts), TURN):
+        for name, method in methods.items():
+            began = time.perf_counter()
+            trust = method(posts[start : start + TURN])
+            seconds[name] += time.perf_counter() - began
+            results[name] |= trust
+    gc.unfreeze()
+    for name, trust in results.items():
+        same = np.mean([abs(trust[key] - value) < 1e-4 for key, value in results[baseline].items()])
+        rate, ratio = len(posts) / seconds[name], seconds[baseline] / seconds[name]
+        print(f"{name:<36}{rate:>8,.0f} posts/s {ratio:>6.1f}x   same trust for {same:.3%}")
 
 
 if __name__ == "__main__":

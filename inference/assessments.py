@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field, with_config
+from pydantic import with_config
 
 Label = Literal["true", "false", "unverified"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -42,25 +42,34 @@ class Uncertainty:
     """The entropy of `probabilities`, in nats."""
 
 
-class Assessment(BaseModel, frozen=True):
+@with_config(use_attribute_docstrings=True)
+@dataclass(slots=True)
+class Assessment:
     """An estimate about the claim that a conversation discusses, not about a post or its author."""
 
     conversation_id: str
-    post_id: str = Field(
-        description="The post whose arrival, edit or deletion led to this assessment."
-    )
-    revision: int = Field(description="Distinct messages so far; the highest is current.")
-    posts: int = Field(description="Distinct posts so far, less the deleted ones.")
-    as_of: datetime = Field(description="The time of the newest of those posts.")
-    rumour_probability: float = Field(description="The chance that the claim is a rumour.")
-    label: Label = Field(description="The likeliest veracity, if the claim is a rumour.")
+    post_id: str
+    """The post whose arrival, edit or deletion led to this assessment."""
+    revision: int
+    """Distinct messages so far; the highest is current."""
+    posts: int
+    """Distinct posts so far, less the deleted ones."""
+    as_of: datetime
+    """The time of the newest of those posts."""
+    rumour_probability: float
+    """The chance that the claim is a rumour."""
+    label: Label
+    """The likeliest veracity, if the claim is a rumour."""
     probabilities: Probabilities
     uncertainty: Uncertainty
-    confidence: float = Field(description="The calibrated chance that `label` is right.")
-    trust: float = Field(description="The rejector's score from 0 to 1. Not a probability.")
-    rejected: bool = Field(description="The rejector's decision: `trust` is under 0.5.")
+    confidence: float
+    """The calibrated chance that `label` is right."""
+    trust: float
+    """The rejector's score from 0 to 1. Not a probability."""
+    rejected: bool
+    """The rejector's decision: `trust` is under 0.5."""
     model: str
-    seen_in_training: bool = Field(
-        description="The model was trained on this event, so being right here proves nothing."
-    )
-    replay: bool = Field(description="The conversation comes from an archive, not a live feed.")
+    seen_in_training: bool
+    """The model was trained on this event, so being right here proves nothing."""
+    replay: bool
+    """The conversation comes from an archive, not a live feed."""

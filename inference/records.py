@@ -110,7 +110,7 @@ def parse_json(record: bytes) -> dict[str, Any]:
     except ValueError as error:
         raise RecordError("not_json", f"the record is not JSON: {error}") from None
     if not isinstance(value, dict):
-        raise RecordError("invalid", "the record is not a JSON object")
+        raise RecordError("invalid", "the record is not a JSON object; write one for each message")
     return value
 
 

@@ -20,7 +20,7 @@ from rumourwatch.inference.tree import Branch, LeafChanges, Tree
 _ONE = np.float32(2**24)
 # Branches in one call: few enough for their arrays to stay in the CPU's cache.
 _STEP_CHUNK = 512
-_HEADS_CHUNK = 64
+_HEADS_CHUNK = 128
 
 
 class Predictions(NamedTuple):
@@ -62,21 +62,22 @@ class Scorer:
 
     def score(self, updates: Sequence[Update]) -> Predictions:
         """Apply each update to its tally in turn, and give the prediction after each."""
-        branches = [branch for _, changes in updates for branch in changes]
+        branches = list({branch: None for _, changes in updates for branch in changes})
         self._fill_states(branches)
         # Running a former leaf's heads again is cheaper than keeping every leaf's samples.
         outputs = chain.from_iterable(map(self._outputs, _chunks(branches, _HEADS_CHUNK)))
+        output_of = dict(zip(branches, outputs, strict=True))
         means = np.empty((len(updates), self.heads.output_width))
         leaves = []
         for row, (tally, changes) in enumerate(updates):
             if (sums := tally.sums) is None:
                 sums = tally.sums = np.zeros(self.heads.output_width)
-            for change in changes.values():
+            for branch, change in changes.items():
                 tally.leaves += change
                 if change > 0:
-                    sums += next(outputs)
+                    sums += output_of[branch]
                 else:
-                    sums -= next(outputs)
+                    sums -= output_of[branch]
             means[row] = sums
             leaves.append(tally.leaves)
         means *= (1 / _ONE / np.array(leaves))[:, None]

@@ -1,8 +1,8 @@
-"""The JSON Schema of every public message. `make schemas` copies them to docs/schemas."""
+"""Every public message as JSON, and its JSON Schema."""
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.posts import Deletion, Edit, Post
@@ -10,18 +10,20 @@ from rumourwatch.stream.monitor.alerts import Alert
 from rumourwatch.stream.monitor.timeline import Timeline
 from rumourwatch.stream.rejects import Reject
 
-MESSAGES: dict[str, type[BaseModel]] = {
-    "post": Post,
-    "edit": Edit,
-    "deletion": Deletion,
-    "assessment": Assessment,
-    "alert": Alert,
-    "reject": Reject,
-    "timeline": Timeline,
+Published = Assessment | Alert | Reject | Timeline
+
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (Post, Edit, Deletion, Assessment, Alert, Reject, Timeline)
 }
+MESSAGES = {kind.__name__.lower(): adapter for kind, adapter in _ADAPTERS.items()}
+
+
+def to_json(message: Published) -> bytes:
+    """Serialise a message, with every field present."""
+    return _ADAPTERS[type(message)].serializer.to_json(message)
 
 
 def json_schema(message: str) -> dict[str, Any]:
     """Describe a message, in JSON Schema's 2020-12 dialect."""
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return dialect | MESSAGES[message].model_json_schema()
+    return dialect | MESSAGES[message].json_schema()

@@ -1,6 +1,7 @@
 """What both commands share on the terminal: progress, and errors as one line."""
 
 import gc
+import io
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -39,6 +40,8 @@ def command_line(purpose: str) -> typer.Typer:
 def run_command(app: typer.Typer, name: str) -> None:
     """Run a command line, ending with one line and status 1 on an error that the user can mend."""
     collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A post may hold what the terminal cannot show.
     try:
         app(prog_name=name)
     except (RumourwatchError, OSError) as error:

@@ -20,6 +20,7 @@ from rumourwatch.stream.kafka.broker import free_port, running_broker
 from rumourwatch.stream.kafka.connection import administer
 from rumourwatch.stream.kafka.setup import prepare_worker
 from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.settings import Settings
 from tests.commands import BIN
 
@@ -32,8 +33,12 @@ def wait_until(condition, what, seconds=90):
     return result
 
 
+def as_published(messages):
+    return [json.loads(to_json(message)) for message in messages]
+
+
 def in_process(model, messages):
-    return [a.model_dump(mode="json") for a in Monitor(model).process(messages).assessments]
+    return as_published(Monitor(model).process(messages).assessments)
 
 
 def finals(assessments):

@@ -9,7 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from rumourwatch.stream.monitor.monitor import Monitor
-from tests.cluster import finals, wait_until
+from tests.cluster import as_published, finals, wait_until
 
 SESSION_SECONDS = 6
 FAULTS = ("kill", "kill", "add", "remove", "wipe", "freeze", "restart broker", "kill broker")
@@ -45,6 +45,8 @@ class Storm:
             time.sleep(SESSION_SECONDS + 3)
             worker.process.send_signal(signal.SIGCONT)
         elif fault.endswith("broker"):
+            for each in self.running:  # One that finds no broker as it starts is meant to exit.
+                each.logged("Assigned")
             self.broker.restart(kill=fault == "kill broker")
         elif len(self.running) == 1 or (fault == "add" and len(self.running) < 3):
             self.start()
@@ -91,8 +93,7 @@ def _trickle(messages, seconds):
 def damage(cluster, model, messages):
     """Count each way in which the topics differ from an undisturbed run, and the repeats."""
     expected = Monitor(model).process(messages)
-    wanted = [a.model_dump(mode="json") for a in expected.assessments]
-    alerts = [a.model_dump(mode="json") for a in expected.alerts]
+    wanted, alerts = as_published(expected.assessments), as_published(expected.alerts)
     assessed, alerted = (
         cluster.messages(t) for t in (cluster.topics.assessments, cluster.topics.alerts)
     )

@@ -34,18 +34,18 @@ class _Heads(nn.Module):
     def __init__(self, network: BranchLSTM) -> None:
         super().__init__()
         self.network = network
-        # With the weights masked, not the input, the dense layer of all samples is one product.
-        weights = network.dense.weight * network.lstm_masks.unsqueeze(1)  # [samples, dense, lstm]
+        # With both masks moved into its weights, the dense layer of all samples is one product.
+        # The second mask may pass through the ReLU, since it is never negative.
+        dense, kept = network.dense, network.dense_masks  # [samples, dense]
+        weights = kept.unsqueeze(2) * dense.weight * network.lstm_masks.unsqueeze(1)
         self.masked_weight = nn.Parameter(weights.flatten(0, 1))
-        self.masked_bias = nn.Parameter(network.dense.bias.repeat(len(weights)))
+        self.masked_bias = nn.Parameter((kept * dense.bias).flatten())
 
     def sample(self, hidden: Tensor) -> Tensor:
         """Do what `BranchLSTM.sample` does, but quickly: [branches, labels, samples]."""
-        masks, veracity = self.network.dense_masks, self.network.veracity
+        veracity, shape = self.network.veracity, self.network.dense_masks.shape
         dense = functional.linear(hidden, self.masked_weight, self.masked_bias).relu()
-        logits = (
-            veracity.weight @ (dense.view(-1, *masks.shape) * masks).mT + veracity.bias[:, None]
-        )
+        logits = veracity.weight @ dense.view(-1, *shape).mT + veracity.bias[:, None]
         # ONNX Runtime's own softmax over so short an axis would take longer than all the rest.
         odds = (logits - reduce(torch.maximum, logits.unbind(1)).unsqueeze(1)).exp()
         return odds / odds.sum(1, keepdim=True)

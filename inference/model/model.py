@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,22 +13,15 @@ from rumourwatch.inference.calibration import Calibration
 from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.inference.model.manifest import Provenance
-from rumourwatch.inference.rejection import rejector_features, trust_of
+from rumourwatch.inference.rejection import TRUST_THRESHOLD, rejector_features, trust_of
 from rumourwatch.inference.scorer import Scorer, Update
 from rumourwatch.inference.uncertainty import measure
 
 DECIMALS = 6
 
 
-class Estimate(NamedTuple):
-    """The model's part of an assessment."""
-
-    label: Label
-    probabilities: Probabilities
-    uncertainty: Uncertainty
-    rumour_probability: float
-    trust: float
-    confidence: float
+Estimate = tuple[float, Label, Probabilities, Uncertainty, float, float, bool]
+"""The model's part of an assessment: its fields from `rumour_probability` to `rejected`."""
 
 
 @dataclass(frozen=True)
@@ -49,19 +42,17 @@ class Model:
         predictions = self.scorer.score(updates)
         probabilities, uncertainty = predictions.probabilities, measure(predictions)
         features = rejector_features(probabilities, uncertainty, np.array(posts))
-        trust = trust_of(self.rejector, features)
-        columns = (
-            self.calibration.rumour(predictions.rumour),
-            trust,
-            self.calibration.confidence(trust),
-        )
+        trust = trust_of(self.rejector, features).round(DECIMALS)
         return list(
-            map(
-                Estimate,
+            zip(
+                _rounded(self.calibration.rumour(predictions.rumour)),
                 [LABELS[index] for index in probabilities.argmax(1).tolist()],
                 map(Probabilities, *_rounded(probabilities.T)),
                 map(Uncertainty, *_rounded(uncertainty.T)),
-                *_rounded(np.array(columns)),
+                _rounded(self.calibration.confidence(trust)),
+                trust.tolist(),
+                (trust < TRUST_THRESHOLD).tolist(),
+                strict=True,
             )
         )
 
@@ -75,6 +66,6 @@ def fingerprint(source: LeanPost) -> str:
     return blake2b(f"{source.id}\n{source.text}".encode(), digest_size=8).hexdigest()
 
 
-def _rounded(columns: Doubles) -> list[list[float]]:
-    rounded: list[list[float]] = columns.round(DECIMALS).tolist()
+def _rounded(values: Doubles) -> list[Any]:
+    rounded: list[Any] = values.round(DECIMALS).tolist()
     return rounded

@@ -20,6 +20,7 @@ from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.outcome import Entry, Outcome
 from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.telemetry import metrics
 
@@ -137,12 +138,12 @@ class Partitions:
         ):
             for message in messages:
                 key = message.conversation_id.encode()
-                yield Outgoing(topic, key, message.model_dump_json().encode())
+                yield Outgoing(topic, key, to_json(message))
         for offset, record, error in outcome.refusals:
             reject = Reject.of(
                 record, Place(topic=topics.posts, partition=number, offset=offset), error
             )
-            yield Outgoing(topics.rejects, None, reject.model_dump_json().encode())
+            yield Outgoing(topics.rejects, None, to_json(reject))
 
     def _show_size(self) -> None:
         memories = [partition.monitor.memory for partition in self.restored.values()]

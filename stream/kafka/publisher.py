@@ -11,6 +11,7 @@ from rumourwatch.inference.posts import Message
 from rumourwatch.stream.kafka.connection import CONNECT_TIMEOUT_MS, client_options
 from rumourwatch.stream.kafka.setup import prepare_publisher
 from rumourwatch.stream.rejects import Reject
+from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.settings import Settings
 
 _DELIVERY_TIMEOUT_MS = 30_000
@@ -42,7 +43,7 @@ class Publisher:
 
     def send_rejects(self, rejects: Iterable[Reject]) -> None:
         """Publish the records that a reader set aside."""
-        self._send(self.topics.rejects, ((r.model_dump_json().encode(), None, 0) for r in rejects))
+        self._send(self.topics.rejects, ((to_json(r), None, 0) for r in rejects))
 
     def _send(self, topic: str, records: Iterable[tuple[bytes, bytes | None, int]]) -> None:
         try:

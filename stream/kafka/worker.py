@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any, NoReturn
 
+from aiokafka.errors import KafkaError
+
 from rumourwatch.inference.errors import RumourwatchError
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.inference.model.model import Model
@@ -74,7 +76,8 @@ async def _work(
     if not stop.is_set():
         first = done.pop()
         error = first.exception() or app.crash_reason
-        log.critical("%s", error, exc_info=None if isinstance(error, RumourwatchError) else error)
+        names_its_cause = isinstance(error, RumourwatchError | KafkaError)
+        log.critical("%s", error, exc_info=None if names_its_cause else error)
         return 1
 
     log.info("Draining")

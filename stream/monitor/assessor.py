@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.model.model import Estimate, Model
-from rumourwatch.inference.rejection import TRUST_THRESHOLD
 from rumourwatch.inference.scorer import Update
 from rumourwatch.stream.monitor.alerts import announce
 from rumourwatch.stream.monitor.conversation import Conversation
@@ -16,7 +15,6 @@ from rumourwatch.stream.monitor.versions import Held
 
 # It bounds the memory that a source with a crowd of waiting replies takes.
 _BATCH = 512
-_validate_assessment = Assessment.__pydantic_validator__.validate_python
 
 
 class _Accepted(NamedTuple):
@@ -71,26 +69,17 @@ class Assessor:
 
     def _assess(self, accepted: _Accepted, estimate: Estimate) -> Entry:
         conversation, held, _, source, revision, posts, as_of, seen_in_training = accepted
-        label, probabilities, uncertainty, rumour_probability, trust, confidence = estimate
         assert source.evidence is not None
-        assessment: Assessment = _validate_assessment(
-            {
-                "conversation_id": conversation.id,
-                "post_id": held.post.id,
-                "revision": revision,
-                "posts": posts,
-                "as_of": as_of,
-                "rumour_probability": rumour_probability,
-                "label": label,
-                "probabilities": probabilities,
-                "uncertainty": uncertainty,
-                "confidence": confidence,
-                "trust": trust,
-                "rejected": trust < TRUST_THRESHOLD,
-                "model": self._model.name,
-                "seen_in_training": seen_in_training,
-                "replay": source.evidence.replay,
-            }
+        assessment = Assessment(
+            conversation.id,
+            held.post.id,
+            revision,
+            posts,
+            as_of,
+            *estimate,
+            self._model.name,
+            seen_in_training,
+            source.evidence.replay,
         )
         self.outcome.assessments.append(assessment)
         moments = conversation.note(Moment.of(assessment))

@@ -6,10 +6,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel
-
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.feeds.archive import Archive
+from rumourwatch.stream.schemas import Published, to_json
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,10 @@ class Output:
     def __init__(self, path: Path | None) -> None:
         self._file = path.open("wb") if path else None
 
-    def write(self, messages: Iterable[BaseModel]) -> None:
+    def write(self, messages: Iterable[Published]) -> None:
         """Append messages, and flush them for whoever follows the file."""
         if self._file:
-            self._file.writelines(m.model_dump_json().encode() + b"\n" for m in messages)
+            self._file.writelines(to_json(m) + b"\n" for m in messages)
             self._file.flush()
 
     def __enter__(self) -> Self:

@@ -50,6 +50,10 @@ def test_a_post_cannot_drive_the_terminal(tmp_path):
     assert "\x1b" not in output
 
 
+def test_the_demo_runs_on_a_terminal_that_knows_only_ascii():
+    assert "Alerts" in succeed("demo", env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
 def test_a_missing_path_is_one_line():
     assert error_of("replay", "nowhere.zip") == "rumourwatch: nowhere.zip: no such file or folder"
 

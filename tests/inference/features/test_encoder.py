@@ -34,3 +34,9 @@ def test_handles_and_hindsight_are_not_read(vectors):
     ]
     one, other = encode(lean(*posts), vectors)
     assert (one == other).all()
+
+
+def test_texts_that_look_alike_encode_alike(vectors):
+    texts = "Caf\u00e9 shut, it's said", "Cafe\u0301\u00a0shut, it\u2019s said"
+    one, other = encode(lean(*(post(1, text=text) for text in texts)), vectors)
+    assert (one == other).all()

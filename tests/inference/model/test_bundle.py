@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -25,7 +26,7 @@ def test_the_shipped_bundle_is_small_and_holds_no_pickles():
 def test_a_saved_model_gives_the_same_assessments(fitted, tmp_path):
     save_bundle(fitted.model, tmp_path)
     before, after = (
-        [a.model_dump(exclude={"model"}) for a in Monitor(model).process(feed(5)).assessments]
+        [replace(a, model=None) for a in Monitor(model).process(feed(5)).assessments]
         for model in (fitted.model, load_bundle(tmp_path))
     )
     assert before == after

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -7,7 +9,7 @@ from tests.invented import feed, histories, post
 
 
 def final(outcome):
-    return outcome.assessments[-1].model_dump(exclude={"post_id"})
+    return replace(outcome.assessments[-1], post_id=None)
 
 
 def test_each_post_yields_an_assessment_and_a_repeat_none(model):
