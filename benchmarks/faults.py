@@ -4,6 +4,7 @@ import random
 import tempfile
 from collections import Counter
 from contextlib import closing
+from dataclasses import astuple
 from pathlib import Path
 
 import typer
@@ -29,6 +30,12 @@ def main(archives: list[Path], faults: int = 50, seed: int = 0) -> None:
         ):
             weather(cluster, broker, messages, plan, seed)
             harm, repeats = damage(cluster, load_bundle(), messages)
+            for topic in astuple(cluster.topics)[:5] if harm.total() else ():  # For the inquest.
+                rows = (
+                    f"{r.partition} {r.offset} {r.timestamp} {r.value or r.key}\n"
+                    for r in cluster.records(topic)
+                )
+                (logs / topic).write_text("".join(rows))
     for kind, count in {**harm, "assessments repeated, which is allowed": repeats}.items():
         print(f"{count:>8,}  {kind}")
     raise typer.Exit(int(harm.total() > 0))

@@ -19,6 +19,7 @@ from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.broker import free_port, running_broker
 from rumourwatch.stream.kafka.connection import administer
 from rumourwatch.stream.kafka.setup import prepare_worker
+from rumourwatch.stream.kafka.state import GROUP_KEY
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.settings import Settings
@@ -169,7 +170,7 @@ class Cluster:
     def state(self):
         """Give the values that the state topic will hold once it is compacted."""
         latest = {(r.partition, r.key): r.value for r in self.records(self.topics.state)}
-        return list(filter(None, latest.values()))
+        return [value for (_, key), value in latest.items() if value and key != GROUP_KEY]
 
     def close(self):
         self._producer.close(1)

@@ -86,14 +86,20 @@ class Agent:
         """Measure the lag and report on health. It takes no turn, so a slow batch shows."""
         # Faust's consumer would go on asking an absent broker, and hold up its other requests.
         probe = AIOKafkaConsumer(**options)
-        await persistently(probe.start)
-        while True:
-            try:
-                async with asyncio.timeout(_BROKER_TIMEOUT_SECONDS):
-                    health.beat(await self._measure_lag(probe))
-            except (TimeoutError, KafkaError):
-                health.beat("the broker does not answer")
-            await asyncio.sleep(_TICK_SECONDS)
+        try:
+            await persistently(probe.start)
+            while True:
+                health.beat(await self._check(probe))
+                await asyncio.sleep(_TICK_SECONDS)
+        finally:
+            await probe.stop()
+
+    async def _check(self, probe: AIOKafkaConsumer) -> str | None:
+        try:
+            async with asyncio.timeout(_BROKER_TIMEOUT_SECONDS):
+                return await self._measure_lag(probe)
+        except (TimeoutError, KafkaError):
+            return "the broker does not answer"
 
     async def _measure_lag(self, probe: AIOKafkaConsumer) -> str | None:
         """Set each partition's lag, and say what keeps the worker from being ready."""

@@ -85,7 +85,7 @@ def administer(settings: Settings) -> Iterator[Any]:
 def _why_not(settings: Settings, cause: str) -> str:
     broker = settings.broker
     if "Sasl" in cause:
-        return f"{broker} refused the login; check sasl_username, sasl_password and sasl_mechanism"
+        return f"{broker} refused the login; check security_protocol and the sasl_ settings"
     if "certificate" in cause.lower():
         return f"a certificate was refused at {broker}: {cause}"
     return (

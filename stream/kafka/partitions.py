@@ -10,12 +10,19 @@ from itertools import chain
 from faust.types import Message as Record
 from faust.types import ProducerT
 
+from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.model.model import Model
 from rumourwatch.stream.kafka.connection import client_options
 from rumourwatch.stream.kafka.routing import route
 from rumourwatch.stream.kafka.sending import Outgoing, persistently, send
 from rumourwatch.stream.kafka.setup import repartitioned
-from rumourwatch.stream.kafka.state import read_state, state_records
+from rumourwatch.stream.kafka.state import (
+    GROUP_KEY,
+    Snapshot,
+    group_value,
+    read_state,
+    state_records,
+)
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.outcome import Entry, Outcome
@@ -35,7 +42,7 @@ class Partition:
 
     monitor: Monitor
     state_end: int
-    """Where the state topic ended when the monitor last matched it."""
+    """Where the state topic ends, if nobody else has written to it since the monitor read it."""
     next_offset: int = 0
     clock: float = 0
     """When the last record handled had arrived, so that lag is not taken for silence."""
@@ -66,24 +73,23 @@ class Partitions:
         """Give a partition, read from the state topic unless memory has all of that."""
         if partition := self.restored.get(number):
             return partition
-        partition = self._doubtful.pop(number, None)
-        began = time.monotonic()
+        began, partition = time.monotonic(), self._doubtful.pop(number, None)
         known_end = partition.state_end if partition else None
-        stored, end = await persistently(partial(self._read_state, number, known_end))
-        if partition is not None and stored is None:
+        if (snapshot := await persistently(partial(self._read_state, number, known_end))) is None:
+            assert partition is not None
             self.restored[number] = partition
             self._show_size()
             return partition
-        for item in stored or ():
-            if (
-                isinstance(item, Entry)
-                and self._topics.partition_of(item.conversation_id) != number
-            ):
-                raise repartitioned(f"{self._topics.state}[{number}] holds another's conversations")
-        partition = self.restored[number] = Partition(self._new_monitor(), end)
-        await self._publish({number: partition.monitor.resume(stored or ())})
+        self._require_ours(number, snapshot)
+        partition = self.restored[number] = Partition(self._new_monitor(), snapshot.end)
+        if snapshot.group is None:
+            claim = GROUP_KEY, group_value(self._topics.group)
+            await send(self._producer, self._state(number, [claim]))
+        outcome = partition.monitor.resume(snapshot.stored.values())
+        outcome.stored[:0] = (snapshot.stored[key] for key in snapshot.overwritten)
+        await self._publish({number: outcome})
         seconds = round(time.monotonic() - began, 2)
-        facts = {"partition": number, "records": len(stored or ()), "seconds": seconds}
+        facts = {"partition": number, "records": len(snapshot.stored), "seconds": seconds}
         log.info("Restored partition %(partition)d: %(records)d records", facts, extra=facts)
         return partition
 
@@ -112,6 +118,18 @@ class Partitions:
         """Sweep partitions, and tombstone what expired."""
         await self._publish({number: self.restored[number].monitor.expire() for number in numbers})
 
+    def _require_ours(self, number: int, snapshot: Snapshot) -> None:
+        topics = self._topics
+        if snapshot.group not in (None, topics.group):
+            raise BrokerError(
+                f"{topics.state} belongs to the group {snapshot.group}, not {topics.group}; "
+                "give a second group its own --prefix, and set posts_topic to share the posts"
+            )
+        entries = (item for item in snapshot.stored.values() if isinstance(item, Entry))
+        conversations = {entry.conversation_id for entry in entries}
+        if any(topics.partition_of(each) != number for each in conversations):
+            raise repartitioned(f"{topics.state}[{number}] holds another partition's conversations")
+
     async def _publish(
         self, outcomes: Mapping[int, Outcome], forwards: Iterable[Outgoing] = ()
     ) -> None:
@@ -119,13 +137,8 @@ class Partitions:
         # would look like a repeat, and its assessment would never be sent.
         outputs = (record for pair in outcomes.items() for record in self._outputs(*pair))
         await send(self._producer, chain(forwards, outputs))
-        state = (
-            Outgoing(self._topics.state, key, value, number)
-            for number, outcome in outcomes.items()
-            for key, value in state_records(outcome)
-        )
-        for number, end in (await send(self._producer, state)).items():
-            self.restored[number].state_end = end
+        state = (self._state(n, state_records(outcome)) for n, outcome in outcomes.items())
+        await send(self._producer, chain.from_iterable(state))
         for outcome in outcomes.values():
             metrics.count(outcome)
         self._show_size()
@@ -144,6 +157,14 @@ class Partitions:
                 record, Place(topic=topics.posts, partition=number, offset=offset), error
             )
             yield Outgoing(topics.rejects, None, to_json(reject))
+
+    def _state(
+        self, number: int, records: Iterable[tuple[bytes, bytes | None]]
+    ) -> Iterator[Outgoing]:
+        for key, value in records:
+            # Counted, since the broker's offsets would hide what another worker wrote in between.
+            self.restored[number].state_end += 1
+            yield Outgoing(self._topics.state, key, value, number)
 
     def _show_size(self) -> None:
         memories = [partition.monitor.memory for partition in self.restored.values()]

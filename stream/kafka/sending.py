@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from aiokafka.errors import KafkaError, KafkaTimeoutError
 from faust.exceptions import ProducerSendError
-from faust.types import ProducerT, RecordMetadata
+from faust.types import ProducerT
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.telemetry import metrics
@@ -30,18 +30,16 @@ class Outgoing(NamedTuple):
     headers: list[tuple[str, bytes]] | None = None
 
 
-async def send(producer: ProducerT, records: Iterable[Outgoing]) -> dict[int, int]:
-    """Return once the broker has every record, with the offset that follows them by partition."""
-    ends: dict[int, int] = {}
-    remaining = iter(records)
+async def send(producer: ProducerT, records: Iterable[Outgoing]) -> None:
+    """Return once the broker has every record."""
 
-    async def attempt() -> list[RecordMetadata]:
+    async def attempt() -> None:
         # Each is awaited, since a flush would ignore sends that failed.
-        return await asyncio.gather(*[await producer.send(*record) for record in chunk])
+        await asyncio.gather(*[await producer.send(*record) for record in chunk])
 
+    remaining = iter(records)
     while chunk := list(islice(remaining, _IN_FLIGHT)):
-        ends |= {sent.partition: sent.offset + 1 for sent in await persistently(attempt)}
-    return ends
+        await persistently(attempt)
 
 
 async def persistently(attempt: Callable[[], Awaitable[_Result]]) -> _Result:

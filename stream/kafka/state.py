@@ -2,9 +2,11 @@
 
 A value is `{"format": 1, "entry": [...]}` or `{"format": 1, "notice": [...]}`, with the fields of
 each named tuple in order. A new field goes last and has a default; other changes need a new format.
+Each partition also names the group that it belongs to: `{"format": 1, "group": "..."}`.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
@@ -22,9 +24,48 @@ class _Value(TypedDict):
     format: Literal[1]
     entry: NotRequired[Entry]
     notice: NotRequired[Notice]
+    group: NotRequired[str]
 
 
 _VALUE = TypeAdapter(_Value)
+GROUP_KEY = b'["group"]'
+
+
+@dataclass
+class Snapshot:
+    """One partition of the state topic, as far as it has been read."""
+
+    stored: dict[bytes, Stored] = field(default_factory=dict)
+    overwritten: set[bytes] = field(default_factory=set)
+    """Keys whose last record is out of date. Write them again before compaction keeps that one."""
+    group: str | None = None
+    end: int = 0
+
+    def take(self, key: bytes, value: bytes | None) -> None:
+        """Keep a key's last value, unless a worker that had been frozen wrote it too late."""
+        self.overwritten.discard(key)
+        if value is None:
+            self.stored.pop(key, None)
+        elif "group" in (fields := _VALUE.validate_json(value)):
+            self.group = fields["group"]
+        else:
+            item = fields["entry"] if "entry" in fields else fields["notice"]
+            if key in self.stored and _progress(item) < _progress(self.stored[key]):
+                self.overwritten.add(key)
+            else:
+                self.stored[key] = item
+
+
+def _progress(item: Stored) -> tuple[int, ...]:
+    """Give counts that never fall while a post or a notice lives."""
+    if isinstance(item, Entry):
+        return item.held.messages, len(item.moments)
+    return item.amendment.deleted, len(item.amendment.edits), item.amendment.rewrite is None
+
+
+def group_value(group: str) -> bytes:
+    """Give the value by which a group claims a partition."""
+    return _VALUE.dump_json({"format": 1, "group": group})
 
 
 def state_records(outcome: Outcome) -> Iterator[tuple[bytes, bytes | None]]:
@@ -44,12 +85,6 @@ def state_records(outcome: Outcome) -> Iterator[tuple[bytes, bytes | None]]:
             yield _notice_key(subject), None
 
 
-def decode(value: bytes) -> Stored:
-    """Read a value back."""
-    fields = _VALUE.validate_json(value)
-    return fields["entry"] if "entry" in fields else fields["notice"]
-
-
 def _post_key(conversation_id: str, post_id: str) -> bytes:
     return to_json(("post", conversation_id, post_id))
 
@@ -60,29 +95,27 @@ def _notice_key(notice: Notice) -> bytes:
 
 async def read_state(
     options: dict[str, Any], topic: str, partition: int, unless_ends_at: int | None
-) -> tuple[list[Stored] | None, int]:
-    """Read a partition's last value of each key, unless nobody has written, and give its end."""
+) -> Snapshot | None:
+    """Read a partition to its end, unless that is where it was known to end."""
     place = TopicPartition(topic, partition)
-    stored: dict[bytes, Stored] = {}
+    snapshot = Snapshot()
     consumer = AIOKafkaConsumer(**options, auto_offset_reset="earliest", fetch_max_wait_ms=50)
     try:
         await consumer.start()
         end = (await consumer.end_offsets([place]))[place]
         if end == unless_ends_at:
-            return None, end
+            return None
         consumer.assign([place])
         while await consumer.position(place) < end:
             for record in (await consumer.getmany(timeout_ms=500)).get(place, ()):
                 try:
-                    if record.value is None:
-                        stored.pop(record.key, None)
-                    else:
-                        stored[record.key] = decode(record.value)
+                    snapshot.take(record.key, record.value)
                 except ValidationError as error:
                     raise BrokerError(
                         f"{topic}[{partition}]@{record.offset} is not state that this release "
                         f"can read: {explain(error)}"
                     ) from None
-        return list(stored.values()), await consumer.position(place)
+        snapshot.end = await consumer.position(place)
+        return snapshot
     finally:
         await consumer.stop()

@@ -80,10 +80,9 @@ async def _work(
         log.critical("%s", error, exc_info=None if names_its_cause else error)
         return 1
 
-    log.info("Draining")
     watching.cancel()
-    health.beat("stopping")
-    draining = asyncio.gather(agent.on_revoked(), app.stop())
+    health.beat("draining")
+    draining = asyncio.gather(agent.on_revoked(), app.stop(), asyncio.wait([watching]))
     if not (await asyncio.wait([draining], timeout=DRAIN_SECONDS))[0]:
         log.error("Could not drain in %d s; another worker will redo the batch", DRAIN_SECONDS)
         return 1

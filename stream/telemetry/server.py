@@ -1,5 +1,6 @@
 """A worker's three endpoints: /metrics, /healthz and /readyz. None shows what a post says."""
 
+import logging
 import socket
 import time
 from collections.abc import Iterable
@@ -12,6 +13,8 @@ from prometheus_client.exposition import ThreadingWSGIServer
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.telemetry import metrics
+
+log = logging.getLogger(__name__)
 
 # Well above the longest that one batch can hold the event loop.
 _HUNG_SECONDS = 120
@@ -27,6 +30,8 @@ class Health:
 
     def beat(self, unready: str | None) -> None:
         """Show that the event loop runs, and say what keeps the worker from being ready."""
+        if unready != self._unready:
+            log.info(f"Not ready: {unready}" if unready else "Ready", extra={"ready": not unready})
         self._last_beat, self._unready = time.monotonic(), unready
 
     def why_unhealthy(self) -> str | None:

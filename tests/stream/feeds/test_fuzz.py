@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rumourwatch.inference.errors import InputError, RecordError
 from rumourwatch.inference.posts import parse_message
 from rumourwatch.stream.feeds.archive import read_archive
-from rumourwatch.stream.kafka.state import decode, state_records
+from rumourwatch.stream.kafka.state import Snapshot, state_records
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.replay.schedule import schedule
 from tests.invented import deletion, edit, post, tweet, write_thread
@@ -67,7 +67,10 @@ def test_a_record_is_rejected_or_can_be_assessed_and_stored(model, records):
     outcome = Monitor(model).process(messages)
     assert [parse_message(message.to_json()) for message in messages] == messages
     assert outcome.accepted + outcome.repeats == len(messages)
-    assert [decode(value) for _, value in state_records(outcome)] == outcome.stored
+    snapshot = Snapshot()
+    for number, (_, value) in enumerate(state_records(outcome)):
+        snapshot.take(number, value)
+    assert list(snapshot.stored.values()) == outcome.stored
 
 
 @given(st.lists(mangled(*OURS), min_size=1, max_size=5))

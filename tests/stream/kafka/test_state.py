@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rumourwatch.stream.kafka.state import decode, state_records
+from rumourwatch.stream.kafka.state import Snapshot, state_records
 from rumourwatch.stream.monitor.monitor import Monitor
 from tests.invented import deletion, edit, histories, post
 
@@ -14,6 +14,13 @@ NOW = 1_800_000_000.0
 
 def compact(records):
     return [value for value in dict(records).values() if value is not None]
+
+
+def read(records):
+    snapshot = Snapshot()
+    for key, value in records:
+        snapshot.take(key, value)
+    return snapshot
 
 
 @settings(max_examples=300)
@@ -25,7 +32,7 @@ def test_a_crash_after_any_state_record_changes_no_output(model, messages, data)
     written = records[: data.draw(st.integers(0, len(records)))]
 
     successor = Monitor(model)
-    outcomes = successor.resume(map(decode, compact(written))), successor.process(messages, NOW)
+    outcomes = successor.resume(read(written).stored.values()), successor.process(messages, NOW)
     for kind in "assessments", "alerts":
         again = [message for outcome in outcomes for message in getattr(outcome, kind)]
         first = getattr(expected, kind)
@@ -49,11 +56,14 @@ def test_deleted_text_leaves_the_state_in_any_order(model, parent, edited_in, de
     assert b"secret" not in b"".join(compact(state_records(outcome)))
 
 
-def test_a_stale_write_cannot_bring_deleted_text_back(model):
-    records = list(state_records(Monitor(model).process([post(1, text="secret"), deletion(1)])))
-    records.append(records[0])
-    records += state_records(Monitor(model).resume(map(decode, compact(records))))
-    assert b"secret" not in b"".join(compact(records))
+@settings(max_examples=300)
+@given(histories(), st.data())
+def test_a_frozen_workers_late_writes_undo_nothing_and_are_found(model, messages, data):
+    records = list(state_records(Monitor(model).process(messages, NOW)))
+    late = records[data.draw(st.slices(len(records)))]
+    snapshot = read(records + late)
+    assert snapshot.stored == read(records).stored
+    assert snapshot.overwritten == {key for key, _ in dict(late).items() - dict(records).items()}
 
 
 @given(histories())
@@ -68,7 +78,7 @@ def test_format_1_opens_whole(model):
     """The file holds an invented conversation with every kind of record. Never rewrite it."""
     values = Path(__file__).with_name("state-format-1.jsonl").read_bytes().splitlines()
     monitor = Monitor(model)
-    assert not monitor.resume(map(decode, values)).assessments
+    assert not monitor.resume(read(enumerate(values)).stored.values()).assessments
     outcome = monitor.process(
         [post(1), post(2, 1), post(3, 2), post(7, 1), post(5, conversation="5")]
     )

@@ -58,6 +58,13 @@ def test_a_state_topic_that_would_lose_state_is_refused(cluster):
     assert "is not compacted" in error_of("worker", *cluster.flags, *names)
 
 
+def test_a_second_group_cannot_share_the_state_topic(cluster):
+    cluster.start_worker().wait_until_ready()
+    intruder = cluster.start_worker("--group-id", f"{cluster.prefix}-trial")
+    assert intruder.process.wait(60) == 1
+    assert f"belongs to the group {cluster.topics.group}" in intruder.log.read_text()
+
+
 def test_names_group_and_start_can_be_set(cluster, admin, tmp_path):
     name, group = f"{cluster.prefix}-scores", f"{cluster.prefix}-desk"
     flags = "--group-id", group, "--start-from=latest", f"--set=assessments_topic={name}"

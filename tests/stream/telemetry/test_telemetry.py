@@ -21,6 +21,7 @@ def test_a_worker_shows_its_health_and_never_a_post(cluster):
     assert worker.metric("rumourwatch_latency_seconds_count") == 2
     assert worker.stop() == 0
     log = worker.log.read_text()
+    assert json.loads(log.splitlines()[-1])["message"] == "Stopped"
     assert "secret" not in log + str(answers)
     assert all({"time", "level", "message"} <= json.loads(line).keys() for line in log.splitlines())
 
