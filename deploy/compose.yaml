@@ -36,6 +36,9 @@ services:
       kafka: {condition: service_healthy}
     environment:
       RUMOURWATCH_BROKER: kafka:19092
+      # For your own model, which user 10001 must be able to read:
+      # RUMOURWATCH_MODEL: /model
+    # volumes: ["../my-model:/model:ro"]
 
   prometheus:
     image: prom/prometheus:v3.5.0

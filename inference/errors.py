@@ -50,5 +50,7 @@ def explain(error: ValidationError) -> str:
     for fault in error.errors(include_url=False, include_input=False)[:3]:
         field = ".".join(map(str, fault["loc"]))
         message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "model_type":
+            message = "Input should be a JSON object"
         faults.append(f"{field}: {message}" if field else message)
     return "; ".join(faults)

@@ -27,7 +27,10 @@ MAX_RECORD_BYTES = 256 * 1024
 _Model = TypeVar("_Model", bound=BaseModel)
 _NOT_A_LETTER = re.compile(r"[^a-z]")
 # Mail and Twitter dates. The zone must be plain, since the parser takes an unknown one for none.
-_NAMED_MONTH = re.compile(r"[\w ,]+ \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT|UTC)(?: \d{4})?")
+_NAMED_MONTH = re.compile(r"[\w ,]+ \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)(?: \d{4})?")
+_NUMBER = re.compile(r"[+-]?[\d.]+(?:[eE][+-]?\d+)?")
+# Seconds or milliseconds. Other numbers may be 20260301093000, or a spreadsheet's count of days.
+_UNIX_TIME = re.compile(r"(?:0|\d{9,10}|\d{13})(?:\.\d*)?")
 
 
 def _blank_as_absent(value: Any) -> Any:
@@ -49,8 +52,9 @@ def _parse_time(value: Any, parse_iso: ValidatorFunctionWrapHandler) -> Any:
         value = value.strip()
         if _NAMED_MONTH.fullmatch(value):
             return parsedate_to_datetime(value)
-        if value.isdigit() and len(value) == len("20260301"):
-            raise ValueError(f"{value!r} may be a date or a Unix time; write 2026-03-01T09:30:00Z")
+        value = value.removesuffix(" UTC")
+    if _NUMBER.fullmatch(written := f"{value!s:.40}") and not _UNIX_TIME.fullmatch(written):
+        raise ValueError(f"{written} may be a date or a Unix time; write 2026-03-01T09:30:00Z")
     try:
         return parse_iso(value)
     except ValidationError:

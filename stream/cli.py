@@ -128,6 +128,8 @@ def replay(
     run = Replay(paths, OutputPaths(assessments, alerts, rejects, timelines), speed, longest_pause)
     # Only the flag publishes: a worker's settings must not turn a trial into live traffic.
     if broker is None:
+        if any(assignment.lower().startswith("broker=") for assignment in assignments or ()):
+            raise SettingsError("a replay publishes only with --broker, not with --set broker")
         run.in_process(settings, narrate=speed is not None)
         return
     scoring = "model", "rumour_threshold", "margin", "expire_days"

@@ -1,8 +1,10 @@
 """Settings: flags first, then `RUMOURWATCH_*` variables, then a TOML file."""
 
+import os
 import re
 import tomllib
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -116,6 +118,7 @@ def load_settings(file: Path | None, assignments: Sequence[str] = (), **flags: A
         raise SettingsError(
             f"other users can read a command line; set RUMOURWATCH_{secrets[0].upper()} instead"
         )
+    _refuse_misspelt_variables()
     given |= {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(**from_file | EnvSettingsSource(Settings)() | given)
@@ -128,3 +131,13 @@ def _named(values: dict[str, Any], origin: object) -> dict[str, Any]:
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
         raise SettingsError(f"{origin}: {unknown[0]!r} is not a setting")
     return values
+
+
+def _refuse_misspelt_variables() -> None:
+    """Leave other unknown ones alone: Kubernetes sets some for any service named rumourwatch."""
+    known = [name.upper() for name in Settings.model_fields]
+    for variable in os.environ:
+        prefix, _, name = variable.upper().partition("_")
+        if prefix == "RUMOURWATCH" and name not in known:
+            for meant in get_close_matches(name, known, n=1, cutoff=0.9):
+                raise SettingsError(f"{variable} is not a setting; is it RUMOURWATCH_{meant}?")

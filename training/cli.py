@@ -77,6 +77,10 @@ def fit(
         f"{sum(c.label is not None for c in conversations):,} with a veracity label.",
         soft_wrap=True,
     )
+    if all(conversation.is_rumour for conversation in conversations):
+        err.print(
+            "With no non-rumours to learn from, this model will take everything for a rumour."
+        )
     with _reporting() as report:
         model = fitting.fit(conversations, trainer, name, report).model
     manifest = save_bundle(model, folder)

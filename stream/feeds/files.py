@@ -1,5 +1,6 @@
 """One view of the files under a path, be it a file, a folder, or a tar or zip archive."""
 
+import gzip
 import lzma
 import os
 import tarfile
@@ -100,7 +101,8 @@ def _tar_members(path: Path) -> _Members:
 
 
 def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return cast("IO[bytes]", opener(path, "rb"))
 
 
 def _parts(path: Path) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """What the monitor knows of one conversation."""
 
 from datetime import UTC, datetime
+from functools import reduce
 
 from rumourwatch.inference.lean import time_order
 from rumourwatch.inference.scorer import Tally, Update
@@ -11,6 +12,7 @@ from rumourwatch.stream.monitor.versions import Held
 
 _NO_EPISODE = Episode()
 _NEVER = datetime.min.replace(tzinfo=UTC)
+_LAST_LIKELY_YEAR = datetime.now(UTC).year + 10
 # A tally takes more memory than a post, and most conversations never get far.
 _WORTH_A_CACHE = 3
 
@@ -78,15 +80,14 @@ class Conversation:
         post = held.post
         before = self.held.get(post.id)
         self.held[post.id] = held
+        self.as_of = _newer(self.as_of, post.created_at) if self.revision else post.created_at
         self.revision += held.messages
         self.posts += not held.amendment.deleted
-        if post.created_at > self.as_of:
-            self.as_of = post.created_at
         if before is not None:
             self.revision -= before.messages
             self.posts -= not before.amendment.deleted
-            if post.created_at < before.post.created_at == self.as_of:
-                self.as_of = max(other.post.created_at for other in self.held.values())
+            if post.created_at != before.post.created_at == self.as_of:
+                self.as_of = reduce(_newer, (other.post.created_at for other in self.held.values()))
         if held.evidence and self.would_lead(held):
             if self.source is None or self.source.post != post:
                 self._cache = None
@@ -120,3 +121,10 @@ class Conversation:
             least_uncertain=self.least_uncertain,
             moments=sorted(moments, key=lambda moment: moment.revision),
         )
+
+
+def _newer(one: datetime, other: datetime) -> datetime:
+    """Choose the later date, but never a slip such as 2099 over a likely one."""
+    if other < one:
+        one, other = other, one
+    return one if one.year <= _LAST_LIKELY_YEAR < other.year else other

@@ -83,7 +83,9 @@ class Monitor:
         for subject in outcome.expired:
             self.memory.forget(subject)
             if isinstance(subject, Conversation) and subject.source is None:
-                cause = f"conversation {subject.id} has no source: none came, or it had expired"
+                cause = (
+                    f"conversation {subject.id} has no source (a post with no parent_id) or expired"
+                )
                 outcome.refusals += (
                     Refusal(
                         receipt.position, receipt.record.encode(), RecordError("no_source", cause)

@@ -1,6 +1,7 @@
 """The JSON Lines files that a replay writes."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from itertools import combinations
 from pathlib import Path
@@ -28,7 +29,9 @@ class OutputPaths:
                 raise InputError(f"{one} is named for two outputs; give each its own file")
         existing = [path for path in paths if path.is_file()]
         if existing and archive:
-            inputs = [*inputs, *map(Path, {found.file for found in archive.messages})]
+            files = {found.file for found in archive.messages}
+            files.update(reject.place.file or "" for reject in archive.rejects)
+            inputs = [*inputs, *map(Path, files)]
         for path in existing:
             if any(read.exists() and path.samefile(read) for read in inputs):
                 raise InputError(f"{path} is an input too, and would be overwritten")
@@ -48,12 +51,16 @@ class Output:
     def write(self, messages: Iterable[Published]) -> None:
         """Append messages, and flush them for whoever follows the file."""
         if self._file:
-            self._file.writelines(to_json(m) + b"\n" for m in messages)
-            self._file.flush()
+            try:
+                self._file.writelines(to_json(message) + b"\n" for message in messages)
+                self._file.flush()
+            except OSError as error:
+                raise InputError(f"{self._file.name} cannot be written: {error.strerror}") from None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._file:
-            self._file.close()
+            with suppress(OSError):  # Only what `write` has already failed to flush is left.
+                self._file.close()

@@ -77,8 +77,6 @@ class Replay:
             for messages, _ in self._batches(slots, "Publishing"):
                 publisher.send_messages(messages)
         show_rejects(set_aside)
-        if not slots:
-            raise InputError("found no post that could be published")
         out.print(
             f"Published {len(slots):,} messages to {publisher.topics.posts} "
             f"and {len(set_aside):,} rejects to {publisher.topics.rejects}.",
@@ -94,6 +92,13 @@ class Replay:
         with counting("Reading") as advance:
             archive = read_archive(self.paths, advance)
         self.outputs.refuse_clashes(self.paths, archive)
+        if not archive.messages:  # Fail before the outputs of an earlier run are emptied.
+            with Output(self.outputs.rejects if archive.rejects else None) as rejects:
+                rejects.write(archive.rejects)
+            show_rejects(archive.rejects)
+            raise InputError(
+                "found no post; a file of posts has one whole JSON object on each line"
+            )
         return schedule(archive.messages), archive.rejects
 
     def _outcomes(self, monitor: Monitor, slots: list[Slot]) -> Iterator[Outcome]:

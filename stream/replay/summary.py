@@ -73,7 +73,8 @@ def show_summary(summary: Summary, model: str, seconds: float) -> None:
     out.print()
     for name, value in rows.items():
         out.print(f"{name:<15}{value}", soft_wrap=True)
-    out.print("\nLabels are estimates about a claim, not verdicts on a post or its author.")
+    out.print("\nAn estimate's percentage is how often such estimates were right on new events.")
+    out.print("Labels are estimates about a claim, not verdicts on a post or its author.")
     if seen := sum(a.seen_in_training for a in summary.latest.values()):
         out.print(
             f"* The model was trained on the events of {seen:,} of these conversations. Their "

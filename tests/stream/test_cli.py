@@ -75,10 +75,20 @@ def test_an_input_is_never_overwritten(tmp_path, posts):
     assert "would be overwritten" in error_of("replay", posts, "--alerts", posts)
     assert "would be overwritten" in error_of("replay", tmp_path, "--alerts", posts)
     assert posts.read_bytes() == before
+    (tmp_path / "notes.jsonl").write_text('{"not": "a post"}')
+    assert "would be overwritten" in error_of(
+        "replay", tmp_path, "--alerts", tmp_path / "notes.jsonl"
+    )
+
+
+def test_a_full_disk_names_the_file(posts):
+    assert "/dev/full cannot be written" in error_of("replay", posts, "--assessments", "/dev/full")
 
 
 def test_an_input_with_no_posts_fails(tmp_path):
     (tmp_path / "empty.jsonl").write_text("not JSON\n")
-    result = run("replay", tmp_path / "empty.jsonl")
+    (tmp_path / "alerts").write_text("An earlier run's")
+    result = run("replay", tmp_path / "empty.jsonl", "--alerts", tmp_path / "alerts")
+    assert (tmp_path / "alerts").read_text() == "An earlier run's"
     assert result.returncode == 1
     assert "empty.jsonl:1" in result.stderr

@@ -26,3 +26,11 @@ def test_a_wrong_setting_is_named(tmp_path, content, message):
     (tmp_path / "settings.toml").write_text(content)
     with pytest.raises(SettingsError, match=message):
         load_settings(tmp_path / "settings.toml")
+
+
+def test_a_misspelt_variable_is_named_and_a_foreign_one_left_alone(monkeypatch):
+    monkeypatch.setenv("RUMOURWATCH_SERVICE_PORT", "9464")
+    assert load_settings(None).metrics_port == 9464
+    monkeypatch.setenv("RUMOURWATCH_EXPIRE_DAY", "7")
+    with pytest.raises(SettingsError, match="is it RUMOURWATCH_EXPIRE_DAYS"):
+        load_settings(None)

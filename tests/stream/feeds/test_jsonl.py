@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from rumourwatch.inference.errors import InputError
@@ -26,6 +28,13 @@ def test_bad_lines_are_rejected_by_number_and_the_rest_are_read(tmp_path):
     assert posts == POSTS
     assert [(r.place.line, r.truncated) for r in rejects] == [(1, False), (3, True), (4, False)]
     assert rejects[2].record == '"\\xe9"'
+
+
+def test_a_gzipped_file_is_read(tmp_path):
+    (tmp_path / "posts.jsonl.gz").write_bytes(gzip.compress("\n".join(LINES).encode()))
+    assert [
+        found.message for found in read_archive([tmp_path / "posts.jsonl.gz"]).messages
+    ] == POSTS
 
 
 def test_a_folder_with_nothing_to_read_is_an_error(tmp_path):

@@ -64,6 +64,11 @@ def test_the_timeline_has_every_moment_and_knows_the_least_uncertain(model):
     assert timeline.least_uncertain.revision == surest.revision
 
 
+@given(st.permutations([post(1), post(2, 1, created_at="2099-01-01"), post(3, 1)]))
+def test_a_date_far_in_the_future_does_not_pin_the_conversation(model, posts):
+    assert final(Monitor(model).process(posts)).as_of == post(3).created_at
+
+
 def test_a_training_event_is_marked(model):
     posts = [post(1, event="ferguson"), post(2, conversation="2", event="flood")]
     assert [a.seen_in_training for a in Monitor(model).process(posts).assessments] == [True, False]
