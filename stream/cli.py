@@ -1,6 +1,8 @@
 """The `rumourwatch` command. Each sub-command imports what it needs, so that help is quick."""
 
 import json
+import signal
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -168,6 +170,7 @@ def worker(
     config: Config = None,
 ) -> None:
     """Assess the posts on Kafka. Start more workers to scale."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until there is something to drain.
     settings = _settings(context)
     from rumourwatch.stream.kafka.worker import run_worker
 

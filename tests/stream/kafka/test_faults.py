@@ -2,8 +2,10 @@
 
 import random
 import signal
+import time
 
 import psutil
+import pytest
 
 from rumourwatch.inference.model.bundle import save_bundle
 from tests import faults
@@ -36,6 +38,14 @@ def test_sigterm_under_load_drains_so_that_nothing_is_repeated(cluster):
     wait_until(cluster.is_drained, "the second worker")
     assert second.metric("rumourwatch_records_total", outcome="repeated") == 0
     assert len(cluster.records(cluster.topics.assessments)) == len(posts)
+
+
+@pytest.mark.parametrize("delay", [0, 0.3, 1])
+def test_sigterm_while_starting_exits_cleanly(cluster, delay):
+    worker = cluster.start_worker()
+    worker.logged("metrics at")
+    time.sleep(delay)
+    assert worker.stop() == 0, worker.log.read_text()
 
 
 def test_a_stalled_broker_gives_lag_and_no_loss(cluster, broker, model):
