@@ -74,6 +74,19 @@ def rescoring(model: Model, network: BranchLSTM) -> Method:
     return assess
 
 
+def race(posts: Sequence[Post], *methods: Method) -> list[tuple[Trust, float]]:
+    """Give each method's results and its posts per second."""
+    results: list[Trust] = [{} for _ in methods]
+    seconds = [0.0 for _ in methods]
+    for start in range(0, len(posts), TURN):
+        for n, method in enumerate(methods):
+            began = time.perf_counter()
+            trust = method(posts[start : start + TURN])
+            seconds[n] += time.perf_counter() - began
+            results[n] |= trust
+    return [(trust, len(posts) / taken) for trust, taken in zip(results, seconds, strict=True)]
+
+
 def main(corpora: list[Path]) -> None:
     """Train a network of the shipped size, then score every post of the corpora each way."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
@@ -90,22 +103,18 @@ def main(corpora: list[Path]) -> None:
         shipped = load_bundle()
         return replace(shipped, scorer=replace(scorer, vectors=shipped.scorer.vectors))
 
-    baseline = "Re-scoring the tree on each reply"
-    methods = {baseline: rescoring(fresh(), network)}
-    methods |= {f"Engine, batches of {n}": incremental(fresh(), n) for n in (BATCH, 32, 1)}
-    seconds, results = dict.fromkeys(methods, 0.0), defaultdict(dict)
     gc.freeze()  # Searching the corpus and torch for cycles is no method's work.
-    for start in range(0, len(posts), TURN):
-        for name, method in methods.items():
-            began = time.perf_counter()
-            trust = method(posts[start : start + TURN])
-            seconds[name] += time.perf_counter() - began
-            results[name] |= trust
+    (expected, baseline), batched = race(
+        posts, rescoring(fresh(), network), incremental(fresh(), BATCH)
+    )
+    print(f"{'Re-scoring the tree on each reply':<36}{baseline:>8,.0f} posts/s")
+    for batch in BATCH, 32, 1:
+        # Beside another monitor, one would be charged for collecting the other's garbage.
+        [(trust, rate)] = [batched] if batch == BATCH else race(posts, incremental(fresh(), batch))
+        same = np.mean([abs(trust[key] - value) < 1e-4 for key, value in expected.items()])
+        name = f"Engine, batches of {batch}"
+        print(f"{name:<36}{rate:>8,.0f} posts/s {rate / baseline:>6.1f}x   same trust: {same:.3%}")
     gc.unfreeze()
-    for name, trust in results.items():
-        same = np.mean([abs(trust[key] - value) < 1e-4 for key, value in results[baseline].items()])
-        rate, ratio = len(posts) / seconds[name], seconds[baseline] / seconds[name]
-        print(f"{name:<36}{rate:>8,.0f} posts/s {ratio:>6.1f}x   same trust for {same:.3%}")
 
 
 if __name__ == "__main__":
