@@ -30,8 +30,14 @@ _BROKER_TIMEOUT_SECONDS = 5
 class Agent:
     """Takes turns among batches, rebalances, and the upkeep that goes on when no post comes."""
 
-    def __init__(self, app: faust.App, topics: Topics, partitions: Partitions) -> None:
+    def __init__(
+        self, app: faust.App, topics: Topics, partitions: Partitions, options: dict[str, Any]
+    ) -> None:
         self._app, self._topics, self._partitions = app, topics, partitions
+        # Faust's consumer would go on asking an absent broker, and hold up its other requests.
+        # This one subscribes to nothing, and so never joins the group.
+        self._probe = AIOKafkaConsumer(**options, group_id=topics.group, enable_auto_commit=False)
+        self._probe_started = asyncio.Event()
         self._turn = asyncio.Lock()
         self._owned: list[int] | None = None
         """None during a rebalance."""
@@ -82,32 +88,31 @@ class Agent:
                 await self._expire()
             await asyncio.sleep(_TICK_SECONDS)
 
-    async def watch(self, health: Health, options: dict[str, Any]) -> None:
+    async def watch(self, health: Health) -> None:
         """Measure the lag and report on health. It takes no turn, so a slow batch shows."""
-        # Faust's consumer would go on asking an absent broker, and hold up its other requests.
-        probe = AIOKafkaConsumer(**options)
         try:
-            await persistently(probe.start)
+            await persistently(self._probe.start)
+            self._probe_started.set()
             while True:
-                health.beat(await self._check(probe))
+                health.beat(await self._check())
                 await asyncio.sleep(_TICK_SECONDS)
         finally:
-            await probe.stop()
+            await self._probe.stop()
 
-    async def _check(self, probe: AIOKafkaConsumer) -> str | None:
+    async def _check(self) -> str | None:
         try:
             async with asyncio.timeout(_BROKER_TIMEOUT_SECONDS):
-                return await self._measure_lag(probe)
+                return await self._measure_lag()
         except (TimeoutError, KafkaError):
             return "the broker does not answer"
 
-    async def _measure_lag(self, probe: AIOKafkaConsumer) -> str | None:
+    async def _measure_lag(self) -> str | None:
         """Set each partition's lag, and say what keeps the worker from being ready."""
         if (owned := self._owned) is None:
             return "waiting for partitions"
         asked = time.time()
         places = [TopicPartition(self._topics.posts, number) for number in owned]
-        for place, end in (await probe.end_offsets(places)).items():
+        for place, end in (await self._probe.end_offsets(places)).items():
             if (partition := self._partitions.restored.get(place.partition)) is None:
                 continue
             if asked - self._last_batch > 2 * _TICK_SECONDS and not self._turn.locked():
@@ -121,10 +126,22 @@ class Agent:
         return None if self._partitions.restored.keys() >= set(owned) else "restoring state"
 
     async def _expire(self) -> None:
-        if self._owned is not None and (due := self._partitions.due_to_expire()):
-            # Otherwise a reply could be redelivered after its conversation had gone, and look late.
-            await self._app.consumer.commit()
-            await self._partitions.expire(due)
+        """Sweep only what is committed: a reply redelivered after its expiry would look late."""
+        if self._owned is None or not self._probe_started.is_set():
+            return
+        if not (due := self._partitions.due_to_expire()):
+            return
+        await self._app.consumer.commit()  # It returns alike whether or not it succeeded.
+        safe = []
+        with suppress(TimeoutError, KafkaError):
+            async with asyncio.timeout(_BROKER_TIMEOUT_SECONDS):
+                for number in due:
+                    committed = await self._probe.committed(
+                        TopicPartition(self._topics.posts, number)
+                    )
+                    if (committed or 0) >= self._partitions.restored[number].handled:
+                        safe.append(number)
+        await self._partitions.expire(safe)
 
     @asynccontextmanager
     async def _taking_turn(self) -> AsyncIterator[None]:

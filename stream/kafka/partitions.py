@@ -43,7 +43,10 @@ class Partition:
     monitor: Monitor
     state_end: int
     """Where the state topic ends, if nobody else has written to it since the monitor read it."""
+    handled: int = 0
+    """The offset after the last record that this monitor took."""
     next_offset: int = 0
+    """The same, or further where the topic has no records in between."""
     clock: float = 0
     """When the last record handled had arrived, so that lag is not taken for silence."""
 
@@ -107,7 +110,8 @@ class Partitions:
             outcomes[number] = outcome
         await self._publish(outcomes, [f for share in shares.values() for f in share.forwards])
         for record in records:
-            self.restored[record.partition].next_offset = record.offset + 1
+            partition = self.restored[record.partition]
+            partition.handled = partition.next_offset = record.offset + 1
         metrics.RECORDS.labels("forwarded").inc(sum(share.strays for share in shares.values()))
 
     def due_to_expire(self) -> list[int]:

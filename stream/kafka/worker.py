@@ -54,7 +54,8 @@ async def _work(
     settings: Settings, topics: Topics, model: Model, health: Health, folder: Path
 ) -> int:
     app = create_app(settings, topics.group, folder)
-    agent = Agent(app, topics, Partitions(app.producer, topics, model, settings))
+    partitions = Partitions(app.producer, topics, model, settings)
+    agent = Agent(app, topics, partitions, client_options(settings))
     # Bytes, since Faust would throw its own decoding errors into the agent.
     posts = app.topic(topics.posts, key_type=bytes, value_type=bytes, allow_empty=True)
     app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]
@@ -69,7 +70,7 @@ async def _work(
     stop = asyncio.Event()
     for number in signal.SIGTERM, signal.SIGINT:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    watching = asyncio.create_task(agent.watch(health, client_options(settings)))
+    watching = asyncio.create_task(agent.watch(health))
     tasks: list[asyncio.Future[Any]] = [watching, agent.failure]
     tasks += map(asyncio.create_task, (run_app(), agent.keep_up(), stop.wait()))
     done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
