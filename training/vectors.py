@@ -41,7 +41,8 @@ def load_word2vec(path: Path) -> Word2Vec:
     row_of: dict[str, int] = {}
     for row, entry in enumerate(loaded.index_to_key):
         # Posts are read in lower case, and the commonest spelling of a word comes first.
-        if entry and split_words(entry) == [entry.lower()]:
+        # No word of a post would match a phrase, such as New_York.
+        if entry and "_" not in entry and split_words(entry) == [entry.lower()]:
             row_of.setdefault(entry.lower(), row)
     if not row_of:
         raise InputError(f"{path} holds no words")

@@ -12,7 +12,7 @@ from kafka.errors import KafkaError
 from rumourwatch.inference.errors import BrokerError, SettingsError
 from rumourwatch.stream.settings import Settings
 
-CONNECT_TIMEOUT_MS = 4000
+CONNECT_TIMEOUT_MS = 6000
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
@@ -56,11 +56,12 @@ def _tls(settings: Settings) -> ssl.SSLContext:
 class _Witness(logging.Handler):
     """kafka-python logs why it could not connect, and then raises only a timeout."""
 
-    error: BaseException | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self.causes: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self.error is None and isinstance(record.args, tuple):
-            self.error = next((a for a in record.args if isinstance(a, BaseException)), None)
+        self.causes.update(str(arg) for arg in record.args or () if isinstance(arg, BaseException))
 
 
 @contextmanager
@@ -71,7 +72,7 @@ def administer(settings: Settings) -> Iterator[Any]:
     try:
         admin = KafkaAdminClient(**options, bootstrap_timeout_ms=CONNECT_TIMEOUT_MS)
     except (KafkaError, OSError) as error:
-        raise BrokerError(_why_not(settings, str(witness.error or error))) from None
+        raise BrokerError(_why_not(settings, [*witness.causes, str(error)])) from None
     with closing(admin):
         try:
             yield admin
@@ -82,12 +83,14 @@ def administer(settings: Settings) -> Iterator[Any]:
             ) from None
 
 
-def _why_not(settings: Settings, cause: str) -> str:
+def _why_not(settings: Settings, causes: list[str]) -> str:
     broker = settings.broker
-    if "Sasl" in cause:
+    for cause in causes:
+        if "certificate" in cause.lower():
+            return f"a certificate was refused at {broker}: {cause}"
+    # A broker hangs up on a wrong login, at times before the client has read why.
+    if settings.sasl_username and any("Sasl" in c or "disconnected" in c for c in causes):
         return f"{broker} refused the login; check security_protocol and the sasl_ settings"
-    if "certificate" in cause.lower():
-        return f"a certificate was refused at {broker}: {cause}"
     return (
         f"no Kafka broker answers at {broker} in {settings.security_protocol}; "
         "check the address and security_protocol, or start one with `rumourwatch broker`"
