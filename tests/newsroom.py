@@ -41,7 +41,8 @@ class Newsroom:
 
     def __init__(self, model, threshold=0, **rules):
         self.monitor = Monitor(model, Policy(rumour_threshold=threshold))
-        self.triage, self.now = Triage(Rules(**{"traction": 0} | rules)), START
+        self.rules = Rules(**{"traction": 0} | rules)
+        self.triage, self.now = Triage(self.rules), START
         self.alerts, self.rejects, self._ids = [], [], count()
 
     def hear(self, *messages):

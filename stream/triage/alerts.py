@@ -31,6 +31,8 @@ class Listed:
     """What its source seems to do with the claim."""
     checked: bool
     """The claim's verdict covers it."""
+    since: int | None = None
+    """A verdict covers it, as it now reads, if the verdict's `revision` is this or higher."""
 
 
 @with_config(use_attribute_docstrings=True)

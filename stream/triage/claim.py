@@ -13,6 +13,8 @@ from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
 from rumourwatch.stream.triage.verdicts import Verdict
 
+MANY = 20
+"""A claim with more conversations than this does not alert for each one that joins or leaves."""
 _COOLING_HOURS = 0.5
 """The half-life of a post in a claim's speed."""
 
@@ -32,9 +34,16 @@ class Member:
     number: int = 0
     """Orders the members by when they joined."""
     since: int = 0
+    """A verdict covers it, as it now reads, if the verdict's revision is this or higher."""
+    changed: int = 0
+    """The first alert revision that can list it as it now is."""
     attitude: Attitude = "asserts"
     checked: bool = False
     """The claim's verdict covers it."""
+    verdict: Verdict | None = None
+    """The latest that was given on its words, unless that has been corrected."""
+    removed_text: str | None = None
+    """A digest of a source that is gone, to tell whether it comes back unchanged."""
     quotes: int = 0
     links: list[Link] = field(default_factory=list)
     """Those of its source that have been read."""
@@ -83,7 +92,7 @@ class Told:
 
 @dataclass(slots=True)
 class Claim:
-    """Its members, and the sums over them, are not stored with it."""
+    """Its stored record has a bounded size: its members, and all that follows, are not in it."""
 
     id: str
     replay: bool
@@ -92,8 +101,10 @@ class Claim:
     number: int = 0
     """Orders the claims in the index or, once they are empty, by when they emptied."""
     lead_id: str = ""
-    unlisted: list[str] = field(default_factory=list)
-    """Members that no alert has listed as they now are."""
+    listed_revision: int = 0
+    """That of its last alert message."""
+    list_at: float | None = None
+    """When an alert goes out for the members that wait for one."""
     echoes: float = 0
     """How many other claims, just before its newest conversation, were worded much like it."""
     heat: float = 0
@@ -116,6 +127,8 @@ class Claim:
     by_hand: bool = False
     """A person split it off, so it is in the queue whatever the model thinks."""
     members: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
+    waiting: Annotated[set[str], Field(exclude=True)] = field(default_factory=set)
+    """Members that have joined or changed since its last alert, if it has had one."""
     sums: Annotated[Spread, Field(exclude=True)] = field(default_factory=Spread)
 
     @property
@@ -164,6 +177,21 @@ class Claim:
             self.offer_lead(member)
             if all(self.lead.standing()):
                 return
+
+    def replace_lead(self, best: tuple[bool, ...]) -> None:
+        """Choose again for a lead that has gone or become less fit. None beats what it was.
+
+        Among many equals the newest is chosen, or the lead would change as each copy expires.
+        """
+        members = self.members.values()
+        for member in reversed(members) if len(members) > MANY else members:
+            self.offer_lead(member)
+            if self.lead.standing() >= best:
+                return
+
+    def hold(self, verdict: Verdict | None) -> None:
+        """Make a verdict the one that stands on it."""
+        self.verdict = verdict and verdict.model_copy(update={"claim_id": self.id})
 
     def reopen(self, reason: Reopening, now: float) -> None:
         """Put its verdict in doubt."""

@@ -1,6 +1,6 @@
 """All that triage takes in. The same events at the same times always give the same alerts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
@@ -44,6 +44,8 @@ class Merge:
 
     claim_id: str
     into: str
+    revisions: dict[str, int] = field(default_factory=dict)
+    """Of each claim's alert, as the person saw it. No verdict extends to what joined later."""
     kind: Literal["merge"] = "merge"
 
 
@@ -72,5 +74,12 @@ class Tick:
     kind: Literal["tick"] = "tick"
 
 
-Event = Signal | Lapse | Ruling | Take | Merge | Split | Linked | Tick
+@dataclass(slots=True)
+class End:
+    """The input has ended, so the alerts that wait for more conversations go out now."""
+
+    kind: Literal["end"] = "end"
+
+
+Event = Signal | Lapse | Ruling | Take | Merge | Split | Linked | Tick | End
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -3,17 +3,19 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
+from operator import attrgetter
 
 from rumourwatch.inference.claims.learner import CLOSE, Advice, Learner
 from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
-from rumourwatch.stream.triage.claim import Claim, Told
+from rumourwatch.stream.triage.claim import MANY, Claim, Told
 from rumourwatch.stream.triage.links import controversy_of, links_of
 from rumourwatch.stream.triage.register import Register
 from rumourwatch.stream.triage.rules import Rules
-from rumourwatch.stream.triage.schedule import Budget
+from rumourwatch.stream.triage.schedule import Budget, Timers
 
-_LISTED, _MOST_LISTED = 20, 200
+_NEWEST_LISTED, _MOST_LISTED, _MOST_ID_CHARACTERS = 20, 200, 20_000
+_LONGEST_WAIT_SECONDS = 300
 _PRIORITY_STEP = 1.15
 _SURGE, _LEAST_SURGE = 4, 50
 
@@ -30,6 +32,8 @@ class Herald:
         self._register, self._learner, self._traction = register, learner, rules.traction
         self.budgets = {replay: Budget(rules.hourly_budget) for replay in (False, True)}
         """An archive never spends the live feed's."""
+        self.listings = Timers(lambda claim: claim.list_at)
+        """The large claims whose new conversations wait for an alert."""
         self.alerts: list[Alert] = []
         self.informed: dict[str, set[str]] = {}
         """From a claim to those whose suggestion names its verdict."""
@@ -38,13 +42,26 @@ class Herald:
         """Pick up from a register that was restored."""
         for claim in self._register.claims.values():
             self._note_informant(claim, claim.told)
+            self.listings.add(claim)
             if claim.asked_at is not None:
                 self.budgets[claim.replay].ask(claim, now)
 
     def review(
-        self, claim: Claim, now: float, *, insist: bool = False, notify: bool = False
+        self,
+        claim: Claim,
+        now: float,
+        *,
+        insist: bool = False,
+        notify: bool = False,
+        coalesce: bool = False,
     ) -> None:
-        """Send a message if the claim calls for one, or has an alert and the caller insists."""
+        """Send a message if the claim calls for one, or has an alert and the caller insists.
+
+        With `coalesce`, a large claim's new conversations may wait for one message together.
+        """
+        self._register.touch(claim)
+        if not claim.members:
+            return
         told, lead, reason = claim.told, claim.lead, _reason(claim)
         if not self._may_alert(claim):
             reason = None
@@ -81,8 +98,12 @@ class Herald:
             claim.posts_when_seen, notify = spread.posts, budget.due <= now
         if notify := notify and claim.asked_at is not None:
             budget.spend(claim, now)
-        self._register.touch(claim)
-        if insist or notify or claim.unlisted or told is None or _is_material(told, telling):
+        is_urgent = insist or notify or told is None or _is_changed(told, telling)
+        if coalesce and not is_urgent and _can_wait(claim):
+            if claim.list_at is None:
+                claim.list_at = now + min(len(claim.members) / 4, _LONGEST_WAIT_SECONDS)
+                self.listings.add(claim)
+        elif is_urgent or claim.waiting or (told and _has_moved(told, telling)):
             why = ranking.why(reason, advice, spread, claim.echoes, controversy) if reason else []
             self._tell(claim, telling, now, why, suggestion, notify)
 
@@ -98,7 +119,7 @@ class Herald:
         """Stop minding a claim that has emptied."""
         self.budgets[claim.replay].withdraw(claim)
         self._note_informant(claim, None)
-        claim.told = None
+        claim.told = claim.list_at = None
 
     def _may_alert(self, claim: Claim) -> bool:
         """Say whether a claim has something to check and traction, or is known to people."""
@@ -138,13 +159,12 @@ class Herald:
         notify: bool,
     ) -> None:
         self._note_informant(claim, told)
-        claim.told, signal, register = told, claim.lead.signal, self._register
-        newest = list(islice(reversed(claim.members), _LISTED))[::-1]
-        ids = [id for id in dict.fromkeys(claim.unlisted + newest) if id in claim.members]
-        listed = [Listed(id, claim.members[id].attitude, claim.members[id].checked) for id in ids]
-        claim.unlisted, status = [], told.status
-        for start in range(0, len(listed), _MOST_LISTED):  # A record has a largest size.
-            register.revision += 1
+        listed, signal, register = _to_list(claim), claim.lead.signal, self._register
+        claim.told, claim.waiting, claim.list_at, status = told, set(), None, told.status
+        # A record has a largest size.
+        size = min(_MOST_LISTED, _MOST_ID_CHARACTERS // max(len(each.id) for each in listed))
+        for start in range(0, len(listed), size):
+            claim.listed_revision = register.revision = register.revision + 1
             alert = Alert(
                 id=f"{claim.id}-{told.episode}",
                 claim_id=claim.id,
@@ -162,7 +182,7 @@ class Herald:
                 source_deleted=signal.source_deleted,
                 assessment=signal.assessment,
                 least_uncertain=signal.least_uncertain,
-                conversations=listed[start : start + _MOST_LISTED],
+                conversations=listed[start : start + size],
                 spread=replace(claim.sums, posts_an_hour=claim.posts_an_hour),
                 links=links_of(claim),
                 suggestion=suggestion,
@@ -217,17 +237,35 @@ def _is_news(claim: Claim, telling: Told) -> bool:
     if claim.reopened:
         return not before or before.reason != telling.reason
     is_first = (telling.episode > 1 and not before) or not claim.posts_when_seen
-    return is_first and telling.reason not in ("likely_true", "repeated")
+    return is_first and telling.reason != "repeated"
 
 
-def _is_material(before: Told, after: Told) -> bool:
+def _is_changed(before: Told, after: Told) -> bool:
+    """Say whether a claim has entered or left the queue, or has another reason or lead."""
     if not after.is_open:
         return before.status != after.status or before.lead != after.lead
+    return not before.is_open or (before.reason, before.lead) != (after.reason, after.lead)
+
+
+def _has_moved(before: Told, after: Told) -> bool:
+    """Say whether an open claim's priority, size or suggestion has changed materially."""
     low, high = sorted((before.priority, after.priority))
-    return (
-        not before.is_open
-        or high > _PRIORITY_STEP * low
+    return after.is_open and (
+        high > _PRIORITY_STEP * low
         or after.posts >= 2 * before.posts
-        or (before.reason, before.lead) != (after.reason, after.lead)
         or (before.suggested, before.informant) != (after.suggested, after.informant)
     )
+
+
+def _can_wait(claim: Claim) -> bool:
+    """Say whether a large claim has new conversations, but under a tenth or a full message."""
+    size = len(claim.members)
+    return size > MANY and 0 < len(claim.waiting) < min(size // 10, _MOST_LISTED)
+
+
+def _to_list(claim: Claim) -> list[Listed]:
+    """List the members that consumers have yet to hear of as they are, and the newest."""
+    newest = islice(reversed(claim.members), _NEWEST_LISTED)
+    ids = claim.waiting.union(newest) if claim.told else claim.members
+    members = sorted((claim.members[id] for id in ids), key=attrgetter("number"))
+    return [Listed(each.id, each.attitude, each.checked, each.since) for each in members]

@@ -8,6 +8,8 @@ from rumourwatch.inference.claims.index import Index
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.claim import Claim, Member, claim_id_for
 from rumourwatch.stream.triage.links import addresses_in
+from rumourwatch.stream.triage.standing import agree
+from rumourwatch.stream.triage.verdicts import digest_of
 
 
 class Register:
@@ -32,7 +34,10 @@ class Register:
         for member in sorted(members, key=attrgetter("number")):
             if claim := self.claims.get(member.claim_id):
                 self._enter(member, claim)
+                if claim.told and member.changed > claim.listed_revision:
+                    claim.waiting.add(member.id)
         for claim in self.claims.values():
+            self._attach_verdict(claim)
             if not claim.members:
                 self.empty[claim.id] = claim
                 continue
@@ -70,6 +75,7 @@ class Register:
             while id in self.claims:  # The conversation has been here before.
                 id = claim_id_for(id)
             claim = self.begin(id, member)
+        member.since = self.revision + 1
         self.move(member, claim)
         claim.echoes = echoes
         is_believed = claim.verdict and claim.verdict.verdict in ("true", "unverified")
@@ -94,18 +100,18 @@ class Register:
         member.signal = signal
         member.links = [link for link in member.links if link.url in addresses_in(signal.source)]
         self._by_source[signal.source.id] = member
-        reworded = signal.source.text != before.source.text and not signal.source_deleted
+        reworded = _note_wording(member, before)
         if reworded:
             if member.checked:
                 claim.reopen("edited", now)
             member.gist, member.checked = self._gist(signal), False
             member.attitude, member.since = claim.attitude_of(member), self.revision + 1
-            claim.unlisted.append(member.id)
+            self.relist(claim, member)
         claim.count(member)
         if reworded and len(claim.members) == 1:
             self.anchor(claim, member.gist)
         if member.id == claim.lead_id and member.standing() < standing:
-            claim.choose_lead()
+            claim.replace_lead(standing)
         claim.offer_lead(member)
         if (gain := signal.assessment.posts - before.assessment.posts) > 0:
             claim.grow(gain, _hour(signal), now)
@@ -128,33 +134,31 @@ class Register:
             claim.count(member, -1)
             member.attitude = claim.attitude_of(member)
             claim.count(member)
-            claim.unlisted.append(member.id)
-            self.touch(claim, member)
+            self.relist(claim, member)
         claim.choose_lead()
 
-    def move(self, member: Member, claim: Claim, *, checked: bool = False) -> None:
+    def move(self, member: Member, claim: Claim) -> None:
         """Put a conversation into a claim, out of any other."""
         if member.claim_id:
             self.remove(member)
         member.claim_id, member.number = claim.id, self.next_number()
-        member.since, member.checked = self.revision + 1, checked
         member.attitude = claim.attitude_of(member)
         self._enter(member, claim)
-        claim.unlisted.append(member.id)
         claim.offer_lead(member)
-        self.touch(claim, member)
+        self.relist(claim, member)
 
     def remove(self, member: Member) -> Claim:
         """Forget a conversation, and give the claim that it was in."""
-        claim = self.claims[member.claim_id]
+        claim, fitness = self.claims[member.claim_id], member.standing()
         del self.members[member.id], claim.members[member.id]
         self._by_source.pop(member.signal.source.id, None)
         claim.count(member, -1)
+        claim.waiting.discard(member.id)
         if not claim.members:
             self._anchors[claim.replay].discard(claim.id)
-            claim.number, claim.unlisted, self.empty[claim.id] = self.next_number(), [], claim
+            claim.number, self.empty[claim.id] = self.next_number(), claim
         elif member.id == claim.lead_id:
-            claim.choose_lead()
+            claim.replace_lead(fitness)
         self.touch(claim, member)
         return claim
 
@@ -169,6 +173,23 @@ class Register:
         for member in members:
             self.changed["member", member.id] = None
 
+    def relist(self, claim: Claim, *members: Member) -> None:
+        """Note members that the claim's next alert must list. Its first lists them all."""
+        self.touch(claim, *members)
+        for member in members:
+            member.changed = self.revision + 1
+            if claim.told:
+                claim.waiting.add(member.id)
+
+    def _attach_verdict(self, claim: Claim) -> None:
+        """Give a verdict to its conversation, where it was stored with a claim alone."""
+        verdict = claim.verdict
+        member = self.members.get(verdict.conversation_id or "") if verdict else None
+        holder = self.find(claim.id) if member and member.verdict is None else None
+        if member and holder and holder.id == member.claim_id and agree(holder.verdict, verdict):
+            member.verdict = verdict
+            self.touch(holder, member)
+
     def _enter(self, member: Member, claim: Claim) -> None:
         self.members[member.id] = claim.members[member.id] = member
         self._by_source[member.signal.source.id] = member
@@ -177,6 +198,18 @@ class Register:
     def _gist(self, signal: Signal) -> Gist:
         rarity = self._anchors[signal.assessment.replay].rarity
         return gist_of(signal.source, signal.source_stance, rarity)
+
+
+def _note_wording(member: Member, before: Signal) -> bool:
+    """Say whether a source has new words. One that was hidden and is back as it was has not."""
+    signal = member.signal
+    if signal.source_deleted:
+        if not before.source_deleted:
+            member.removed_text = digest_of(before.source.text)
+        return False
+    if before.source_deleted:
+        return digest_of(signal.source.text) != member.removed_text
+    return signal.source.text != before.source.text
 
 
 def _hour(signal: Signal) -> float:

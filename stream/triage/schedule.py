@@ -1,6 +1,6 @@
-"""What waits for its time: notifications, second looks, and verdicts that came early."""
+"""What waits for its time: notifications, timers on claims, and verdicts that came early."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import inf
@@ -61,31 +61,30 @@ def _order(claim: Claim) -> tuple[float, str]:
     return rank(claim.told.priority if claim.told else 0, claim.active_at), claim.id
 
 
-class SecondLooks:
-    """The claims that were left unverified, by when they come up again."""
+class Timers:
+    """Claims in the order of a time that each has stored, such as that of its second look."""
 
-    def __init__(self, claims: Iterable[Claim] = ()) -> None:
+    def __init__(self, time_of: Callable[[Claim], float | None]) -> None:
+        self._time_of = time_of
         self._heap: list[tuple[float, str]] = []
         self._claims: dict[str, Claim] = {}
-        for claim in claims:
-            self.add(claim)
 
     @property
     def due(self) -> float:
-        """When the next comes up. Entries that a later verdict has overtaken are dropped."""
+        """When the next comes up. Entries whose claim has another time by now are dropped."""
         while self._heap:
             at, id = self._heap[0]
-            if id in self._claims and self._claims[id].look_again_at == at:
+            if id in self._claims and self._time_of(self._claims[id]) == at:
                 return at
             heappop(self._heap)
-            if id in self._claims and self._claims[id].look_again_at is None:
+            if id in self._claims and self._time_of(self._claims[id]) is None:
                 del self._claims[id]
         return inf
 
     def add(self, claim: Claim) -> None:
-        """Note a claim's `look_again_at`, if it has one."""
-        if claim.look_again_at is not None:
-            heappush(self._heap, (claim.look_again_at, claim.id))
+        """Note a claim's time, if it has one."""
+        if (at := self._time_of(claim)) is not None:
+            heappush(self._heap, (at, claim.id))
             self._claims[claim.id] = claim
 
     def pop(self) -> Claim:

@@ -42,6 +42,15 @@ class Teacher:
         lessons = [(lesson.case, lesson.finding) for lesson in claim.lessons]
         self._teach(claim, [(claim.lead.case if c.gist in gone else c, f) for c, f in lessons])
 
+    def transfer(self, claim: Claim, target: Claim) -> None:
+        """Hand a merged claim's lessons and take to its target, where a correction finds them."""
+        if claim.lessons:
+            lessons, is_taken = [*target.lessons, *claim.lessons], claim.is_taken or target.is_taken
+            judged = [(each.case, each.finding) for each in lessons if each.finding]
+            self.forget(claim)
+            self._teach(target, judged[-_LESSONS_OF_A_CLAIM:])
+            self.teach_take(target, is_taken)
+
     def forget(self, claim: Claim) -> None:
         """Drop all that a claim teaches."""
         self._teach(claim, [])
@@ -52,6 +61,11 @@ class Teacher:
         near = self._register.near(claim, claim.lessons[-1].case.gist, _NEIGHBOURS_OF_A_VERDICT)
         for id in sorted(named.union(near)):
             self._review(id, claim, now, insist=id in named)
+
+    def review_informed(self, claim: Claim, now: float) -> None:
+        """Review all that name a claim's verdict, which a merge or a split has moved."""
+        for id in sorted(self._herald.informed.get(claim.id, ())):
+            self._review(id, claim, now, insist=True)
 
     def spread_take(self, claim: Claim, now: float) -> None:
         """Review the claims nearest to one just taken or released."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from hashlib import blake2b
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
@@ -19,6 +20,11 @@ _SPELLINGS = dict.fromkeys(
 def is_web_address(text: str) -> bool:
     """Say whether a link leads to a page, and so cannot run a script."""
     return bool(_WEB_ADDRESS.fullmatch(text))
+
+
+def digest_of(text: str) -> str:
+    """Give a short code by which to tell whether a post's words have changed."""
+    return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def _respelt(value: Any) -> Any:
@@ -52,7 +58,9 @@ class Verdict(Typed):
     id: OptionalId = Field(None, description="A repeat keeps it. By default, the record's place.")
     claim_id: OptionalId = Field(None, description="The alert's `claim_id`, or its `id`.")
     conversation_id: OptionalId = Field(
-        None, description="The conversation that was read. By itself, it names its claim."
+        None,
+        description="The conversation whose words were judged. The verdict stays with it through "
+        "merges and splits. By default, the alert's lead.",
     )
     verdict: Annotated[Finding, BeforeValidator(_respelt, json_schema_input_type=Finding)]
     by: Annotated[str, _text(200)] | None = Field(None, description="Who gave it.")
@@ -76,6 +84,10 @@ class Verdict(Typed):
         """Fill in the id and time. A time in the future would stand against every correction."""
         given_at = min(self.given_at or at, at)
         return self.model_copy(update={"id": self.id or str(place), "given_at": given_at})
+
+    def covers(self, since: int) -> bool:
+        """Say whether its giver saw a conversation that has been listed since some revision."""
+        return self.revision is None or since <= self.revision
 
     def precedes(self, other: "Verdict") -> bool:
         """Say whether this was given before another, as far as both have a time."""

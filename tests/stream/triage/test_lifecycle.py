@@ -179,7 +179,7 @@ def test_over_the_budget_claims_stay_in_the_queue_and_the_best_goes_next(model):
     raised = room.hear(*(source(str(n), text) for n, text in enumerate(UNRELATED)))
     assert [alert.status for alert in raised] == ["raised"] * len(UNRELATED)
     assert sum(alert.notify for alert in raised) == 2
-    waiting = [a.conversation_id for a in raised if not a.notify and a.reason != "likely_true"]
+    waiting = [a.conversation_id for a in raised if not a.notify]
     room.hear(*replies(waiting[-1], 40, "This is fake"))
     assert room.wait(minutes=59) == []
     assert [a.conversation_id for a in room.wait(minutes=2) if a.notify][:1] == waiting[-1:]

@@ -119,6 +119,15 @@ def test_a_suggestion_names_a_standing_verdict_with_its_label(history):
     assert any(alert.suggestion for alert in alerts)
 
 
+def test_a_verdict_stands_where_its_conversation_is(history):
+    register = history[2].register
+    for claim in register.claims.values():
+        given = [member.verdict for member in claim.members.values() if member.verdict]
+        assert {verdict.verdict for verdict in given} <= {claim.verdict and claim.verdict.verdict}
+        assert not any(claim.verdict.precedes(verdict) for verdict in given)
+        assert claim.verdict or not any(member.checked for member in claim.members.values())
+
+
 def test_no_hour_goes_over_the_budget(history):
     times = [alert.at for alert in history[1] if alert.notify]
     assert len(times) > RULES.hourly_budget

@@ -1,0 +1,45 @@
+"""Which verdict stands on a claim. Triage and the desk both decide by these rules.
+
+A verdict is given on the words of one conversation, its `conversation_id`, and stays with that
+conversation through merges and splits. A later verdict with another finding corrects it for good.
+Of a claim's uncorrected verdicts, which therefore all agree, the latest stands.
+"""
+
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from rumourwatch.stream.triage.verdicts import Verdict
+
+
+def standing(verdicts: Iterable[Verdict | None]) -> Verdict | None:
+    """Choose the latest of a claim's uncorrected verdicts, or at a tie the first listed."""
+    chosen = None
+    for verdict in filter(None, verdicts):
+        if chosen is None or chosen.precedes(verdict):
+            chosen = verdict
+    return chosen
+
+
+def agree(one: Verdict | None, other: Verdict | None) -> bool:
+    """Say whether two verdicts can be on one claim without either correcting the other."""
+    return not (one and other) or one.verdict == other.verdict
+
+
+class Division(NamedTuple):
+    """What a split does to a claim's verdicts."""
+
+    ticked_stay: bool
+    """The ticked conversations have every verdict, so they keep the claim and the others leave."""
+    kept: Verdict | None
+    moved: Verdict | None
+    """The one that stands on the new claim."""
+
+
+def divide(verdicts: Iterable[Verdict | None], ticked: Container[str]) -> Division:
+    """Share out a claim's uncorrected verdicts, so that a judged claim stays judged."""
+    given = list(filter(None, verdicts))
+    theirs = standing(each for each in given if each.conversation_id in ticked)
+    others = standing(each for each in given if each.conversation_id not in ticked)
+    if theirs and not others:
+        return Division(True, theirs, None)
+    return Division(False, others, theirs)
