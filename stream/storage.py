@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import LiteralString, NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from rumourwatch.inference.errors import RumourwatchError
 
@@ -34,7 +34,7 @@ class Storage:
 
     def __init__(self, path: Path, kind: Kind) -> None:
         self.path, self._kind = path, kind
-        self._writing, self._running = threading.Lock(), FileLock(f"{path}.lock")
+        self._writing, self._running = threading.Lock(), _lock_of(path)
         if path.is_dir():
             raise kind.error(f"{path} is a folder; name a file for the {kind.owner}'s database")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +74,7 @@ class Storage:
         """Give a fact about the file, which is this value unless it has one."""
         with self.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (name, value))
-            return str(db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()[0])
+            return str(read_fact(db, name))
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which may still hold the text of deleted posts."""
@@ -110,6 +110,32 @@ class Storage:
             marks = f"PRAGMA user_version = {number}; PRAGMA application_id = {mark};"
             db.executescript(f"BEGIN IMMEDIATE; {script} {marks} COMMIT;")
         db.execute("PRAGMA foreign_keys = ON")
+
+
+def is_occupied(path: Path) -> bool:
+    """Say whether something is running on a file."""
+    if path.is_file():
+        try:
+            with _lock_of(path).acquire(blocking=False):
+                pass
+        except Timeout:
+            return True
+    return False
+
+
+def _lock_of(path: Path) -> BaseFileLock:
+    return FileLock(f"{path.resolve()}.lock")
+
+
+def read_fact(db: sqlite3.Connection, name: str) -> str | None:
+    """Give a fact about the file, if it has it."""
+    row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def write_fact(db: sqlite3.Connection, name: str, value: str) -> None:
+    """Set a fact about the file."""
+    db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 
 def scratch(*scripts: str) -> sqlite3.Connection:

@@ -6,6 +6,7 @@ import subprocess
 
 import requests
 
+from rumourwatch.stream.desk import accounts, tokens
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.local import LocalLink
 from rumourwatch.stream.desk.notifier import Notifier
@@ -18,12 +19,21 @@ from tests.cluster import wait_until
 from tests.commands import BIN
 from tests.invented import START
 
+PASSWORD = "an invented password"
+
 
 class Editor:
     """Sends forms with the hidden fields of a page, through Flask's client or over HTTP."""
 
     def __init__(self, client, address=""):
         self.client, self.address = client, address
+
+    @classmethod
+    def following(cls, link):
+        """Come by the link that a running desk printed."""
+        editor = cls(requests.Session(), link.rpartition("/")[0])
+        editor.client.get(link)
+        return editor
 
     def get(self, path, **options):
         return self.client.get(self.address + path, **options)
@@ -37,9 +47,9 @@ class Editor:
         page = page or self.read(f"/claims/{claim_id}")
         return self.client.post(f"{self.address}/claims/{claim_id}/{action}", data=page | fields)
 
-    def sign_in(self, name, password=""):
-        form = self.read("/sign-in") | {"name": name, "password": password}
-        return self.client.post(f"{self.address}/sign-in", data=form)
+    def sign_in(self, name, password="", path="/sign-in"):
+        form = self.read(path) | {"name": name, "password": password}
+        return self.client.post(self.address + path, data=form)
 
     def queue(self, query=""):
         return re.findall(r'id="claim-(\w+)"', self.get(f"/?{query}").text)
@@ -52,6 +62,8 @@ class LocalDesk:
         self.settings, self.database = Settings(traction=0, **settings), Database(path)
         self.notifier = Notifier(self.database, self.settings)
         self.link = LocalLink(self.database, self.notifier, self.settings.rules)
+        with self.database.write() as db:
+            tokens.start(db, "http://localhost")
         self.app = create_app(Site(self.database, self.settings))
         self.app.testing = True
         self.monitor = Monitor(model, Policy(rumour_threshold=0))
@@ -65,8 +77,23 @@ class LocalDesk:
         for job in self.link.jobs:
             job()
 
+    @property
+    def url(self):
+        with self.database.read() as db:
+            return tokens.link(db)
+
+    def add_users(self, *names):
+        with self.database.write() as db:
+            for name in names:
+                accounts.set_user(db, name, PASSWORD)
+
+    def stranger(self):
+        return Editor(self.app.test_client())
+
     def editor(self, name=None):
-        editor = Editor(self.app.test_client())
+        """Come by the link, which lets nobody in once the desk has a user."""
+        editor = self.stranger()
+        editor.get(self.url)
         if name:
             editor.sign_in(name)
         return editor
@@ -86,14 +113,16 @@ class DeskProcess:
             self.process = subprocess.Popen(command, stdout=file, stderr=file)
         self.log = log
 
-        def address():
+        def printed():
             assert self.process.poll() is None, log.read_text()
-            return re.search(r"stays at (\S+)/ until", log.read_text())
+            return re.search(r"stays at (\S+) until", log.read_text())
 
-        self.address = wait_until(address, "the desk", 240)[1]
+        self.url = wait_until(printed, "the desk", 240)[1]
+        """What a browser opens first. With no users, it holds the secret."""
+        self.address = self.url.rpartition("/")[0]
 
     def editor(self):
-        return Editor(requests.Session(), self.address)
+        return Editor.following(self.url)
 
     def close(self, how=signal.SIGKILL):
         self.process.send_signal(how)

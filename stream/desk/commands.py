@@ -35,9 +35,11 @@ def desk(
             "give --broker HOST:PORT, or the --database of an earlier replay or watch; to try "
             "the desk, run `rumourwatch demo --desk`"
         )
+    from rumourwatch.stream.desk.locations import default_path
     from rumourwatch.stream.desk.server import running_desk
 
-    with running_desk(settings, _path(settings), on_kafka=settings.broker is not None) as opened:
+    path = settings.database or default_path(settings.prefix)
+    with running_desk(settings, path, on_kafka=settings.broker is not None) as opened:
         opened.stay()
 
 
@@ -50,22 +52,23 @@ def user(
     config: flags.Config = None,
 ) -> None:
     """Let somebody sign in to the desk. It asks for a password, or reads it from a pipe."""
-    from rumourwatch.stream.desk import accounts
+    from rumourwatch.stream.desk import accounts, tokens
     from rumourwatch.stream.desk.database import Database
-    from rumourwatch.stream.terminal import out, say
+    from rumourwatch.stream.storage import is_occupied
+    from rumourwatch.stream.terminal import say
 
-    settings = flags.settings_of(context)
-    path, password = (_existing(settings), "") if remove else (_path(settings), _ask_for_password())
+    path = _meant_desk(context, flags.settings_of(context), must_exist=remove)
+    password, is_new = "" if remove else _ask_for_password(), not path.exists()
     with closing(Database(path)) as opened, opened.write() as db:
-        if remove:
-            accounts.remove_user(db, name)
-        else:
-            accounts.set_user(db, name, password)
-        is_unguarded = not accounts.has_users(db)
+        name = accounts.remove_user(db, name) if remove else accounts.set_user(db, name, password)
+        has_users, link = accounts.has_users(db), tokens.link(db)
     done = "can no longer" if remove else "can now"
     say(f"{name} {done} sign in to the desk of {path}")
-    if is_unguarded:
-        out.print("It has no users left. On loopback alone it now needs no sign-in.")
+    if is_new:
+        say("That database is new, and no desk runs on it yet.")
+    if not has_users:
+        way_in = link if link and is_occupied(path) else "the link that it prints when it starts"
+        say(f"It has no users left. On loopback alone it now lets in whoever opens {way_in}")
 
 
 def export(
@@ -78,25 +81,29 @@ def export(
     config: flags.Config = None,
 ) -> None:
     """Write the desk's verdicts, claims or audit trail to a file. The desk may be running."""
+    from rumourwatch.stream.desk import accounts, audit
     from rumourwatch.stream.desk.database import Database
     from rumourwatch.stream.desk.exports import EXPORTS
     from rumourwatch.stream.outputs.files import OutputPaths
     from rumourwatch.stream.terminal import err, plain
 
     settings = flags.settings_of(context)
-    path = _existing(settings)
+    path = _meant_desk(context, settings, must_exist=True)
     if kind == "corpus" and file.suffix.lower() != ".zip":
         raise SettingsError("a corpus is a zip archive; give --out a name that ends in .zip")
     OutputPaths(file).refuse_clashes([path])
-    with closing(Database(path)) as opened, opened.read() as db:
-        size = file.write_bytes(EXPORTS[kind].make(db, settings))
+    with closing(Database(path)) as opened:
+        with opened.write() as db:
+            audit.note(db, accounts.OPERATOR, "wrote an export", None, kind)
+        with opened.read() as db:
+            size = file.write_bytes(EXPORTS[kind].make(db, settings))
     err.print(plain(f"Wrote {size:,} bytes to {file}."), soft_wrap=True)
 
 
 def replay_onto_desk(run: "Replay", settings: "Settings", path: Path | None) -> None:
     """Play archives onto a desk. By default the same replay always finds the same one."""
-    from rumourwatch.stream.desk.database import default_path
     from rumourwatch.stream.desk.local import LocalLink
+    from rumourwatch.stream.desk.locations import default_path
     from rumourwatch.stream.desk.server import running_desk
     from rumourwatch.stream.feeds.files import STANDARD_INPUT
     from rumourwatch.stream.terminal import out
@@ -127,14 +134,11 @@ def refuse_flags(context: typer.Context) -> None:
             raise SettingsError(f"--{flag} goes with --desk")
 
 
-def _path(settings: "Settings") -> Path:
-    from rumourwatch.stream.desk.database import default_path
+def _meant_desk(context: typer.Context, settings: "Settings", *, must_exist: bool) -> Path:
+    from rumourwatch.stream.desk.locations import meant_desk
 
-    return settings.database or default_path(settings.prefix)
-
-
-def _existing(settings: "Settings") -> Path:
-    if not (path := _path(settings)).is_file():
+    path = meant_desk(settings, has_prefix_flag=context.params["prefix"] is not None)
+    if must_exist and not path.is_file():
         raise DeskError(f"there is no desk at {path}; give the --database that the desk printed")
     return path
 

@@ -4,17 +4,10 @@ import secrets
 from importlib.resources import files
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.storage import Kind, Storage
 
 DESK = Kind("desk", b"Rmrw", files(__package__) / "migrations", DeskError)
-
-
-def default_path(name: str) -> Path:
-    """Give the place of a desk for which the user names no file."""
-    return user_data_path("rumourwatch") / f"desk-{name}.sqlite"
 
 
 class Database(Storage):

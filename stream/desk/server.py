@@ -7,18 +7,19 @@ import socket
 import sqlite3
 import threading
 import time
-import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from waitress.server import create_server
 
 from rumourwatch.inference.errors import DeskError, SettingsError
-from rumourwatch.stream.desk import accounts, claims
+from rumourwatch.stream.desk import accounts, claims, tokens
+from rumourwatch.stream.desk.browser import opened_in_browser
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.local import LocalLink
+from rumourwatch.stream.desk.locations import listed_as_running
 from rumourwatch.stream.desk.notifier import Notifier
 from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import MAX_REQUEST_BYTES, Site
@@ -43,6 +44,9 @@ class Desk:
         self.link = _link(database, self._notifier, settings, on_kafka)
         self.trouble: Callable[[], str | None] = lambda: self.link.trouble
         """Says what keeps the queue from being current."""
+        self._url = ""
+        """What to open. With no users it holds the secret, which notifications never do."""
+        self._cleanup = ExitStack()
 
     def start(self) -> None:
         """Begin the link's jobs and the upkeep."""
@@ -59,13 +63,17 @@ class Desk:
         database, settings = self._database, self._settings
         is_exposed = _is_exposed(settings)
         with database.read() as db:
-            if is_exposed and not accounts.has_users(db):
-                raise SettingsError(
-                    "a desk beyond this machine needs sign-in; add a user with "
-                    f"`rumourwatch user NAME --database {database.path}`"
-                )
+            has_users = accounts.has_users(db)
+        if is_exposed and not has_users:
+            raise SettingsError(
+                "a desk beyond this machine needs sign-in; add a user with "
+                f"`rumourwatch user NAME --database {database.path}`"
+            )
         listener = _listen(settings)
         address = self._notifier.address = settings.desk_url or _address(listener)
+        with database.write() as db:
+            tokens.start(db, address)
+            self._url = f"{address}/" if has_users else str(tokens.link(db))
         server = create_server(
             create_app(Site(database, settings, is_exposed, lambda: self.trouble())),
             sockets=[listener],
@@ -76,13 +84,13 @@ class Desk:
         )
         self._threads.repeat(server.run, 0)
         self._threads.repeat(self._notifier.send_due, 0.5)
-        say(f"The desk is at {address}/ and keeps {database.path}")
+        say(f"The desk is at {self._url} and keeps {database.path}")
         if show and out.is_terminal:
-            _open_browser(address)
+            self._cleanup.enter_context(opened_in_browser(self._url))
 
     def stay(self) -> None:
         """Go on until SIGINT or SIGTERM."""
-        out.print(f"The desk stays at {self._notifier.address}/ until Ctrl-C.", soft_wrap=True)
+        out.print(f"The desk stays at {self._url} until Ctrl-C.", soft_wrap=True)
         while True:
             self.check(1)
 
@@ -93,6 +101,7 @@ class Desk:
     def close(self) -> None:
         """Stop the jobs."""
         self._threads.stop()
+        self._cleanup.close()
 
     def _tidy(self) -> None:
         with self._database.write() as db:
@@ -111,6 +120,7 @@ def running_desk(
             signal.signal(number, signal.default_int_handler)
         try:
             with (
+                listed_as_running(path),
                 closing(Desk(database, settings, on_kafka=on_kafka)) as desk,
                 suppress(KeyboardInterrupt),
             ):
@@ -192,10 +202,3 @@ def _address(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     host = "localhost" if ipaddress.ip_address(host).is_unspecified else host
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _open_browser(address: str) -> None:
-    """Never start one that would take over the terminal."""
-    with suppress(webbrowser.Error):
-        if type(browser := webbrowser.get()) not in (webbrowser.GenericBrowser, webbrowser.Elinks):
-            threading.Thread(target=browser.open, args=[address], daemon=True).start()

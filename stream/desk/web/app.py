@@ -5,7 +5,7 @@ from datetime import timedelta
 from hashlib import blake2b
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, render_template, request
+from flask import Flask, Response, abort, current_app, render_template, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
@@ -36,6 +36,7 @@ def create_app(desk: Site) -> Flask:
         SESSION_COOKIE_SECURE=(desk.settings.desk_url or "").startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=7),
+        WTF_CSRF_CHECK_DEFAULT=False,
         WTF_CSRF_TIME_LIMIT=None,  # A check can take hours.
     )
     app.jinja_env.undefined = StrictUndefined
@@ -44,6 +45,8 @@ def create_app(desk: Site) -> Flask:
     app.before_request(_refuse_strangers)
     app.before_request(access.identify)
     CSRFProtect(app)
+    app.before_request(_check_form)
+    app.before_request(access.note_download)
     app.after_request(_add_headers)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(sqlite3.OperationalError, _explain_database)
@@ -62,6 +65,16 @@ def _refuse_strangers() -> None:
         fetched_from = request.headers.get("Sec-Fetch-Site", "same-origin")
         if request.origin not in origins or fetched_from != "same-origin":
             abort(403, "That request came from another site.")
+
+
+def _check_form() -> None:
+    """Require the form's token, unless a browser has vouched for a sign-in's origin.
+
+    Sign-in tabs that open together each get a token, and the cookie keeps only the last.
+    """
+    is_vouched_for = request.endpoint == "access.sign_in" and request.origin is not None
+    if request.endpoint and not is_vouched_for:
+        current_app.extensions["csrf"].protect()
 
 
 def _add_headers(response: Response) -> Response:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from flask import current_app
 
-from rumourwatch.stream.desk.accounts import Doorkeeper
+from rumourwatch.stream.desk.authenticator import Authenticator
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.settings import Settings
 
@@ -23,7 +23,10 @@ class Site:
     is_exposed: bool = False
     """Other machines can reach it, so sign-in is needed even if every user is removed."""
     trouble: Callable[[], str | None] = lambda: None
-    doorkeeper: Doorkeeper = field(default_factory=Doorkeeper)
+    authenticator: Authenticator = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.authenticator = Authenticator(self.database)
 
     @staticmethod
     def own_hosts(settings: Settings) -> list[str]:

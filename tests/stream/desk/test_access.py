@@ -1,25 +1,23 @@
 import signal
 import sqlite3
 import stat
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
 import pytest
 
-from rumourwatch.stream.desk import accounts
 from rumourwatch.stream.desk.database import DESK
 from tests.commands import error_of, succeed
-from tests.desk import DeskProcess, LocalDesk
+from tests.desk import PASSWORD, DeskProcess, Editor, LocalDesk
 from tests.newsroom import BRIDGE_AGAIN, source
-
-PASSWORD = "an invented password"
+from tests.platforms.bluesky import Bluesky
+from tests.watching import Watcher
 
 
 @pytest.fixture
 def guarded(desk):
-    with desk.database.write() as db:
-        accounts.set_user(db, "Noor", PASSWORD)
+    desk.add_users("Noor")
     return desk
 
 
@@ -35,7 +33,9 @@ def guarded(desk):
     ],
 )
 def test_only_its_own_names_are_answered_and_no_proxy_without_sign_in(desk, headers, status):
-    response = desk.editor().get("/", headers=headers)
+    response = desk.stranger().get(
+        desk.url.removeprefix("http://localhost"), headers=headers, follow_redirects=True
+    )
     assert (response.status_code, "Northgate" in response.text) == (status, status == 200)
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
 
@@ -76,8 +76,7 @@ def test_with_users_every_page_needs_sign_in(guarded):
 def test_signing_in_leads_to_the_claim_and_signing_out_ends_every_cookie(guarded):
     phone, laptop, path = guarded.editor(), guarded.editor(), f"/claims/{guarded.claim_of('a')}"
     assert phone.sign_in("Noor", "not the password").status_code == 401
-    phone.get(path)
-    assert phone.sign_in(" noor ", PASSWORD).location == path
+    assert phone.sign_in(" noor ", PASSWORD, phone.get(path).location).location == path
     laptop.sign_in("Noor", PASSWORD)
     assert len(laptop.queue()) == 3
     phone.client.post("/sign-out", data=phone.read(path))
@@ -100,6 +99,7 @@ def test_beyond_loopback_the_desk_starts_only_with_a_user(tmp_path):
     assert stat.S_IMODE(file[1].stat().st_mode) == 0o600
     assert PASSWORD.encode() not in file[1].read_bytes()
     with closing(DeskProcess(tmp_path / "log", "demo", "--desk", *file)) as desk:
+        assert desk.url == f"{desk.address}/"
         sockets = psutil.Process(desk.process.pid).net_connections()
         assert [s.laddr.ip for s in sockets if s.status == "LISTEN"] == ["127.0.0.1"]
         assert "another desk is using" in error_of("desk", *file)
@@ -108,6 +108,22 @@ def test_beyond_loopback_the_desk_starts_only_with_a_user(tmp_path):
         assert noor.queue()
         assert desk.close(signal.SIGTERM) == 0
     assert "is the desk of a replay" in error_of("desk", "--broker=127.0.0.1:9", *file)
+
+
+def test_a_user_is_added_to_a_running_watch_and_removed_from_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    flags = "--track=flood", "--desk", "--port=0", "--metrics-port=0"
+    with closing(Bluesky()) as server, ExitStack() as stack:
+        stack.callback((watcher := Watcher(server, tmp_path, *flags)).stop, signal.SIGKILL)
+        noor = Editor.following(watcher.logged(r"The desk is at (\S+) and")[1])
+        assert not noor.get("/").history
+        succeed("user", "Noor", input=PASSWORD)
+        assert noor.get("/").url.endswith("/sign-in")
+        assert noor.sign_in("Noor", PASSWORD).url == f"{noor.address}/"
+        link = succeed("user", "Noor", "--remove").stdout.split()[-1]
+        assert noor.get("/").url.endswith("/sign-in")
+        assert noor.client.get(link).url == f"{noor.address}/"
+    assert not list((tmp_path / "data").rglob("*.sqlite"))
 
 
 def test_a_file_that_is_not_ours_to_open_is_left_alone(desk, tmp_path):

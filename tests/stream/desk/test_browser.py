@@ -37,7 +37,7 @@ def visit(browser):
         page.on("pageerror", faults.append)
         page.on("request", lambda r: r.url.startswith(desk.address) or faults.append(r.url))
         page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
-        page.goto(desk.address)
+        page.goto(desk.url)
         return page
 
     yield visit
@@ -54,6 +54,7 @@ def leave_by(page, key):
 def test_the_demo_can_be_worked_by_keyboard_alone(visit, tmp_path):
     with closing(DeskProcess(tmp_path / "log", "demo", "--desk")) as desk:
         page, colleague = visit(desk), visit(desk)
+        assert page.url == f"{desk.address}/"
         page.keyboard.press("/")
         page.keyboard.type("30 dead")
         expect(page.locator(".card")).to_have_count(1)
@@ -138,6 +139,13 @@ def test_every_page_is_accessible_fits_and_keeps_text_inert(visit, tmp_path, wid
             assert page.locator("main img, main script, [href^='javascript']").count() == 0
         page.goto(desk.address + claims[0])
         expect(page.locator("h1")).to_contain_text(HOSTILE)
+
+        page.context.clear_cookies()
+        page.reload()
+        assert Axe().run(page).generate_snapshot() == ""
+        page.get_by_label("Link").fill(desk.url)
+        leave_by(page, "Enter")
+        assert page.url == desk.address + claims[0]
 
 
 def test_on_kafka_a_verdict_outlives_the_broker_and_the_desk(visit, cluster, broker, tmp_path):

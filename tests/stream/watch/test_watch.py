@@ -4,7 +4,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-import requests
 
 from tests.cluster import finals, wait_until
 from tests.commands import error_of
@@ -20,7 +19,7 @@ WITH_DESK = "--track", "flood", "--desk", "--port=0", "--rumour-threshold=0"
 
 
 def editor_of(watcher):
-    return Editor(requests.Session(), watcher.logged(r"The desk is at (\S+)/")[1])
+    return Editor.following(watcher.logged(r"The desk is at (\S+) and")[1])
 
 
 def test_a_claim_reaches_the_desk_with_traction_and_its_verdict_outlives_a_crash(server, watch):
