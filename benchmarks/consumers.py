@@ -61,7 +61,8 @@ class Consumer:
         return percentiles[49], percentiles[98]
 
     def _publish(self, posts: Sequence[Post], rate: float = float("inf")) -> None:
-        topic, sender = self.cluster.topics.posts, Sender(client_options(self.cluster.settings))
+        topic = self.cluster.topics.posts
+        sender = Sender(client_options(self.cluster.settings), self.cluster.topics.rejects)
         records = [Outgoing(topic, p.conversation_id.encode(), p.to_json()) for p in posts]
 
         async def publish() -> None:

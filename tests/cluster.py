@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.admin import OffsetSpec
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 from prometheus_client.parser import text_string_to_metric_families
 
 from rumourwatch.inference.errors import BrokerError
@@ -54,7 +54,7 @@ class Broker:
     """A broker that can be restarted on the same port and data."""
 
     def __init__(self, folder, properties=""):
-        self._port, self._stack = free_port(), ExitStack()
+        self.folder, self._port, self._stack = folder, free_port(), ExitStack()
         self._start = partial(running_broker, self._port, folder, properties)
         self.address = f"127.0.0.1:{self._port}"
         self.process = self._stack.enter_context(self._start())
@@ -64,6 +64,10 @@ class Broker:
             self.process.kill()
         self.close()
         self.process = self._stack.enter_context(self._start())
+
+    def segment(self, topic, partition=0):
+        """Give the file that holds a young partition's batches."""
+        return self.folder / "topics" / f"{topic}-{partition}" / f"{0:020}.log"
 
     def close(self):
         self._stack.close()
@@ -141,6 +145,26 @@ class Cluster:
         for future in sent:
             future.get(120)
 
+    def configure(self, topics, settings):
+        """Change topics' settings, and wait until the broker has them."""
+        resources = [ConfigResource(ConfigResourceType.TOPIC, topic, settings) for topic in topics]
+        with administer(self.settings) as admin:
+            admin.alter_configs(resources)
+
+            def have_them():
+                found = admin.describe_configs(resources)["topic"].values()
+                return all(
+                    own.get(k, {}).get("value") == v for own in found for k, v in settings.items()
+                )
+
+            wait_until(have_them, "the settings")
+
+    def add_topic(self, kind, partitions=1):
+        name = f"{self.prefix}.{kind}"
+        with administer(self.settings) as admin:
+            admin.create_topics({name: {"num_partitions": partitions}}, wait_for_metadata=True)
+        return name
+
     def send_posts(self, posts):
         self.send(((p.conversation_id or p.id).encode(), p.to_json(), None) for p in posts)
 
@@ -182,7 +206,8 @@ class Cluster:
     def checkpointed(self):
         state = Checkpointed()
         for record in self.records(self.topics.triage_state):
-            state.take(Versioned.of(record.key, record.value, record.headers))
+            with suppress(ValueError):
+                state.take(Versioned.of(record.key, record.value, record.headers))
         return state
 
     def is_triaged(self):
@@ -190,8 +215,14 @@ class Cluster:
         if not self.is_drained():
             return False
         state = self.checkpointed()
-        copied = sum(state.verdicts().values()) == len(self.records(self.topics.verdicts))
-        return copied and state.at == len(self.records(self.topics.triage))
+        copied = sum(state.verdicts().values()) == self.end(self.topics.verdicts)
+        return copied and state.at == self.end(self.topics.triage)
+
+    def end(self, topic):
+        """Sum the ends of a topic's partitions."""
+        self.records(topic)
+        consumer, _ = self._read[topic]
+        return sum(map(consumer.position, consumer.assignment()))
 
     def queue(self):
         """Give each claim's latest alert."""

@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 
 import faust
-from aiokafka.errors import IllegalStateError
+from aiokafka import ConsumerRecord
 from faust.types import TP
 
 from rumourwatch.stream.kafka.partitions import Partitions
@@ -33,20 +33,21 @@ class Agent:
         self._turn = asyncio.Lock()
         self._owned: list[int] | None = None
         """None during a rebalance."""
-        self._last_batch = 0.0
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def consume(self, stream: faust.Stream[Any]) -> None:
         """Handle batches for ever. Faust's other ways to batch acknowledge one that failed."""
         async for events in stream.noack_take(_RUNS_IN_A_BATCH, within=_BATCH_WAIT_SECONDS):
             async with self._taking_turn():
-                records = [record for event in events for record in event.value]
-                with metrics.BATCH_SECONDS.time():
-                    await self._partitions.handle(records)
+                if records := [record for event in events for record in event.value]:
+                    with metrics.BATCH_SECONDS.time():
+                        await self._partitions.handle(records)
+                    now = time.time()
+                    metrics.LATENCY.observe([_age(record, now) for record in records])
                 for event in events:
+                    partition = await self._partitions.restore(event.message.partition)
+                    partition.next_offset = event.message.offset + 1
                     await stream.ack(event)
-                now = self._last_batch = time.time()
-                metrics.LATENCY.observe([max(now - r.timestamp / 1000, 0) for r in records])
                 await self._expire()
 
     async def on_revoked(self, *_: object, **__: object) -> None:
@@ -88,10 +89,9 @@ class Agent:
         for place, end in (await self._probe.ends(owned)).items():
             if (partition := self._partitions.restored.get(place.partition)) is None:
                 continue
-            if asked - self._last_batch > 2 * TICK_SECONDS and not self._turn.locked():
-                # Nothing is on its way to the agent, so all that was fetched has been handled.
-                with suppress(IllegalStateError):  # A rebalance has just taken it.
-                    partition.next_offset = await self._app.consumer.position(place) or 0
+            if not partition.next_offset and end:  # Nothing has come since it was restored.
+                committed = await self._probe.committed([place.partition])
+                partition.next_offset = max(partition.next_offset, *committed.values(), 0)
             if self._owned is owned:
                 metrics.LAG.labels(place.partition).set(max(end - partition.next_offset, 0))
             if partition.next_offset >= end:
@@ -120,3 +120,7 @@ class Agent:
             except Exception as error:
                 self.failure.set_exception(error)
                 await asyncio.Event().wait()
+
+
+def _age(record: ConsumerRecord, now: float) -> float:
+    return max(now - record.timestamp / 1000, 0) if record.timestamp else 0

@@ -40,7 +40,8 @@ def create_app(
         topic_disable_leader=True,
         table_standby_replicas=0,
         stream_recovery_delay=0,
-        consumer_auto_offset_reset="earliest",
+        consumer_auto_offset_reset="none",  # `reading.fetch` does it, and counts what was lost.
+        broker_check_crcs=False,  # `batches.readable` has.
         consumer_metadata_max_age_ms=10_000,  # How soon a changed partition count is seen.
         broker_commit_interval=1.0,
         broker_heartbeat_interval=1.0,

@@ -5,12 +5,15 @@ batch ends with a checkpoint, `{"format": 1, "verdicts": {PARTITION: OFFSET}}`. 
 deterministic, so every record is true of its offset, whoever wrote it and however late.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from aiokafka import ConsumerRecord, TopicPartition
 from pydantic import BaseModel
 
+from rumourwatch.stream.kafka.junk import unless_junk
+from rumourwatch.stream.kafka.reading import read_to_end
 from rumourwatch.stream.kafka.sending import Outgoing
 
 _CHECKPOINT = b'["checkpoint",""]'
@@ -32,8 +35,10 @@ class Versioned(NamedTuple):
 
     @staticmethod
     def of(key: bytes, value: bytes | None, headers: Iterable[tuple[str, bytes]]) -> "Versioned":
-        """Read a record of the topic."""
-        return Versioned(key, value, int(dict(headers).get(_AT, 0)))
+        """Read a record of the topic, or raise `ValueError` if no worker wrote it."""
+        if key == _CHECKPOINT:
+            _Checkpoint.model_validate_json(value or b"")
+        return Versioned(key, value, int(dict(headers).get(_AT) or b""))
 
     def to(self, topic: str) -> Outgoing:
         """Address the record."""
@@ -66,6 +71,11 @@ class Checkpointed:
             elif each.at >= self._whole.get(each.key, each).at:
                 self._whole[each.key] = each
 
+    def take_junk(self, key: bytes) -> None:
+        """Note that a key's last record is junk, which compaction would keep."""
+        if key in self._last_at:
+            self._last_at[key] = -1
+
     def values(self) -> Iterator[bytes]:
         """Yield the state at the last checkpoint."""
         return (r.value for r in self._whole.values() if r.value and r.key != _CHECKPOINT)
@@ -79,3 +89,30 @@ class Checkpointed:
         """List what to write again, before compaction keeps a stale or unfinished record."""
         wanted = (self._whole.get(key, Versioned(key, None, self.at)) for key in self._last_at)
         return [record for record in wanted if record.at != self._last_at[record.key]]
+
+
+async def read_checkpointed(
+    options: dict[str, Any],
+    topic: str,
+    unless_ends_at: int | None,
+    check: Callable[[bytes], object] = len,
+) -> tuple[Checkpointed, int] | None:
+    """Give the topic's content and its end, unless that is where it was known to end.
+
+    A value for which `check` raises `ValueError` is junk.
+    """
+    state = Checkpointed()
+
+    def parse(record: ConsumerRecord) -> Versioned:
+        if record.value and record.key != _CHECKPOINT:
+            check(record.value)
+        return Versioned.of(record.key, record.value, record.headers)
+
+    def take(record: ConsumerRecord) -> None:
+        if versioned := unless_junk(parse, record):
+            state.take(versioned)
+        else:
+            state.take_junk(record.key)
+
+    end = await read_to_end(options, TopicPartition(topic, 0), unless_ends_at, take)
+    return None if end is None else (state, end)

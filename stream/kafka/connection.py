@@ -7,12 +7,20 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from kafka import KafkaAdminClient
-from kafka.errors import KafkaError
+from kafka.errors import (
+    AuthorizationError,
+    KafkaConnectionError,
+    KafkaError,
+    KafkaTimeoutError,
+    NodeNotReadyError,
+    RequestTimedOutError,
+)
 
 from rumourwatch.inference.errors import BrokerError, SettingsError
 from rumourwatch.stream.settings import Settings
 
 CONNECT_TIMEOUT_MS = 6000
+_OUTAGES = KafkaConnectionError, KafkaTimeoutError, NodeNotReadyError, RequestTimedOutError
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
@@ -77,10 +85,16 @@ def administer(settings: Settings) -> Iterator[Any]:
         try:
             yield admin
         except KafkaError as error:
-            raise BrokerError(
-                f"{settings.broker} refused a request ({type(error).__name__}); "
-                "`rumourwatch topics` prints the topics and ACLs that are needed"
-            ) from None
+            raise BrokerError(f"{describe(error)}, at {settings.broker}") from None
+
+
+def describe(error: KafkaError) -> str:
+    """Say what one of kafka-python's errors means, and call it an outage only if it is one."""
+    if isinstance(error, AuthorizationError):
+        return "Kafka refuses access; `rumourwatch topics` prints the ACLs that are needed"
+    if isinstance(error, _OUTAGES):
+        return "Kafka does not answer"
+    return f"Kafka fails with {type(error).__name__}"
 
 
 def _why_not(settings: Settings, causes: list[str]) -> str:

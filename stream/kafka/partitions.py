@@ -12,6 +12,7 @@ from aiokafka import ConsumerRecord
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.model.model import Model
+from rumourwatch.stream.kafka.reading import stamp_of
 from rumourwatch.stream.kafka.routing import route
 from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
 from rumourwatch.stream.kafka.setup import repartitioned
@@ -115,8 +116,7 @@ class Partitions:
         assessor.flush()
         await self._publish(outcomes, [f for share in shares.values() for f in share.forwards])
         for number, share in shares.items():
-            partition = self.restored[number]
-            partition.handled = partition.next_offset = share.last.offset + 1
+            self.restored[number].handled = share.last.offset + 1
         metrics.RECORDS.labels("forwarded").inc(sum(share.strays for share in shares.values()))
 
     def due_to_expire(self) -> list[int]:
@@ -183,4 +183,4 @@ class Partitions:
 def _arrival(record: ConsumerRecord) -> float:
     """Take the broker's stamp. A producer's own may be the post's date, or anything at all."""
     is_stamped = record.timestamp_type == _LOG_APPEND_TIME
-    return float(record.timestamp / 1000) if is_stamped else time.time()
+    return (is_stamped and stamp_of(record)) or time.time()

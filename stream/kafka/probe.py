@@ -44,7 +44,7 @@ class Probe:
             await self._consumer.stop()
 
     async def ends(self, numbers: Iterable[int]) -> dict[TopicPartition, int]:
-        """Give the end of each of some partitions."""
+        """Give the end of each of some partitions. What an open transaction holds back is lag."""
         return dict(await self._consumer.end_offsets([self._place(n) for n in numbers]))
 
     async def committed(self, numbers: Iterable[int]) -> dict[int, int]:

@@ -1,11 +1,12 @@
 """Publishing a replay's posts and the desk's decisions, with kafka-python."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from typing import Self
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, UnknownError
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.posts import Message
@@ -60,9 +61,10 @@ class Publisher:
     def _send(self, topic: str, records: Iterable[tuple[bytes, bytes | None, int]]) -> None:
         try:
             sent = [self._producer.send(topic, v, key, partition=n) for v, key, n in records]
-            self._producer.flush(_DELIVERY_TIMEOUT_MS / 1000)
+            with suppress(UnknownError):  # It has split a batch that was too large for the topic.
+                self._producer.flush(_DELIVERY_TIMEOUT_MS / 1000)
             for future in sent:  # A flush ignores sends that failed.
-                future.get()
+                future.get(_DELIVERY_TIMEOUT_MS / 1000)
         except KafkaError as error:
             raise BrokerError(f"cannot publish to {topic}: {error}") from None
 
@@ -70,4 +72,5 @@ class Publisher:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._producer.close(timeout=1)
+        with suppress(KafkaError):  # It flushes what a failed call has left.
+            self._producer.close(timeout=1)

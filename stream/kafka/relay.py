@@ -15,13 +15,14 @@ from faust.types import TP
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import parse_message
-from rumourwatch.stream.feeds.platforms.items import Item
+from rumourwatch.stream.feeds.platforms.items import Faulty, Item
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
 from rumourwatch.stream.feeds.platforms.payloads import read_record
 from rumourwatch.stream.intake.intake import Intake, Result
 from rumourwatch.stream.intake.ledger import Ledger
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.reading import fetch, new_consumer, positions, read_to_end
 from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
-from rumourwatch.stream.kafka.state import read_to_end
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.rejects import Place, Reject
 from rumourwatch.stream.schemas import to_json
@@ -61,12 +62,8 @@ class Relay:
     async def _serve(self) -> None:
         ledger, settings = Ledger.temporary(), self._settings
         intake = Intake(ledger, settings.selection)
-        consumer = AIOKafkaConsumer(
-            **self._options,
-            group_id=self._topics.relay_group,
-            enable_auto_commit=False,
-            auto_offset_reset=settings.start_from,
-            metadata_max_age_ms=10_000,
+        consumer = new_consumer(
+            self._options, group_id=self._topics.relay_group, metadata_max_age_ms=10_000
         )
         with closing(ledger.db):
             try:
@@ -90,35 +87,45 @@ class Relay:
     async def _relay(self, consumer: AIOKafkaConsumer, intake: Intake) -> None:
         ledger, settings = intake.ledger, self._settings
         committed: dict[TopicPartition, int] = {}
-        expired = time.time()
+        ends: dict[TopicPartition, int] = {}
+        expired = ends_seen = time.time()
         while self._is_owner.is_set():
             numbers = consumer.partitions_for_topic(self._topic) or {0}
             if (
                 places := {TopicPartition(self._topic, n) for n in numbers}
             ) != consumer.assignment():
                 consumer.assign(places)
-            now, batches = time.time(), await consumer.getmany(timeout_ms=500, max_records=_BATCH)
+            now, records = time.time(), consumer.getmany(timeout_ms=500, max_records=_BATCH)
+            batches = await fetch(consumer, records, settings.start_from)
             results = [
                 result
                 for place, records in batches.items()
                 for record in records
-                for item in self._items(record.value)
+                for item in self._items(record)
                 for result in intake.take(item, str(place.partition), record.offset)
             ]
-            reached = {place: await consumer.position(place) for place in places}
-            if all(offset >= (consumer.highwater(p) or 0) for p, offset in reached.items()):
-                results += intake.give_up(now - 3 * settings.poll_seconds)
+            reached = positions(consumer)
+            # By ends seen earlier, since a busy producer nearly always has a transaction open.
+            if ends and all(reached.get(place, -1) >= end for place, end in ends.items()):
+                results += intake.give_up(ends_seen - 3 * settings.poll_seconds)
+                ends = {}
+            if not ends and None not in map(consumer.highwater, places):
+                ends, ends_seen = {place: consumer.highwater(place) for place in places}, now
             await self._sender.send(map(self._outgoing, results))
             feed_metrics.count(_NAME, intake.counts)
             intake.counts.clear()
             for number, offset in ledger.earliest_waiting().items():  # It is not yet safe.
                 reached[TopicPartition(self._topic, int(number))] = offset
-            if reached != committed:
+            if reached and reached != committed:
                 await consumer.commit(committed := reached)
             if now > expired + _EXPIRE_SECONDS:
                 ledger.expire(expired := now, settings.expire_days, settings.expire_days)
 
-    def _items(self, value: bytes | None) -> Iterable[Item]:
+    def _items(self, record: ConsumerRecord) -> Iterable[Item]:
+        try:
+            value = value_of(record)
+        except RecordError as error:
+            return [Faulty(b"", error)]
         return read_record(value, self._statuses) if value else ["other"]
 
     def _outgoing(self, result: Result) -> Outgoing:

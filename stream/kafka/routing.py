@@ -10,6 +10,7 @@ from rumourwatch.inference.posts import Deletion, Message, message_of
 from rumourwatch.inference.records import parse_json
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
 from rumourwatch.stream.feeds.platforms.payloads import format_of
+from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.sending import Outgoing
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.monitor.outcome import Refusal
@@ -38,11 +39,11 @@ def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, Share]
     last = {record.partition: record for record in records}
     shares = {number: Share(record) for number, record in last.items()}
     for record in records:
-        share, value = shares[record.partition], record.value or b""
+        share = shares[record.partition]
         try:
-            message = _parse(value)
+            message = _parse(value := record.value or value_of(record))
         except RecordError as error:
-            share.refusals.append(Refusal(record.offset, value, error))
+            share.refusals.append(Refusal(record.offset, record.value or b"", error))
             continue
         was_forwarded = FORWARDED in (record.headers or ())
         if message.conversation_id is None or isinstance(message, Deletion):

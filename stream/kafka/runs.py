@@ -3,6 +3,8 @@
 Faust spends several tasks and turns of the event loop on each message, which costs as much as
 scoring it. So a message here stands for a run of one partition's records, and has the last one's
 offset. Faust still joins the group, waits for the agent at a rebalance, and commits.
+
+An empty run stands for offsets that hold nothing to read, so that the commit passes them too.
 """
 
 import logging
@@ -10,14 +12,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from aiokafka import ConsumerRecord
+from aiokafka import AIOKafkaConsumer, ConsumerRecord
 from faust.serializers.schemas import Schema
 from faust.transport.drivers import aiokafka
 from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP, Message
 
+from rumourwatch.inference.records import MAX_RECORD_BYTES
+from rumourwatch.stream.kafka.reading import Fetched, fetch, positions
+
 RUN = 32
 """The most records in one message."""
+
+
+class _Passed(ConsumerRecord):  # type: ignore[misc]
+    """Marks the last of some offsets that hold no record."""
 
 
 class Runs(DefaultSchedulingStrategy):
@@ -29,9 +38,20 @@ class Runs(DefaultSchedulingStrategy):
 
 
 def _runs(records: list[ConsumerRecord]) -> Iterator[ConsumerRecord]:
-    for start in range(0, len(records), RUN):
-        run = records[start : start + RUN]
-        yield replace(run[-1], key=None, value=run)
+    """Bound each run in bytes too, since Faust's queue counts only messages."""
+    run, size = [], 0
+    for record in records:
+        if not isinstance(record, _Passed):
+            if record.serialized_value_size > MAX_RECORD_BYTES:
+                record.value = record.value[: MAX_RECORD_BYTES + 1]  # Enough to be refused.
+            if record.headers:
+                record.headers = [h for h in record.headers if h[0].startswith("rumourwatch-")][:1]
+            record.key = None
+            run.append(record)
+            size += record.serialized_value_size
+        if len(run) == RUN or size > MAX_RECORD_BYTES or record is records[-1]:
+            yield replace(record, value=run)
+            run, size = [], 0
 
 
 class Undecoded(Schema[Any, Any]):
@@ -42,10 +62,38 @@ class Undecoded(Schema[Any, Any]):
         return message.value
 
 
+class _Thread(aiokafka.AIOKafkaConsumerThread):
+    """Reads as the worker's other consumers do."""
+
+    logger = logging.getLogger("faust.consumer")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._reached: dict[TP, int] = {}
+
+    def _create_worker_consumer(self, transport: aiokafka.Transport) -> AIOKafkaConsumer:
+        consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"  # Faust ties it to transactions of its own.
+        return consumer
+
+    async def _fetch_records(self, consumer: AIOKafkaConsumer, *args: Any, **more: Any) -> Fetched:
+        fetched = await fetch(consumer, super()._fetch_records(consumer, *args, **more))
+        reached, self._reached = self._reached, positions(consumer)
+        for place, position in self._reached.items():
+            last = fetched[place][-1].offset + 1 if place in fetched else reached.get(place, 0)
+            if position > last:
+                passed = _Passed(*place, position - 1, 0, 0, None, None, None, 0, 0, ())
+                fetched.setdefault(place, []).append(passed)
+        return fetched
+
+
 class _Consumer(aiokafka.Consumer):
     """Faust expects every offset to be acknowledged. The agent's last speaks for those before."""
 
     logger = logging.getLogger("faust.consumer")  # Under our name, it would log more than warnings.
+
+    def _new_consumer_thread(self) -> _Thread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
 
     def _new_offset(self, tp: TP) -> int | None:
         acknowledged, self._acked[tp] = self._acked[tp], []

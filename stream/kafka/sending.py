@@ -9,15 +9,25 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, KafkaTimeoutError
+from aiokafka.errors import (
+    KafkaError,
+    KafkaTimeoutError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+)
+from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.record.default_records import DefaultRecordBase
 
-from rumourwatch.inference.errors import BrokerError
+from rumourwatch.inference.errors import BrokerError, RecordError
 from rumourwatch.stream.kafka.topics import hash_of
+from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.telemetry import metrics
 
 log = logging.getLogger(__name__)
 
 _IN_FLIGHT = 4096
+_BATCH_BYTES = 2**18
 _Result = TypeVar("_Result")
 
 
@@ -34,13 +44,18 @@ class Outgoing(NamedTuple):
 class Sender:
     """Sends whole batches. Faust's producer makes a future of each record, which is slow."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
-        self._options = options
+    def __init__(self, options: dict[str, Any], rejects_topic: str) -> None:
+        self._options, self._rejects_topic = options, rejects_topic
+        self._batch_bytes: dict[str, int] = defaultdict(lambda: _BATCH_BYTES)
+        """By topic. A worker may not ask for `max.message.bytes`, so refusals teach it."""
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
 
     async def send(self, records: Iterable[Outgoing]) -> None:
-        """Return once the broker has every record. Those of one partition go in order."""
+        """Return once the broker has every record. Those of one partition go in order.
+
+        One that its topic refuses as too large, even compressed, goes to rejects instead.
+        """
         remaining = iter(records)
         while chunk := list(islice(remaining, _IN_FLIGHT)):
             producer = await persistently(self._connect)
@@ -53,7 +68,7 @@ class Sender:
                 if (partition := record.partition) is None:
                     partition = hash_of(record.key or b"") % counts[record.topic]
                 queues[record.topic, partition].append(record)
-            sends = (partial(_drain, producer, *place, own) for place, own in queues.items())
+            sends = (partial(self._drain, producer, *place, own) for place, own in queues.items())
             await asyncio.gather(*map(persistently, sends))
 
     async def close(self) -> None:
@@ -64,9 +79,7 @@ class Sender:
     async def _connect(self) -> AIOKafkaProducer:
         async with self._connecting:
             if self._producer is None:
-                producer = AIOKafkaProducer(
-                    **self._options, acks="all", request_timeout_ms=30_000, max_batch_size=2**18
-                )
+                producer = AIOKafkaProducer(**self._options, acks="all", request_timeout_ms=30_000)
                 try:
                     await producer.start()
                 except KafkaError:
@@ -75,20 +88,61 @@ class Sender:
                 self._producer = producer
             return self._producer
 
+    async def _drain(
+        self, producer: AIOKafkaProducer, topic: str, partition: int, queue: deque[Outgoing]
+    ) -> None:
+        """Send a batch at a time, and drop from the queue only what the broker has answered."""
+        while queue:
+            batch = _batch(queue, self._batch_bytes[topic])
+            count, size = batch.record_count(), batch.size()
+            if not await _fits(producer, batch, topic, partition):
+                if count > 1:
+                    self._batch_bytes[topic] = size // 2
+                    continue
+                packed = _batch([queue[0]], size, DefaultRecordBase.CODEC_GZIP)
+                if not await _fits(producer, packed, topic, partition):
+                    await self._set_aside(queue[0], partition)
+            for _ in range(count):
+                queue.popleft()
 
-async def _drain(
-    producer: AIOKafkaProducer, topic: str, partition: int, queue: deque[Outgoing]
-) -> None:
-    """Send a batch at a time, and drop from the queue only what the broker has acknowledged."""
-    while queue:
-        batch = producer.create_batch()
-        for _, key, value, _, headers in queue:
-            if not batch.append(timestamp=None, key=key, value=value, headers=list(headers)):
-                break
-        count = batch.record_count()
+    async def _set_aside(self, record: Outgoing, partition: int) -> None:
+        topic, value = record.topic, record.value or b""
+        cause = f"{topic} refuses a record of {len(value):,} bytes; raise its max.message.bytes"
+        log.error("%s", cause)
+        metrics.UNSENT.labels(topic).inc()
+        if topic != self._rejects_topic:
+            place = Place(topic=topic, partition=partition)
+            reject = Reject.of(value, place, RecordError("too_large", cause))
+            await self.send([Outgoing(self._rejects_topic, None, to_json(reject))])
+            metrics.REJECTS.labels(reject.fault).inc()
+
+
+def _batch(records: Iterable[Outgoing], size: int, codec: int = 0) -> BatchBuilder:
+    """Take the first record, and as many more as fit."""
+    batch = BatchBuilder(size, codec)
+    for _, key, value, _, headers in records:
+        if not batch.append(timestamp=None, key=key, value=value, headers=list(headers)):
+            break
+    return batch
+
+
+async def _fits(
+    producer: AIOKafkaProducer, batch: BatchBuilder, topic: str, partition: int
+) -> bool:
+    """Send a batch, and say whether it was small enough to be taken."""
+    try:
         await (await producer.send_batch(batch, topic, partition=partition))
-        for _ in range(count):
-            queue.popleft()
+    except (MessageSizeTooLargeError, RecordListTooLargeError):
+        return False
+    except KafkaError as error:
+        if _passes(error):
+            raise
+        raise BrokerError(f"Kafka refused the worker's write to {topic}: {error}") from None
+    return True
+
+
+def _passes(error: KafkaError) -> bool:
+    return getattr(error, "retriable", False) or isinstance(error, KafkaTimeoutError)
 
 
 async def persistently(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
@@ -97,7 +151,7 @@ async def persistently(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
         try:
             return await attempt()
         except KafkaError as error:
-            if not (getattr(error, "retriable", False) or isinstance(error, KafkaTimeoutError)):
+            if not _passes(error):
                 raise BrokerError(f"Kafka refused the worker: {error}") from None
             metrics.RETRIES.inc()
             log.warning("Kafka is not answering; trying again", extra={"cause": str(error)})

@@ -1,18 +1,30 @@
 """Making a cluster ready: creating the topics that are missing, and checking the others."""
 
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from kafka import OffsetAndMetadata, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
-from kafka.errors import NoError, TopicAlreadyExistsError, TopicAuthorizationFailedError
+from kafka.errors import (
+    InvalidConfigurationError,
+    NoError,
+    PolicyViolationError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    for_code,
+)
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.connection import administer
-from rumourwatch.stream.kafka.topics import KINDS, Topics, TopicSpec
+from rumourwatch.stream.kafka.topics import DISPENSABLE, KINDS, Topics, TopicSpec
 from rumourwatch.stream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_REFUSALS = InvalidConfigurationError, PolicyViolationError
 
 
 def prepare(settings: Settings, kinds: tuple[str, ...]) -> Topics:
@@ -33,8 +45,8 @@ def prepare_worker(settings: Settings) -> Topics:
             raise BrokerError(f"raw_topic: {settings.raw_topic} is missing, or may not be read")
         _require_compaction(admin, topics.state)
         _require_compaction(admin, topics.triage_state)
-        if settings.start_from == "latest" and not _has_started(admin, topics):
-            _start_at_the_end(admin, topics)
+        if not _has_started(admin, topics):
+            _commit_start(admin, topics, OffsetSpec[settings.start_from.upper()])
         return topics
 
 
@@ -71,15 +83,46 @@ def _ensure(admin: Any, settings: Settings, kinds: tuple[str, ...]) -> Topics:
 def _create(admin: Any, spec: TopicSpec) -> None:
     try:
         with suppress(TopicAlreadyExistsError):  # Another process was quicker.
-            admin.create_topics(
-                {spec.name: {"num_partitions": spec.partitions, "configs": spec.configs}}
-            )
+            try:
+                admin.create_topics(_request(spec))
+            except _REFUSALS:
+                _create_with_less(admin, spec)
     except TopicAuthorizationFailedError:
         raise BrokerError(
             f"{spec.name} is missing or hidden, and may not be created; `rumourwatch topics` "
             "prints the topics and ACLs to ask for"
         ) from None
     admin.wait_for_topics([spec.name])
+
+
+def _create_with_less(admin: Any, spec: TopicSpec) -> None:
+    """Try each setting by itself, since hosted clusters word their refusals in their own ways."""
+    allowed = {name: value for name, value in spec.configs.items() if name not in DISPENSABLE}
+    if refusal := _refusal(admin, spec._replace(configs=allowed)):
+        asked = " and ".join(map("=".join, allowed.items()))
+        raise BrokerError(
+            f"the cluster will not create {spec.name} in {spec.partitions} partitions with "
+            f"{asked}: {refusal}; create it with the nearest settings that are allowed"
+        )
+    for name in filter(DISPENSABLE.__contains__, spec.configs):
+        if not _refusal(admin, spec._replace(configs=allowed | {name: spec.configs[name]})):
+            allowed[name] = spec.configs[name]
+    admin.create_topics(_request(spec._replace(configs=allowed)))
+    for name in sorted(spec.configs.keys() - allowed.keys()):
+        facts = name, spec.name, DISPENSABLE[name]
+        log.warning("The cluster forbids %s on %s, so %s", *facts, extra={"unthrottled": True})
+
+
+def _refusal(admin: Any, spec: TopicSpec) -> str | None:
+    """Give the cluster's own words, if it would refuse a topic's settings."""
+    [answer] = admin.create_topics(_request(spec), validate_only=True, raise_errors=False)["topics"]
+    if (error := for_code(answer["error_code"])) in _REFUSALS:
+        return str(answer["error_message"] or error.__name__)
+    return None
+
+
+def _request(spec: TopicSpec) -> dict[str, Any]:
+    return {spec.name: {"num_partitions": spec.partitions, "configs": spec.configs}}
 
 
 def _count_partitions(admin: Any, topic: str) -> int:
@@ -98,11 +141,11 @@ def _has_started(admin: Any, topics: Topics) -> bool:
     return any(place.topic == topics.posts for place in committed)
 
 
-def _start_at_the_end(admin: Any, topics: Topics) -> None:
-    """Commit the ends now. Left to the consumer, a restart before its first commit would skip."""
+def _commit_start(admin: Any, topics: Topics, start: OffsetSpec) -> None:
+    """Commit it now, or posts that come before a partition's first commit could go unnoticed."""
     places = [TopicPartition(topics.posts, n) for n in range(topics.partitions)]
-    ends = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
-    offsets = {place: OffsetAndMetadata(end.offset, "", -1) for place, end in ends.items()}
+    found = admin.list_partition_offsets(dict.fromkeys(places, start), "read_committed")
+    offsets = {place: OffsetAndMetadata(at.offset, "", -1) for place, at in found.items()}
     refused = set(admin.alter_group_offsets(topics.group, offsets).values()) - {NoError}
     # A worker that started at the same moment may have been first, which is as good.
     if refused and not _has_started(admin, topics):

@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kafka.partitioner import murmur2
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.inference.posts import Message
+from rumourwatch.stream.rejects import Place
 from rumourwatch.stream.settings import Settings
 
 KINDS = "posts", "assessments", "alerts", "verdicts", "rejects", "state", "triage", "triage_state"
+DISPENSABLE = {
+    "segment.ms": "old text may stay beyond its retention",
+    "message.timestamp.type": "records age by their producers' clocks",
+    "max.compaction.lag.ms": "deleted text may stay until the state's retention ends",
+    "min.compaction.lag.ms": "compaction may lose claims that a crash left half written",
+}
+"""The settings that a topic can do without, and what follows if it must."""
 
 _DAY_MS = 24 * 60 * 60 * 1000
 # Kafka drops a post's state at this many times `expire_days`, even if no worker runs.
@@ -87,6 +95,11 @@ class Topics:
 def key_of(message: Message) -> str:
     """Key a message by its conversation, if it names one."""
     return message.conversation_id or message.id
+
+
+def place_of(record: Any) -> Place:
+    """Say where either client's record came from."""
+    return Place(topic=record.topic, partition=record.partition, offset=record.offset)
 
 
 @lru_cache(maxsize=2**14)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
@@ -13,16 +14,19 @@ from faust.types import TP
 from pydantic import ValidationError
 
 from rumourwatch.inference.errors import BrokerError, RecordError, explain
-from rumourwatch.stream.kafka.checkpoints import Checkpointed, Versioned, checkpoint
+from rumourwatch.inference.records import MAX_RECORD_BYTES, require_size
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.checkpoints import Versioned, checkpoint, read_checkpointed
+from rumourwatch.stream.kafka.reading import end_of, fetch, new_consumer, positions, stamp_of
 from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
-from rumourwatch.stream.kafka.state import read_to_end, unreadable
-from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.kafka.topics import Topics, place_of
 from rumourwatch.stream.pages.links import LinkReader
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.rejects import Reject
 from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage import stored
-from rumourwatch.stream.triage.events import EVENT, Ruling, Tick
+from rumourwatch.stream.triage.alerts import Alert
+from rumourwatch.stream.triage.events import EVENT, Event, Ruling, Tick
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from rumourwatch.stream.triage.verdicts import parse_verdict
@@ -30,6 +34,7 @@ from rumourwatch.stream.triage.verdicts import parse_verdict
 log = logging.getLogger(__name__)
 
 _BATCH = 1000
+_LARGEST_EVENT_BYTES = 8 * MAX_RECORD_BYTES
 _PAUSE_SECONDS = 0.2
 """Between small batches, so that a busy claim is stored once for many events."""
 _LONGEST_HOLD_SECONDS = 0.04
@@ -43,6 +48,7 @@ class _Held:
     triage: Triage
     offset: int
     verdicts: dict[int, int]
+    """Empty until the first checkpoint."""
     state_end: int
     """Where the state topic ends, if nobody else has written to it."""
 
@@ -71,6 +77,8 @@ class Triager:
         self._held: _Held | None = None
         self._ticked = -inf
         self._is_stopped = False
+        self._poisoned: dict[int, RecordError] = {}
+        """The offsets of events on which triage has failed."""
 
     async def on_revoked(self, *_: object, **__: object) -> None:
         """Finish the batch, and start no other."""
@@ -102,16 +110,23 @@ class Triager:
 
     async def _serve(self) -> None:
         term, held = self._term, await self._restore()
-        consumer = AIOKafkaConsumer(**self._options, auto_offset_reset="earliest")
+        consumer = new_consumer(self._options)
         try:
             await self._seek(consumer, held)
             while term == self._term:
-                batches = await consumer.getmany(timeout_ms=500, max_records=_BATCH)
+                batches = await fetch(
+                    consumer, consumer.getmany(timeout_ms=500, max_records=_BATCH)
+                )
                 async with self._turn:
                     if term != self._term:
                         return
                     events = batches.pop(self._log, [])
-                    await self._handle(held, events, [r for own in batches.values() for r in own])
+                    verdicts = [record for own in batches.values() for record in own]
+                    if (results := await self._fold(held.triage, events)) is None:
+                        self._held = None
+                        return
+                    await self._publish(held.triage, verdicts, *results)
+                    await self._checkpoint(held, positions(consumer), has_changed=bool(events))
                     end = consumer.highwater(self._log) or 0
                     metrics.TRIAGE_LAG.set(max(end - held.offset, 0))
                 if events and end <= held.offset:
@@ -120,33 +135,36 @@ class Triager:
             await consumer.stop()
 
     async def _restore(self) -> _Held:
-        topic, state, held = self._topics.triage_state, Checkpointed(), self._held
-        end = await read_to_end(
-            self._options,
-            TopicPartition(topic, 0),
-            held.state_end if held else None,
-            lambda record: state.take(Versioned.of(record.key, record.value, record.headers)),
-        )
-        if end is None:
-            assert held is not None
+        try:
+            held, repairs = await self._read(len)
+        except ValidationError:  # Checking every value by itself is slow, so it comes second.
+            held, repairs = await self._read(lambda value: stored.restore([value], self._rules))
+        if held is self._held:
             return held
-        try:  # In a thread, so that posts are assessed meanwhile.
-            triage = await asyncio.to_thread(stored.restore, state.values(), self._rules)
-            held = _Held(triage, state.at, state.verdicts(), end)
-        except ValidationError as error:
-            raise unreadable(topic, error) from None
         async with self._turn:
             if self._is_owner.is_set():
-                await self._store(held, state.repairs())
+                await self._store(held, repairs)
                 self._held = held
-        log.info("Restored triage: %d claims", len(triage.register.claims))
+        log.info("Restored triage: %d claims", len(held.triage.register.claims))
         return held
+
+    async def _read(self, check: Callable[[bytes], object]) -> tuple[_Held, list[Versioned]]:
+        """Read the state topic, unless memory has all of it, and list what it needs rewritten."""
+        topic, held = self._topics.triage_state, self._held
+        known_end = held.state_end if held else None
+        if (found := await read_checkpointed(self._options, topic, known_end, check)) is None:
+            assert held is not None
+            return held, []
+        state, end = found
+        # In a thread, so that posts are assessed meanwhile.
+        triage = await asyncio.to_thread(stored.restore, state.values(), self._rules)
+        return _Held(triage, state.at, state.verdicts(), end), state.repairs()
 
     async def _seek(self, consumer: AIOKafkaConsumer, held: _Held) -> None:
         verdicts = self._topics.verdicts
         consumer.assign([self._log, TopicPartition(verdicts, 0)])
         await consumer.start()
-        if (await consumer.end_offsets([self._log]))[self._log] < held.offset:
+        if await end_of(self._options, self._log) < held.offset:
             raise BrokerError(
                 f"{self._topics.triage_state} is ahead of {self._topics.triage}; the two belong "
                 "together, so start afresh with a new triage_state_topic"
@@ -154,29 +172,57 @@ class Triager:
         numbers = consumer.partitions_for_topic(verdicts) or {0}
         offsets = {TopicPartition(verdicts, n): held.verdicts.get(n, 0) for n in numbers}
         consumer.assign([self._log, *offsets])
-        for place, offset in (offsets | {self._log: held.offset}).items():
-            consumer.seek(place, offset)
+        if held.offset or held.verdicts:  # For a new triage, what went before it is no loss.
+            for place, offset in (offsets | {self._log: held.offset}).items():
+                consumer.seek(place, offset)
 
-    async def _handle(
-        self, held: _Held, events: list[ConsumerRecord], verdicts: list[ConsumerRecord]
-    ) -> None:
-        """Send the outputs, then the state, and then the checkpoint that makes that count."""
-        topics, triage = self._topics, held.triage
-        copies, rejects = _copies(verdicts)
-        alerts, yielded = [], time.monotonic()
+    async def _fold(
+        self, triage: Triage, events: list[ConsumerRecord]
+    ) -> tuple[list[Alert], list[Reject]] | None:
+        """Triage a batch. Give None if an event has left triage unfit to go on."""
+        alerts, rejects, yielded = [], [], time.monotonic()
         hold = _LONGEST_HOLD_SECONDS if len(events) == _BATCH else 0
         for record in events:
             try:
-                event = EVENT.validate_json(record.value or b"")
-            except ValidationError as error:
-                rejects.append(_reject(record, RecordError("invalid", explain(error))))
-                continue
-            told, refused = triage.process([(record.timestamp / 1000, event)])
-            alerts += told
-            rejects += refused
+                event = self._event(record)
+            except RecordError as error:
+                rejects.append(_reject(record, error))
+                event = Tick()
+            try:
+                told, refused = triage.process([(stamp_of(record) or 0, event)])
+                alerts += told
+                rejects += refused
+            except Exception as error:
+                if isinstance(event, Tick):  # Then no event is to blame.
+                    raise
+                cause = f"triage fails on this event with {type(error).__name__}"
+                log.error("%s: %s; redoing its batch without it", place_of(record), cause)
+                self._poisoned[record.offset] = RecordError("invalid", cause)
+                return None
             if time.monotonic() > yielded + hold:
                 await asyncio.sleep(0)
                 yielded = time.monotonic()
+        return alerts, rejects
+
+    def _event(self, record: ConsumerRecord) -> Event:
+        if error := self._poisoned.get(record.offset):
+            raise error
+        require_size(value := value_of(record), _LARGEST_EVENT_BYTES)
+        try:
+            return EVENT.validate_json(value)
+        except ValidationError as invalid:
+            raise RecordError("invalid", explain(invalid)) from None
+
+    async def _publish(
+        self,
+        triage: Triage,
+        verdicts: list[ConsumerRecord],
+        alerts: list[Alert],
+        rejects: list[Reject],
+    ) -> None:
+        """Send the outputs, and pass verdicts, ticks and linked pages on to the triage topic."""
+        topics, (copies, refused) = self._topics, _copies(verdicts)
+        rejects = refused + rejects
         if triage.due <= (now := time.time()) and now > self._ticked + 1:
             self._ticked = now
             copies.append(EVENT.dump_json(Tick()))
@@ -187,11 +233,18 @@ class Triager:
         await self._sender.send(outputs)
         metrics.count_triage(alerts, rejects)
         metrics.CLAIMS.set(len(triage.register.claims))
-        held.verdicts.update((record.partition, record.offset + 1) for record in verdicts)
-        if events:
-            held.offset = events[-1].offset + 1
-            await self._store(held, [Versioned(*c, held.offset) for c in stored.changes(triage)])
-        if events or verdicts:
+
+    async def _checkpoint(
+        self, held: _Held, reached: dict[TopicPartition, int], *, has_changed: bool
+    ) -> None:
+        """Write the state, and then the checkpoint that makes it count."""
+        before = held.offset, held.verdicts
+        held.offset = reached.pop(self._log, held.offset)
+        held.verdicts = held.verdicts | {place.partition: at for place, at in reached.items()}
+        if has_changed:
+            changes = stored.changes(held.triage)
+            await self._store(held, [Versioned(*change, held.offset) for change in changes])
+        if (held.offset, held.verdicts) != before:
             await self._store(held, [checkpoint(held.offset, held.verdicts)])
 
     async def _store(self, held: _Held, records: list[Versioned]) -> None:
@@ -204,19 +257,15 @@ def _copies(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
     copies, rejects = [], []
     for record in verdicts:
         try:
-            verdict, place = parse_verdict(record.value or b""), _place(record)
+            verdict, place = parse_verdict(value_of(record)), place_of(record)
         except RecordError as error:
             rejects.append(_reject(record, error))
             continue
-        arrived = datetime.fromtimestamp(min(record.timestamp / 1000, time.time()), UTC)
+        arrived = datetime.fromtimestamp(min(stamp_of(record) or inf, time.time()), UTC)
         copies.append(EVENT.dump_json(Ruling(verdict.received(place, arrived), place)))
         metrics.VERDICTS.labels(verdict.verdict).inc()
     return copies, rejects
 
 
-def _place(record: ConsumerRecord) -> Place:
-    return Place(topic=record.topic, partition=record.partition, offset=record.offset)
-
-
 def _reject(record: ConsumerRecord, error: RecordError) -> Reject:
-    return Reject.of(record.value or b"", _place(record), error)
+    return Reject.of(record.value or b"", place_of(record), error)

@@ -22,7 +22,7 @@ from rumourwatch.stream.kafka.relay import Relay
 from rumourwatch.stream.kafka.runs import Undecoded
 from rumourwatch.stream.kafka.sending import Sender
 from rumourwatch.stream.kafka.setup import prepare_worker
-from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.kafka.topics import KINDS, Topics
 from rumourwatch.stream.kafka.triager import Triager
 from rumourwatch.stream.pages.links import LinkReader
 from rumourwatch.stream.settings import Settings
@@ -39,12 +39,13 @@ DRAIN_SECONDS = 25
 def run_worker(settings: Settings) -> NoReturn:
     """Assess posts until SIGTERM or SIGINT."""
     model = settings.load_model(settings.model)
+    start_logging(settings.log_format)
     links, topics = LinkReader(settings), prepare_worker(settings)
     gc.set_threshold(5_000, 2, 4_000)  # Many pauses of a few milliseconds, and no long ones.
     health = Health()
     port = serve(settings.metrics_host, settings.metrics_port, health)
     metrics.MODEL.labels(model.name).set(1)
-    start_logging(settings.log_format)
+    metrics.start_topics(filter(None, [settings.raw_topic, *(getattr(topics, k) for k in KINDS)]))
     facts = {"model": model.name, "url": f"http://{settings.metrics_host}:{port}/metrics"}
     log.info("Model %(model)s; metrics at %(url)s", facts, extra=facts)
     with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
@@ -67,7 +68,7 @@ async def _work(
 ) -> int:
     options = client_options(settings)
     app = create_app(settings, options, topics.group, folder)
-    sender = Sender(options)
+    sender = Sender(options, topics.rejects)
     partitions = Partitions(sender, topics, model, settings, options)
     probe = Probe(topics, options)
     agent = Agent(app, topics, partitions, probe)

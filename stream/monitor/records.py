@@ -36,8 +36,10 @@ def parse_value(value: bytes) -> Stored | str:
 def parse_record(key: bytes, value: bytes | None) -> Stored | tuple[str, str] | None:
     """Give a record's entry or notice, or the conversation and id of a post that has expired."""
     if value is None:
-        kind, *ids = from_json(key)
-        return tuple(ids) if kind == "post" else None
+        match from_json(key):
+            case ["post", str(conversation_id), str(post_id)]:
+                return conversation_id, post_id
+        return None
     return None if isinstance(item := parse_value(value), str) else item
 
 

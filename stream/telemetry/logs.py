@@ -17,7 +17,7 @@ class _NoFloods(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         place = record.pathname, record.lineno
-        if record.levelno > logging.INFO:
+        if record.levelno > logging.INFO and not getattr(record, "unthrottled", False):
             if record.created < self._last_logged.get(place, 0) + _QUIET_SECONDS:
                 return False
             self._last_logged[place] = record.created

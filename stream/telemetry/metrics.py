@@ -1,6 +1,7 @@
 """A worker's Prometheus metrics. No label takes its value from a post."""
 
 from collections import Counter as Tally
+from collections.abc import Iterable
 from itertools import product
 from operator import attrgetter
 from typing import get_args
@@ -46,6 +47,9 @@ LINKS = _counter(
 )
 EXPIRED = _counter("expired_conversations", "Conversations forgotten.", cause=("idle", "no_room"))
 RETRIES = _counter("kafka_retries", "Sends and restores that Kafka failed, and were tried again.")
+LOST = Counter("rumourwatch_lost_records", "Removed by retention before they were read.", ["topic"])
+SKIPPED = Counter("rumourwatch_skipped_records", "Junk found on a state topic.", ["topic"])
+UNSENT = Counter("rumourwatch_unsent_records", "Too large for their topic.", ["topic"])
 
 LAG = Gauge("rumourwatch_consumer_lag", "Records not yet handled.", ["partition"])
 TRIAGE_LAG = Gauge("rumourwatch_triage_lag", "Events that triage has yet to handle, on its owner.")
@@ -81,6 +85,12 @@ _SCORES = {
         "uncertainty.variance": _DOUBLING[:11],
     }.items()
 }
+
+
+def start_topics(names: Iterable[str]) -> None:
+    """Start the series of each topic at zero."""
+    for counter, name in product((LOST, SKIPPED, UNSENT), names):
+        counter.labels(name)
 
 
 def count(outcome: Outcome) -> None:

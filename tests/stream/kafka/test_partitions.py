@@ -24,7 +24,7 @@ def test_a_woken_worker_that_wrote_last_still_takes_up_its_successors_state(clus
     ]
 
     async def take_turns():
-        sender = Sender(options := client_options(cluster.settings))
+        sender = Sender(options := client_options(cluster.settings), cluster.topics.rejects)
         frozen, successor = (
             Partitions(sender, cluster.topics, model, cluster.settings, options) for _ in "ab"
         )

@@ -1,7 +1,6 @@
 import json
 import signal
 
-from rumourwatch.stream.kafka.connection import administer
 from tests.cluster import finals, wait_until
 from tests.commands import error_of
 from tests.platforms import bluesky, mastodon, reddit, x
@@ -11,9 +10,7 @@ from tests.platforms.world import Entry
 def test_workers_read_raw_payloads_of_every_platform_across_partitions_and_a_crash(cluster):
     raw = f"{cluster.prefix}.theirs"
     assert "is missing" in error_of("worker", *cluster.flags, "--raw-topic", raw)
-    with administer(cluster.settings) as admin:
-        admin.create_topics({raw: {"num_partitions": 3}})
-        admin.wait_for_topics([raw])
+    cluster.add_topic("theirs", partitions=3)
     sent = []
 
     def send(entry, partition):

@@ -4,6 +4,10 @@ import pytest
 from kafka import KafkaAdminClient, KafkaProducer
 from kafka.admin import ConfigResource, ConfigResourceType
 
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.stream.kafka.publisher import Publisher
+from rumourwatch.stream.kafka.setup import prepare
+from rumourwatch.stream.kafka.topics import Topics
 from tests.cluster import wait_until
 from tests.commands import error_of, succeed
 from tests.invented import feed, post, write_posts
@@ -91,3 +95,25 @@ def test_verdicts_are_read_from_every_partition_of_their_topic_once(cluster, adm
         assert worker.metric("rumourwatch_verdicts_total") == expected
         assert worker.stop() == 0
     assert [alert["status"] for alert in cluster.queue().values()] == ["resolved"]
+
+
+def test_a_refused_setting_is_done_without_or_named(cluster, admin, monkeypatch, caplog):
+    """The broker refuses these values, as a hosted cluster refuses any."""
+    specs, refused = Topics.specs, {"segment.ms": "-1"}
+    monkeypatch.setattr(
+        Topics, "specs", lambda *a: [s._replace(configs=s.configs | refused) for s in specs(*a)]
+    )
+    settings = cluster.settings.model_copy(update={"prefix": f"{cluster.prefix}-hosted"})
+    state = prepare(settings, ("state",)).state
+    assert f"forbids segment.ms on {state}" in caplog.text
+    assert setting(admin, state, "max.compaction.lag.ms") == "86400000"
+    refused["cleanup.policy"] = "other"
+    with pytest.raises(BrokerError, match=r"Invalid value other for configuration cleanup\.policy"):
+        prepare(settings, ("posts",))
+
+
+def test_a_publisher_keeps_to_a_small_limit_on_batches(cluster):
+    cluster.configure([cluster.topics.posts], {"max.message.bytes": "5000"})
+    with Publisher(cluster.settings, ("posts",)) as publisher:
+        publisher.send_messages(posts := feed(30))
+    assert len(cluster.records(cluster.topics.posts)) == len(posts)
