@@ -151,6 +151,21 @@ OPERATORS = [
         {"retries": rate("kafka_retries_total")},
     ),
     graph(
+        "Removed before they were read",
+        "By retention, since each worker started. Any is a loss.",
+        "short",
+        {"{{topic}}": "sum by (topic) (rumourwatch_lost_records_total)"},
+    ),
+    graph(
+        "Too large to send, and junk in the state",
+        "Since each worker started. Its log names them.",
+        "short",
+        {
+            "too large": "sum(rumourwatch_unsent_records_total)",
+            "junk": "sum(rumourwatch_skipped_records_total)",
+        },
+    ),
+    graph(
         "Workers by model",
         "Two lines mean a rolling restart.",
         "short",

@@ -51,10 +51,45 @@ groups:
         labels: {severity: page}
         annotations: {summary: "A watch cannot reach its platform."}
 
+      # Discovery by DNS drops a stopped container, so `up` alone would not show it.
+      - alert: RumourwatchWatchDown
+        expr: >-
+          up{job="rumourwatch-watch"} == 0
+          or (
+            group by (platform) (last_over_time(rumourwatch_feed_connected[1d]))
+            unless on (platform) rumourwatch_feed_connected
+            unless on () up{job="rumourwatch-watch"} == 0
+          )
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "A watch has stopped, so its platform is not being followed."}
+
       - alert: RumourwatchFeedGap
         expr: increase(rumourwatch_feed_gaps_total[1h]) > 0
         labels: {severity: ticket}
         annotations: {summary: "A platform could not give all that a watch missed."}
+
+      # A worker finds these as it starts, before a scrape has seen the counter at zero.
+      - alert: RumourwatchRecordsLost
+        expr: >-
+          increase(rumourwatch_lost_records_total[1h]) > 0
+          or (rumourwatch_lost_records_total > 0 unless rumourwatch_lost_records_total offset 1h)
+        labels: {severity: page}
+        annotations: {summary: "Retention removed records before a worker had read them."}
+
+      - alert: RumourwatchRecordsUnsent
+        expr: >-
+          increase(rumourwatch_unsent_records_total[1h]) > 0
+          or (rumourwatch_unsent_records_total > 0 unless rumourwatch_unsent_records_total offset 1h)
+        labels: {severity: page}
+        annotations: {summary: "A topic refuses records as too large."}
+
+      - alert: RumourwatchStateJunk
+        expr: >-
+          increase(rumourwatch_skipped_records_total[1h]) > 0
+          or (rumourwatch_skipped_records_total > 0 unless rumourwatch_skipped_records_total offset 1h)
+        labels: {severity: ticket}
+        annotations: {summary: "A state topic holds records that are damaged, or not a worker's."}
 
       - alert: RumourwatchManyRejects
         expr: >-

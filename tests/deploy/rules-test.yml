@@ -3,7 +3,7 @@ rule_files: [../../deploy/prometheus/rules.yml]
 evaluation_interval: 1m
 
 tests:
-  - name: a healthy cluster
+  - name: a healthy cluster that has never had a watch
     interval: 1m
     input_series:
       - {series: 'up{job="rumourwatch",instance="a"}', values: 1x200}
@@ -18,6 +18,9 @@ tests:
       - {series: 'rumourwatch_rejects_total{fault="invalid"}', values: 0+6x200}
       - {series: 'rumourwatch_expired_conversations_total{cause="idle"}', values: 0+50x200}
       - {series: 'rumourwatch_expired_conversations_total{cause="no_room"}', values: 0x200}
+      - {series: 'rumourwatch_lost_records_total{topic="posts"}', values: 0x200}
+      - {series: 'rumourwatch_unsent_records_total{topic="alerts"}', values: 0x200}
+      - {series: 'rumourwatch_skipped_records_total{topic="state"}', values: 0x200}
       - {series: 'rumourwatch_model_info{model="old"}', values: 1x110 stale}
       - {series: 'rumourwatch_model_info{model="new"}', values: _x100 1x100}
       - {series: 'rumourwatch_assessments_total{rejected="true"}', values: 0+300x200}
@@ -128,3 +131,42 @@ tests:
       - expr: count(ALERTS{alertname=~"RumourwatchFeedDown|RumourwatchFeedGap",alertstate="firing"})
         eval_time: 10m
         exp_samples: [{value: 2}]
+
+  - name: a watch that discovery has dropped, beside one that came back under a new address
+    interval: 1m
+    input_series:
+      - {series: 'rumourwatch_feed_connected{platform="x",instance="a"}', values: 1x5 stale}
+      - {series: 'rumourwatch_feed_connected{platform="reddit",instance="b"}', values: 1x5 stale}
+      - {series: 'rumourwatch_feed_connected{platform="reddit",instance="c"}', values: _x8 1x200}
+    promql_expr_test:
+      - expr: count by (platform) (ALERTS{alertname="RumourwatchWatchDown",alertstate="firing"})
+        eval_time: 200m
+        exp_samples: [{labels: '{platform="x"}', value: 1}]
+
+  - name: a watch that does not answer pages once
+    interval: 1m
+    input_series:
+      - {series: 'up{job="rumourwatch-watch",instance="a"}', values: 1x5 0x20}
+      - {series: 'rumourwatch_feed_connected{platform="x",instance="a"}', values: 1x5 stale}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchWatchDown",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{value: 1}]
+
+  - name: losses while a worker runs and before its first scrape, which stop firing after an hour
+    interval: 1m
+    input_series:
+      - {series: 'rumourwatch_lost_records_total{instance="a"}', values: 0x70 9x80}
+      - {series: 'rumourwatch_lost_records_total{instance="b"}', values: _x70 9x80}
+      - {series: 'rumourwatch_unsent_records_total{instance="a"}', values: 0x70 9x80}
+      - {series: 'rumourwatch_unsent_records_total{instance="b"}', values: _x70 9x80}
+      - {series: 'rumourwatch_skipped_records_total{instance="a"}', values: 0x70 9x80}
+      - {series: 'rumourwatch_skipped_records_total{instance="b"}', values: _x70 9x80}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname!~".*NoWorker",alertstate="firing"})
+        eval_time: 75m
+        exp_samples:
+          - {labels: '{alertname="RumourwatchRecordsLost"}', value: 2}
+          - {labels: '{alertname="RumourwatchRecordsUnsent"}', value: 2}
+          - {labels: '{alertname="RumourwatchStateJunk"}', value: 2}
+      - {expr: 'ALERTS{alertname!~".*NoWorker"}', eval_time: 140m, exp_samples: []}

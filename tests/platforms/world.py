@@ -24,7 +24,6 @@ class Entry:
     at: float = 0
     edited_at: float | None = None
     is_deleted: bool = False
-    is_hidden: bool = False
     is_private: bool = False
     link: str | None = None
 
@@ -83,11 +82,6 @@ class Server:
         entry.is_deleted = True
         self.events.append((time.time(), "delete", entry))
 
-    def hide(self, author, is_hidden=True):
-        """Take an account's posts out of sight, or with False bring them back."""
-        for entry in self.entries:
-            entry.is_hidden = is_hidden if entry.author == author else entry.is_hidden
-
     def drop(self):
         """Cut every open stream."""
         self._generation += 1
@@ -104,8 +98,7 @@ class Server:
         return bool(self._limited)
 
     def living(self, newest_first=False):
-        shown = (entry for entry in self.entries if not (entry.is_deleted or entry.is_hidden))
-        entries = sorted(shown, key=lambda entry: entry.at)
+        entries = sorted((e for e in self.entries if not e.is_deleted), key=lambda e: e.at)
         return entries[::-1] if newest_first else entries
 
     async def stream(self, request, send, frames_of, start=None, heartbeat=None):
