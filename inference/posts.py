@@ -53,6 +53,18 @@ class Post(Typed):
         return self
 
 
+class Details(Typed):
+    """What a hidden post loses beside its text and links."""
+
+    author: Author | None = None
+    media: Addresses = ()
+    platform: str | None = None
+    permalink: str | None = None
+    language: str | None = None
+    quoted_id: OptionalId = None
+    reposts: Count | None = None
+
+
 class Edit(Typed):
     """A post's new text and links. Of several edits, the one with the latest time counts."""
 
@@ -62,21 +74,48 @@ class Edit(Typed):
     text: str
     urls: Addresses = ()
     edited_at: Time
+    restores: Details | None = Field(
+        None, description="Undoes earlier reversible deletions, and gives the post these fields."
+    )
+
+    @classmethod
+    def restoring(cls, post: Post, at: datetime) -> Self:
+        """Make the edit that brings a hidden post back."""
+        fields = post.model_dump()
+        return validate(cls, fields | {"action": "edit", "edited_at": at, "restores": fields})
 
 
 class Deletion(Typed):
-    """A post is gone for good: no repeat or edit brings it back."""
+    """A post is gone. Unless this is reversible, no repeat or edit brings it back."""
 
     action: Literal["delete"]
     id: Id = Field(description="The post that was deleted.")
     conversation_id: OptionalId = None
-    deleted_at: Time | None = Field(None, description="Only places the deletion in a replay.")
+    deleted_at: Time | None = Field(
+        None, description="Places the deletion in a replay, and a reversible one among the edits."
+    )
+    reversible: bool = Field(
+        False, description="Only hides the post, until an edit with a later time restores it."
+    )
+
+    @model_validator(mode="after")
+    def _dated_if_reversible(self) -> Self:
+        if self.reversible and self.deleted_at is None:
+            raise ValueError("deleted_at: a reversible deletion needs its time")
+        return self
 
     @classmethod
-    def of(cls, id: str, at: datetime | None = None, conversation_id: str | None = None) -> Self:
+    def of(
+        cls,
+        id: str,
+        at: datetime | None = None,
+        conversation_id: str | None = None,
+        *,
+        reversible: bool = False,
+    ) -> Self:
         """Make a deletion, or raise `RecordError` if no post can have that id."""
         fields = {"id": id, "conversation_id": conversation_id, "deleted_at": at}
-        return validate(cls, fields | {"action": "delete"})
+        return validate(cls, fields | {"action": "delete", "reversible": reversible})
 
 
 Change = Edit | Deletion

@@ -5,9 +5,9 @@ import re
 import time
 from collections.abc import Iterable
 from hashlib import blake2b
-from sqlite3 import Connection
+from sqlite3 import Connection, Row
+from typing import TYPE_CHECKING
 
-from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.desk import audit
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.queue import Card, card
@@ -15,11 +15,21 @@ from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.terminal import plain
 from rumourwatch.stream.triage.alerts import Alert
 
+if TYPE_CHECKING:
+    from rumourwatch.stream.desk.destination import Delivery, Destination
+
 log = logging.getLogger(__name__)
 
 _STALE_SECONDS = 3600
 """A desk that catches up on older alerts than this pages nobody with them."""
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS, _GIVE_UP_SECONDS = 5, 600, 24 * 3600
+_OUTCOMES = {
+    "sent": "notified",
+    "failed": "gave up notifying",
+    "unconfirmed": "notified, without confirmation",
+}
+_THIS_ONE = "claim_id = ? AND destination = ? AND created_at = ?"
+"""A row's number may pass to another while a slow destination is awaited."""
 _QUOTED = 280
 _LINK = re.compile(r"\b[a-z][a-z0-9+]{1,20}://\S*|\bwww\.\S+", re.IGNORECASE)
 _DOT_IN_A_NAME = re.compile(r"(?<=\w)\.(?=[^\W\d])")
@@ -44,19 +54,16 @@ class Notifier:
         self._database, self._replays = database, settings.notify_replays
         self.address = ""
         """The desk's, for links."""
-        self._services = {}
+        self.destinations: dict[str, Destination] = {}
+        """By a digest of the address, which holds a secret."""
+        self._unconfirmed: set[tuple[str, str, float]] = set()
+        """The notifications that may have arrived already. They get one repeat, and no more."""
         for number, secret in enumerate(settings.notify, start=1):
-            from apprise import Apprise  # Slow to import.
+            from rumourwatch.stream.desk import destination  # Apprise is slow to import.
 
-            logging.getLogger("apprise").disabled = True  # It may quote an address.
-            service = Apprise()
-            if not service.add(secret.get_secret_value()):
-                raise SettingsError(
-                    f"notify: address {number} is not one that Apprise knows; see docs/desk.md"
-                )
-            name = f"address {number} ({service[0].service_name})"
-            digest = blake2b(secret.get_secret_value().encode(), key=database.secret.encode())
-            self._services[digest.hexdigest()[:32]] = name, service
+            address = secret.get_secret_value()
+            digest = blake2b(address.encode(), key=database.secret.encode()).hexdigest()[:32]
+            self.destinations[digest] = destination.Destination(number, address)
 
     def queue(self, db: Connection, alerts: Iterable[Alert]) -> None:
         """Note what to send, in the transaction that takes the alerts in."""
@@ -68,52 +75,77 @@ class Notifier:
             if alert.notify and is_wanted:
                 db.executemany(
                     "INSERT OR IGNORE INTO notifications VALUES (NULL, ?1, ?2, ?3, ?3, 0)",
-                    [(alert.claim_id, destination, now) for destination in self._services],
+                    [(alert.claim_id, destination, now) for destination in self.destinations],
                 )
 
-    def send_due(self) -> None:
-        """Try what is due. A message is written only now, so it never quotes a deleted post."""
-        failed = set()
-        with self._database.read() as db:
-            due = db.execute(
-                "SELECT * FROM notifications WHERE due_at <= ? ORDER BY attempts, number",
-                (time.time(),),
-            ).fetchall()
-        for number, claim_id, destination, created_at, _, attempts in due:
+    def drop_unaddressed(self) -> None:
+        """Drop what waits for an address that the settings no longer have."""
+        with self._database.write() as db:
+            marks = ", ".join("?" * len(known := list(self.destinations)))
+            db.execute(f"DELETE FROM notifications WHERE destination NOT IN ({marks})", known)
+
+    def send_due(self, only: str | None = None) -> None:
+        """Try what is due, everywhere or at one destination."""
+        for destination in [only] if only else self.destinations:
             with self._database.read() as db:
-                own = card(db, claim_id)
-            is_moot = not (own and destination in self._services and _needs_somebody(own))
-            # One failure stands for the round, or a dead host would hold up the live ones.
-            is_sent = bool(
-                own and not is_moot and destination not in failed and self._send(own, destination)
-            )
-            with self._database.write() as db:
-                if is_moot or is_sent or time.time() > created_at + _GIVE_UP_SECONDS:
-                    db.execute("DELETE FROM notifications WHERE number = ?", (number,))
-                    if not is_moot:
-                        action = "notified" if is_sent else "gave up notifying"
-                        place = self._services[destination][0]
-                        audit.note(db, "The desk", action, claim_id, place)
-                    continue
-                failed.add(destination)
-                pause = min(_FIRST_RETRY_SECONDS * 2**attempts, _LONGEST_RETRY_SECONDS)
-                db.execute(
-                    "UPDATE notifications SET attempts = attempts + 1, due_at = ? WHERE number = ?",
-                    (time.time() + pause, number),
-                )
+                due = db.execute(
+                    """SELECT * FROM notifications WHERE destination = ? AND due_at <= ?
+                       ORDER BY attempts, number""",
+                    (destination, time.time()),
+                ).fetchall()
+            is_down = False  # One failure stands for the round.
+            for notification in due:
+                with self._database.read() as db:
+                    own = card(db, notification["claim_id"])
+                delivery: Delivery | None = None
+                if own and _needs_somebody(own):
+                    delivery = "failed" if is_down else self._send(own, notification)
+                    is_down = delivery == "failed"
+                with self._database.write() as db:
+                    self._settle(db, notification, delivery)
 
-    def _send(self, own: Card, destination: str) -> bool:
-        name, service = self._services[destination]
+    def _send(self, own: Card, notification: Row) -> "Delivery":
+        """A message is written only now, so it never quotes a deleted post."""
+        destination, key = self.destinations[notification["destination"]], _key(notification)
         mark = "Replay: " if own.alert["replay"] else ""
         title = f"{mark}A claim to check, priority {own.claim['priority']:.0f}"
         source = own.source.post
         lines = [f"Unchecked post: \u201c{inert(source.text)}\u201d"] if source else []
         if label := own.claim["suggestion"]:
             lines.append(f"A similar claim suggests {label.replace('_', ' ')}. That is no verdict.")
-        lines += " ".join(own.alert["why"]), f"{self.address}/claims/{own.claim['id']}"
-        if not (is_sent := service.notify("\n".join(lines), title, body_format="text")):
-            log.warning("Could not notify %s; trying again later", name)
-        return bool(is_sent)
+        lines += " ".join(own.alert["why"]), f"Notification {key}"
+        lines.append(f"{self.address}/claims/{own.claim['id']}")
+        if (delivery := destination.send(title, "\n".join(lines), key)) != "sent":
+            log.warning("Notification %s to %s: %s", key, destination.name, delivery)
+        return delivery
+
+    def _settle(self, db: Connection, notification: Row, delivery: "Delivery | None") -> None:
+        """Plan the next try, or end the notification. With no delivery, it is no longer needed."""
+        _, claim_id, destination, created_at, _, attempts = notification
+        identity = claim_id, destination, created_at
+        is_repeat = delivery == "unconfirmed" and identity in self._unconfirmed
+        is_over = delivery in (None, "sent") or time.time() > created_at + _GIVE_UP_SECONDS
+        if is_repeat or is_over:
+            db.execute(f"DELETE FROM notifications WHERE {_THIS_ONE}", identity)
+            self._unconfirmed.discard(identity)
+            if delivery:
+                place = self.destinations[destination].name
+                audit.note(db, "The desk", _OUTCOMES[delivery], claim_id, place)
+            return
+        pause = min(_FIRST_RETRY_SECONDS * 2**attempts, _LONGEST_RETRY_SECONDS)
+        if delivery == "unconfirmed":
+            self._unconfirmed.add(identity)
+            pause = _LONGEST_RETRY_SECONDS
+        db.execute(
+            f"UPDATE notifications SET attempts = attempts + 1, due_at = ? WHERE {_THIS_ONE}",
+            (time.time() + pause, *identity),
+        )
+
+
+def _key(notification: Row) -> str:
+    """Give an id that is the same at every try, and differs for a claim's next notification."""
+    subject = f"{notification['claim_id']} {notification['created_at']}"
+    return blake2b(subject.encode(), digest_size=8).hexdigest()
 
 
 def _needs_somebody(own: Card) -> bool:

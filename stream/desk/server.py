@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -83,7 +84,9 @@ class Desk:
             clear_untrusted_proxy_headers=False,  # They show that a proxy has exposed the desk.
         )
         self._threads.repeat(server.run, 0)
-        self._threads.repeat(self._notifier.send_due, 0.5)
+        self._notifier.drop_unaddressed()
+        for destination in self._notifier.destinations:  # Apart, so that none holds up another.
+            self._threads.repeat(partial(self._notifier.send_due, destination), 0.5)
         say(f"The desk is at {self._url} and keeps {database.path}")
         if show and out.is_terminal:
             self._cleanup.enter_context(opened_in_browser(self._url))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from importlib.resources import files
 from sqlite3 import Connection
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
 from rumourwatch.inference.errors import FeedError
-from rumourwatch.stream.feeds.platforms.items import Sighting
+from rumourwatch.stream.feeds.platforms.items import Removal, Sighting
 from rumourwatch.stream.monitor.expiry import DAY
 from rumourwatch.stream.storage import Kind, scratch
 
@@ -30,6 +30,19 @@ class Known(NamedTuple):
     author_id: str | None = None
     first_id: str | None = None
     """Of an alias: the post that it is a later version of."""
+    visibility: Literal["shown", "hidden", "returning"] = "shown"
+    """As the monitors were told. A returning post stays hidden until it has been fetched."""
+    shown_at: float = 0
+    """The latest time at which the platform is known to have shown it."""
+    changed_at: float = 0
+    """The time on the last message that hid or restored it, or on an edit since."""
+    copy: bytes | None = None
+    """The post, in a temporary ledger: nothing can be fetched there when an account returns."""
+
+
+_COLUMNS = ", ".join(Known._fields)
+_KNOWN = f"SELECT {_COLUMNS} FROM posts WHERE id = ?"
+_NOTE = f"REPLACE INTO posts (id, seen_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(Known._fields)})"
 
 
 class Waiting(NamedTuple):
@@ -43,13 +56,13 @@ class Waiting(NamedTuple):
 class Ledger:
     """Its caller begins and ends transactions."""
 
-    def __init__(self, db: Connection) -> None:
-        self.db = db
+    def __init__(self, db: Connection, *, keeps_copies: bool = False) -> None:
+        self.db, self._keeps_copies = db, keeps_copies
 
     @classmethod
     def temporary(cls) -> Self:
         """Make one that lasts as long as the process."""
-        return cls(scratch(*WATCH.scripts()))
+        return cls(scratch(*WATCH.scripts()), keeps_copies=True)
 
     @property
     def cursor(self) -> float | None:
@@ -92,18 +105,27 @@ class Ledger:
 
     def known(self, post_id: str) -> Known | None:
         """Look a post up."""
-        row = self.db.execute(
-            "SELECT conversation_id, is_deleted, digest, edited_at, author_id, first_id "
-            "FROM posts WHERE id = ?",
-            (post_id,),
-        ).fetchone()
+        row = self.db.execute(_KNOWN, (post_id,)).fetchone()
         return Known(*row) if row else None
 
     def note(self, post_id: str, known: Known, now: float) -> None:
         """Put a post on record."""
+        copy = known.copy if self._keeps_copies and known.author_id else None
+        self.db.execute(_NOTE, (post_id, now, *known[:-1], copy))
+
+    def note_removal(self, removal: Removal, now: float) -> None:
+        """Put a removal or its lifting on record, unless a later one is. Undated, it is new."""
+        at = removal.at.timestamp() if removal.at else now
         self.db.execute(
-            "REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (post_id, *known, now)
+            """INSERT INTO removals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+               SET at = ?3, stands = ?4, seen_at = ?5 WHERE (?3, ?4) > (at, stands)""",
+            (removal.subject, removal.cause, at, not removal.is_lifted, now),
         )
+
+    def is_removed(self, post_id: str, known: Known) -> bool:
+        """Say whether a removal of a post or its account stands, and it was not shown since."""
+        query = "SELECT 1 FROM removals WHERE subject IN (?, ?) AND stands AND at >= ?"
+        return bool(self.db.execute(query, (post_id, known.author_id, known.shown_at)).fetchone())
 
     def posts_by(self, author_id: str) -> list[str]:
         """List an account's posts."""
@@ -146,4 +168,9 @@ class Ledger:
             """DELETE FROM posts WHERE iif(conversation_id IS NULL, seen_at < ?, seen_at < ?)
                AND NOT EXISTS (SELECT 1 FROM conversations c WHERE c.id = conversation_id)""",
             (now - _STRAY_SECONDS, now - max(follow_days, remember_days) * DAY),
+        )
+        self.db.execute(
+            """DELETE FROM removals WHERE seen_at < ?
+               AND NOT EXISTS (SELECT 1 FROM posts WHERE id = subject OR author_id = subject)""",
+            (now - _STRAY_SECONDS,),
         )

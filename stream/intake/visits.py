@@ -13,9 +13,11 @@ class Visit(NamedTuple):
     conversation_id: str
     visited_at: float | None
     post_ids: frozenset[str]
-    """Those that were passed on, and not deleted since."""
+    """Those that were passed on, and not deleted or hidden since."""
     aliases: list[str]
     """Later versions of its source."""
+    returning: list[str]
+    """Hidden posts that the platform has said it shows again."""
 
 
 class Visits:
@@ -46,6 +48,14 @@ class Visits:
             (parent_id, time.time()),
         )
 
+    def on_return(self, conversation_id: str) -> None:
+        """Fetch a conversation at once, even one that is no longer followed."""
+        self._db.execute(
+            """INSERT INTO conversations (id, active_at, due_at) VALUES (?1, ?2, 0)
+               ON CONFLICT DO UPDATE SET active_at = ?2, due_at = 0""",
+            (conversation_id, time.time()),
+        )
+
     def due(self, count: int) -> list[Visit]:
         """List some that are due. They stay so until they are marked as done."""
         query = (
@@ -69,6 +79,7 @@ class Visits:
             return
         # A first visit may come before the platform has indexed the newest posts.
         again = self._repeatedly or not succeeded or visit.visited_at is None
+        again = again or bool(self._returning(id))
         self._db.execute(
             """UPDATE conversations SET visited_at = iif(?2, ?3, visited_at),
                due_at = iif(?4, ?5 + max(?6, ?5 - active_at), NULL) WHERE id = ?1""",
@@ -78,8 +89,14 @@ class Visits:
     def _visit(self, id: str, visited_at: float | None) -> Visit:
         rows = self._db.execute(
             """SELECT id, first_id FROM posts WHERE conversation_id = ?1 AND NOT is_deleted
-               AND (digest IS NOT NULL OR first_id = ?1) ORDER BY seen_at""",
+               AND visibility = 'shown' AND (digest IS NOT NULL OR first_id = ?1)
+               ORDER BY seen_at""",
             (id,),
         ).fetchall()
         known = frozenset(post_id for post_id, first_id in rows if not first_id)
-        return Visit(id, visited_at, known, [post_id for post_id, first_id in rows if first_id])
+        aliases = [post_id for post_id, first_id in rows if first_id]
+        return Visit(id, visited_at, known, aliases, self._returning(id))
+
+    def _returning(self, id: str) -> list[str]:
+        query = "SELECT id FROM posts WHERE conversation_id = ? AND visibility = 'returning'"
+        return [row[0] for row in self._db.execute(query, (id,))]

@@ -96,7 +96,7 @@ class Assessor:
             assert conversation.least_uncertain is not None
             signal = Signal(
                 source.evidence.post(),
-                source.amendment.deleted,
+                source.amendment.is_gone,
                 conversation.moments[source.post.id][-1].stance,
                 assessment,
                 conversation.least_uncertain,

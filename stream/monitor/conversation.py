@@ -59,29 +59,30 @@ class Conversation:
             replies = (
                 other.post
                 for other in self.held.values()
-                if other is not self.source and not other.amendment.deleted
+                if other is not self.source and not other.amendment.is_gone
             )
             tree, tally = self._cache = Tree(self.source.post, max_depth, replies), Tally()
             self.rescored += len(self.held)
             changes = tree.whole()
-            if self.source.amendment.deleted:  # It still holds the tree together.
+            if self.source.amendment.is_gone:  # It still holds the tree together.
                 del changes.in_sight[next(tree.branches())]
         else:
             tree, tally = self._cache
             changes = self._place(held, before, tree)
-        branch = None if held.amendment.deleted else tree.branch_to(held.post.id)
+        branch = None if held.amendment.is_gone else tree.branch_to(held.post.id)
         return Update(tally, changes, branch)
 
     def _place(self, held: Held, before: Held | None, tree: Tree) -> Changes:
         if before is None:
-            return Changes() if held.amendment.deleted else tree.add(held.post)
-        if before.amendment.deleted or held is self.source:
+            return Changes() if held.amendment.is_gone else tree.add(held.post)
+        if held is self.source or (before.amendment.is_gone and held.amendment.is_gone):
             return Changes()
-        if held.amendment.deleted:
+        if held.amendment.is_gone:
             return tree.remove(before.post)
-        if held.post == before.post:
+        shown = None if before.amendment.is_gone else before.post
+        if held.post == shown:
             return Changes()
-        changes = tree.add(held.post, replacing=before.post)
+        changes = tree.add(held.post, replacing=shown)
         self.rescored += len(changes.leaves)
         return changes
 
@@ -92,10 +93,10 @@ class Conversation:
         self.held[post.id] = held
         self.as_of = _newer(self.as_of, post.created_at) if self.revision else post.created_at
         self.revision += held.messages
-        self.posts += not held.amendment.deleted
+        self.posts += not held.amendment.is_gone
         if before is not None:
             self.revision -= before.messages
-            self.posts -= not before.amendment.deleted
+            self.posts -= not before.amendment.is_gone
             if post.created_at != before.post.created_at == self.as_of:
                 self.as_of = reduce(_newer, (other.post.created_at for other in self.held.values()))
         if self.would_lead(held):
@@ -133,7 +134,7 @@ class Conversation:
 
 
 def _as_read(held: Held) -> tuple[LeanPost, bool]:
-    return held.post, held.amendment.deleted
+    return held.post, held.amendment.is_gone
 
 
 def _newer(one: datetime, other: datetime) -> datetime:

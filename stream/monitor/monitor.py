@@ -6,7 +6,8 @@ from itertools import count
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.model.model import Model
-from rumourwatch.inference.posts import Change, Message, Post
+from rumourwatch.inference.posts import Change, Edit, Message, Post
+from rumourwatch.stream.monitor.amendments import Amendment
 from rumourwatch.stream.monitor.assessor import Assessor
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.expiry import Expiry, Limits
@@ -15,7 +16,7 @@ from rumourwatch.stream.monitor.notices import Notice
 from rumourwatch.stream.monitor.outcome import Entry, Outcome, Refusal, Stored
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.monitor.signals import Lapse
-from rumourwatch.stream.monitor.versions import Amendment, Held, Receipt
+from rumourwatch.stream.monitor.versions import Held, Receipt
 
 MAX_POSTS = 200_000
 """In one conversation."""
@@ -145,15 +146,19 @@ class Monitor:
         return True
 
     def _take_change(self, change: Change, assessor: Assessor) -> bool:
-        notice = Notice(change.id, change.conversation_id, Amendment.of(change), self.expiry.now)
+        amendment = Amendment.of(change)
         known = self.memory.notices.amendment(change.id, change.conversation_id)
-        if not notice.amendment.edits <= known.edits:  # A deletion is never refused.
-            if len(known.edits) >= MAX_VERSIONS:
+        is_new, is_full = not amendment.edits <= known.edits, len(known.edits) >= MAX_VERSIONS
+        if is_new and isinstance(change, Edit):
+            if is_full:
                 raise RecordError(
                     "over_limit", f"post {change.id} has {MAX_VERSIONS} edits already"
                 )
             for conversation in self.memory.holders(change.id, change.conversation_id):
                 _require_work_left(conversation)
+        elif is_new and is_full:  # A deletion is never refused, and no edit could undo this one.
+            amendment = Amendment(deleted=True)
+        notice = Notice(change.id, change.conversation_id, amendment, self.expiry.now)
         changed = self.memory.notices.add(notice)
         for each in changed:
             assessor.store(each)

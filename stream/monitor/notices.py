@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rumourwatch.stream.monitor.versions import Amendment, Held
+from rumourwatch.stream.monitor.amendments import Amendment
+from rumourwatch.stream.monitor.versions import Held
 
 
 class Notice(NamedTuple):
@@ -41,13 +42,11 @@ class Notices:
         own = self._by_post.setdefault(post_id, {})
         # A deletion also takes the text from the other notices that may concern the same post.
         related = [n for n in (own.values() if scope is None else [own.get(None)]) if n]
-        if any(other.amendment.deleted for other in related):
-            merged = merged._replace(rewrite=None)
-        changed = [
-            other._replace(amendment=other.amendment._replace(rewrite=None))
-            for other in related
-            if merged.deleted and other.amendment.rewrite and other.conversation_id != scope
-        ]
+        changed = []
+        for other in related:
+            merged, left = merged.erased_by(other.amendment), other.amendment.erased_by(merged)
+            if left != other.amendment and other.conversation_id != scope:
+                changed.append(other._replace(amendment=left))
         if merged != before:
             changed.append(notice._replace(amendment=merged))
         self._count += scope not in own

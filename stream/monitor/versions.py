@@ -3,49 +3,15 @@
 Each merge here gives the same result in any order, and changes nothing when it is repeated.
 """
 
-from datetime import datetime
-from hashlib import blake2b
 from typing import NamedTuple
 
-from pydantic_core import to_json
-
 from rumourwatch.inference.lean import MAX_CHARACTERS, LeanPost
-from rumourwatch.inference.posts import Change, Deletion, Post
+from rumourwatch.inference.posts import Post
+from rumourwatch.stream.monitor.amendments import Amendment, digest_of
 
 # All that is kept of a deleted source.
 _TRACE = {"id", "conversation_id", "created_at", "platform", "event", "replay"}
 _LONGEST_BYLINE = 2000
-
-
-class Rewrite(NamedTuple):
-    """The content of an edit. Rewrites sort by time, and by content where that ties."""
-
-    edited_at: datetime
-    text: str
-    urls: tuple[str, ...]
-
-
-class Amendment(NamedTuple):
-    """The sum of a post's edits and its deletion."""
-
-    edits: frozenset[str] = frozenset()
-    """The digest of every edit, to know it again without keeping its text."""
-    rewrite: Rewrite | None = None
-    deleted: bool = False
-
-    @staticmethod
-    def of(change: Change) -> "Amendment":
-        """Take the effect of one message."""
-        if isinstance(change, Deletion):
-            return Amendment(deleted=True)
-        rewrite = Rewrite(change.edited_at, change.text, change.urls)
-        return Amendment(frozenset([_digest(rewrite)]), rewrite)
-
-    def merge(self, other: "Amendment") -> "Amendment":
-        """Keep the latest edit, unless the post is deleted."""
-        deleted = self.deleted or other.deleted
-        latest = max(filter(None, (self.rewrite, other.rewrite)), default=None)
-        return Amendment(self.edits | other.edits, None if deleted else latest, deleted)
 
 
 class Evidence(NamedTuple):
@@ -140,23 +106,23 @@ class Held(NamedTuple):
         merged = self.amendment.merge(amendment)
         if merged == self.amendment:
             return self
-        post, receipt = self.post, self.receipt
+        post, receipt, byline = self.post, self.receipt, self.byline
         whole = self.evidence.post() if self.evidence else None
-        if merged.deleted:
-            post, receipt = LeanPost(post.id, post.parent_id, post.created_at), None
+        if merged.is_gone:
+            post, receipt, byline = LeanPost(post.id, post.parent_id, post.created_at), None, None
             whole = Post(**whole.model_dump(include=_TRACE), text="") if whole else None
+        elif merged.restoration:
+            reply = Post.model_construct(None, **post._asdict())
+            restored = merged.apply(whole or reply)
+            post = LeanPost.of(restored)
+            whole, byline = (restored, None) if whole else (None, Byline.of(restored))
         elif merged.rewrite:
             _, text, urls = merged.rewrite
             post = post._replace(text=text[:MAX_CHARACTERS], has_urls=bool(urls))
-            whole = whole.model_copy(update={"text": text, "urls": urls}) if whole else None
+            whole = merged.apply(whole) if whole else None
         evidence = Evidence.of(whole) if whole else None
-        byline = None if merged.deleted else self.byline
         return Held(post, evidence, receipt, self._digest(), self.rivals, merged, byline)
 
     def _digest(self) -> str:
         # Digests are stored, so they cover fixed fields. The evidence has a source's author id.
-        return self.original or _digest((self.post[:8], self.evidence))
-
-
-def _digest(content: object) -> str:
-    return blake2b(to_json(content), digest_size=10).hexdigest()
+        return self.original or digest_of((self.post[:8], self.evidence))

@@ -37,10 +37,12 @@ class Follower:
     def __init__(self, feed: Feed, sink: Sink, storage: Storage, settings: Settings) -> None:
         self._feed, self._sink, self._storage, self._settings = feed, sink, storage, settings
         self._ledger = Ledger(storage.keeper)
-        self._visits = Visits(
+        self._visits = visits = Visits(
             self._ledger, settings.poll_seconds, repeatedly=not feed.carries_replies
         )
-        self._intake = Intake(self._ledger, None, self._visits.on_news, self._visits.on_orphan)
+        self._intake = Intake(
+            self._ledger, None, visits.on_news, visits.on_orphan, visits.on_return
+        )
         self._inbox: asyncio.Queue[Page | Visited] = asyncio.Queue(_QUEUED)
         self._connection = Connection(feed, self._inbox)
         self._cursor = self._ledger.cursor

@@ -1,4 +1,4 @@
-"""Jetstream, after its docs/README.md and lexicon, and the AppView's two queries."""
+"""Jetstream, after its docs/README.md and lexicon, and the AppView's queries."""
 
 import json
 import math
@@ -44,8 +44,19 @@ def event(at, operation, entry, version=1):
             "rkey": f"3k{entry.serial}",
         }
         body |= {} if operation == "delete" else {"record": record(entry)}
+    return _wrapped(at, kind, author, body, version)
+
+
+def account(at, status, author, version=1):
+    """Spell an account event. An active account has no status."""
+    fields = {"did": did(author), "seq": 1, "time": iso(at), "active": not status}
+    body = {"account": fields | ({"status": status} if status else {})}
+    return _wrapped(at, "account", author, body, version)
+
+
+def _wrapped(at, kind, author, body, version):
     if version == 1:
-        wrapped = {"commit": body} if entry else body
+        wrapped = {"commit": body} if kind == "commit" else body
         return {"did": did(author), "time_us": int(at * 1e6), "kind": kind, **wrapped}
     envelope = {"$type": f"{V2}#{kind}", "seq": int(at * 1e3), "did": did(author), "time": iso(at)}
     return {"$type": "message", "payload": envelope | body}
@@ -78,8 +89,13 @@ class Bluesky(Server):
         return [
             web.get(self.path, self.subscribe),
             web.get("/xrpc/app.bsky.feed.getPostThread", self.thread),
+            web.get("/xrpc/app.bsky.feed.getPosts", self.posts),
             web.get("/xrpc/com.atproto.identity.resolveHandle", self.resolve),
         ]
+
+    def hide(self, author, is_hidden=True):
+        super().hide(author, is_hidden)
+        self.events.append((time.time(), "takendown" * is_hidden, author))
 
     def limit_headers(self, until):
         return {"ratelimit-remaining": "0", "ratelimit-reset": str(math.ceil(until))}
@@ -100,6 +116,9 @@ class Bluesky(Server):
         async def chatter():
             self.events.append((time.time(), None, None))
 
+        def frames(at, what, subject):
+            return [(account if isinstance(subject, str) else event)(at, what, subject, version)]
+
         start = None
         if cursor := int(request.query.get("cursor", 0)) / 1e6:
             if version == 2 and cursor < self.floor:
@@ -107,7 +126,7 @@ class Bluesky(Server):
                 await send({"$type": "message", "payload": info})
             kept = (n for n, (at, *_) in enumerate(self.events) if at >= max(cursor, self.floor))
             start = next(kept, None)
-        await self.stream(request, send, lambda *e: [event(*e, version)], start, chatter)
+        await self.stream(request, send, frames, start, chatter)
         return socket
 
     async def thread(self, request):
@@ -115,6 +134,12 @@ class Bluesky(Server):
             if id_of(entry) == request.query["uri"]:
                 return web.json_response({"thread": view(entry, living)})
         return web.json_response({"error": "NotFound"}, status=400)
+
+    async def posts(self, request):
+        if len(uris := request.query.getall("uris")) > 25:
+            return web.json_response({"error": "InvalidRequest"}, status=400)
+        found = [view(entry, ())["post"] for entry in self.living() if id_of(entry) in uris]
+        return web.json_response({"posts": found})
 
     async def resolve(self, request):
         name, _, domain = request.query["handle"].partition(".")

@@ -20,11 +20,14 @@ def thing(entry):
     kind, _, id = name_of(entry).partition("_")
     data = {"id": id, "author": entry.author, "created_utc": float(int(entry.at))}
     data["edited"] = entry.edited_at or False
+    gone = "[deleted]" if entry.is_deleted else "[removed]" * entry.is_hidden
     if entry.parent:
         data |= {"link_id": name_of(entry.root), "parent_id": name_of(entry.parent), "replies": ""}
-        data["body"] = "[deleted]" if entry.is_deleted else entry.text
+        data["body"] = gone or entry.text
     else:
-        data |= {"title": entry.text, "selftext": "[deleted]" * entry.is_deleted, "is_self": True}
+        data |= {"title": entry.text, "selftext": gone, "is_self": True}
+        categories = {"[deleted]": "deleted", "[removed]": "automod_filtered"}
+        data["removed_by_category"] = categories.get(gone)
     return {"kind": kind, "data": data}
 
 

@@ -24,6 +24,7 @@ class Entry:
     at: float = 0
     edited_at: float | None = None
     is_deleted: bool = False
+    is_hidden: bool = False
     is_private: bool = False
     link: str | None = None
 
@@ -82,6 +83,11 @@ class Server:
         entry.is_deleted = True
         self.events.append((time.time(), "delete", entry))
 
+    def hide(self, author, is_hidden=True):
+        """Take an account's posts out of sight, or with False bring them back."""
+        for entry in self.entries:
+            entry.is_hidden = is_hidden if entry.author == author else entry.is_hidden
+
     def drop(self):
         """Cut every open stream."""
         self._generation += 1
@@ -98,7 +104,8 @@ class Server:
         return bool(self._limited)
 
     def living(self, newest_first=False):
-        entries = sorted((e for e in self.entries if not e.is_deleted), key=lambda e: e.at)
+        shown = (entry for entry in self.entries if not (entry.is_deleted or entry.is_hidden))
+        entries = sorted(shown, key=lambda entry: entry.at)
         return entries[::-1] if newest_first else entries
 
     async def stream(self, request, send, frames_of, start=None, heartbeat=None):

@@ -35,6 +35,13 @@ def includes(entries):
     return {"users": [{"id": f"1{len(name)}", "username": name} for name in names]}
 
 
+def absence(id, is_hidden):
+    kind = "not-authorized-for-resource" if is_hidden else "resource-not-found"
+    about = {"resource_type": "tweet", "parameter": "ids", "resource_id": id, "value": id}
+    title = "Authorization Error" if is_hidden else "Not Found Error"
+    return about | {"title": title, "type": f"https://api.twitter.com/2/problems/{kind}"}
+
+
 def matches(query, entry):
     languages = re.findall(r"lang:(\w+)", query)
     return (not languages or entry.language in languages) and (
@@ -125,11 +132,11 @@ class X(Server):
             number(e, n): (e, n) for e in self.living() for n in range(1 + bool(e.edited_at))
         }
         ids = request.query["ids"].split(",")
-        problem = {"resource_type": "tweet", "parameter": "ids", "title": "Not Found Error"}
+        hidden = {number(entry) for entry in self.entries if entry.is_hidden}
         found = [versions[id] for id in ids if id in versions]
         answer = {
             "data": [tweet(*each) for each in found],
             "includes": includes(entry for entry, _ in found),
-            "errors": [problem | {"resource_id": id} for id in ids if id not in versions],
+            "errors": [absence(id, id in hidden) for id in ids if id not in versions],
         }
         return web.json_response({name: value for name, value in answer.items() if value})

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rumourwatch.inference.posts import Message, Post
 from rumourwatch.stream.feeds.found import Found
+from rumourwatch.stream.monitor.amendments import Amendment
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.versions import Amendment, Held
+from rumourwatch.stream.monitor.versions import Held
 from rumourwatch.training.corpora.conversations import in_order
 
 _Amendments = dict[tuple[str | None, str], Amendment]
@@ -55,11 +56,9 @@ def _settle(name: str, posts: dict[str, Post], amendments: _Amendments, file: st
             conversation.remember(Held.of(post))
         here, anywhere = (amendments.get((scope, post.id), Amendment()) for scope in (name, None))
         amendment = here.merge(anywhere)
-        if amendment.deleted:
+        if amendment.is_gone:
             deleted.add(post.id)
-        elif rewrite := amendment.rewrite:
-            kept.append(post.model_copy(update={"text": rewrite.text, "urls": rewrite.urls}))
         else:
-            kept.append(post)
+            kept.append(amendment.apply(post) if amendment.rewrite else post)
     source_id = conversation.source.post.id if conversation.source else None
     return Settled(file, source_id, in_order(kept, source_id or ""), deleted)

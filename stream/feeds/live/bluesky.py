@@ -3,16 +3,24 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from typing import Any
 
 from aiohttp import ClientSession
+from pydantic import BaseModel
 from yarl import URL
 
 from rumourwatch.inference.errors import RecordError, SettingsError
-from rumourwatch.inference.records import parse_json, require_object
+from rumourwatch.inference.records import parse_json, require_object, validate
 from rumourwatch.stream.feeds.live.feed import Feed, Gap, InterruptionError, Page
 from rumourwatch.stream.feeds.live.web import Api, RefusalError
-from rumourwatch.stream.feeds.platforms.bluesky import POSTS, item_of, read_thread, unwrap
-from rumourwatch.stream.feeds.platforms.items import Faulty, Item
+from rumourwatch.stream.feeds.platforms.bluesky import (
+    POSTS,
+    item_of,
+    read_thread,
+    read_view,
+    unwrap,
+)
+from rumourwatch.stream.feeds.platforms.items import Faulty, Item, each_of
 from rumourwatch.stream.feeds.platforms.payloads import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.intake.visits import Visit
 from rumourwatch.stream.settings import Settings
@@ -20,7 +28,11 @@ from rumourwatch.stream.settings import Settings
 _OVERLAP_SECONDS = 5
 """Each server of Jetstream has its own clock."""
 _LONGEST_LULL_SECONDS = 60
-_DEPTH = 80
+_DEPTH, _POSTS_AT_ONCE = 80, 25
+
+
+class _Posts(BaseModel):
+    posts: list[Any]
 
 
 class Bluesky(Feed):
@@ -53,16 +65,23 @@ class Bluesky(Feed):
                 yield Page((item,), cursor)
 
     async def visit(self, visits: Sequence[Visit]) -> Page:
-        """Fetch a thread from its source."""
+        """Fetch a thread from its source, and any posts whose accounts are active again."""
+        [visit] = visits
+        items = await self._thread(visit.conversation_id)
+        for start in range(0, len(visit.returning), _POSTS_AT_ONCE):
+            uris = visit.returning[start : start + _POSTS_AT_ONCE]
+            found = await self._api.get("/xrpc/app.bsky.feed.getPosts", uris=uris)
+            items += each_of(validate(_Posts, found).posts, read_view)
+        return Page(items)
+
+    async def _thread(self, uri: str) -> list[Item]:
         try:
-            thread = await self._api.get(
-                "/xrpc/app.bsky.feed.getPostThread", uri=visits[0].conversation_id, depth=_DEPTH
-            )
+            thread = await self._api.get("/xrpc/app.bsky.feed.getPostThread", uri=uri, depth=_DEPTH)
         except RefusalError as error:
             if error.status != 400:  # Which is how it says NotFound.
                 raise
-            return Page()
-        return Page(list(read_thread({"thread": require_object(thread).get("thread")})))
+            return []
+        return list(read_thread({"thread": require_object(thread).get("thread")}))
 
     def _address(self, cursor: float | None) -> URL:
         url = URL(self._settings.jetstream_url)

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -12,11 +13,10 @@ from pydantic import AliasPath, BaseModel, Field
 from yarl import URL
 
 from rumourwatch.inference.errors import FeedError, RecordError, SettingsError
-from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import require_object, validate
 from rumourwatch.stream.feeds.live.feed import Feed, Gap, Page, with_cursors
 from rumourwatch.stream.feeds.live.web import Api, RefusalError
-from rumourwatch.stream.feeds.platforms.items import Item, Sighting, each_of
+from rumourwatch.stream.feeds.platforms.items import Removal, Sighting, each_of, seen_now
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
 from rumourwatch.stream.feeds.platforms.payloads import read_record
 from rumourwatch.stream.intake.visits import Visit
@@ -74,16 +74,16 @@ class Mastodon(Feed):
         """Fetch a status with all above and below it, and ask after known ones that are missing."""
         id, prefix = visits[0].conversation_id, self._statuses.prefix
         if (status := await self._status(id)) is None:
-            return Page([Deletion.of(id)])
+            return Page([_absence(id)])
         fields = require_object(await self._api.get(f"{self._path(id)}/context"))
         above = fields.get("ancestors") or []
         whole = fields | {"ancestors": [*above, status] if isinstance(above, list) else above}
-        items: list[Item] = list(self._statuses.read_context(whole))
+        items = seen_now(self._statuses.read_context(whole))
         shown = {item.id for item in items if isinstance(item, Sighting)}
         missing = [known for known in visits[0].post_ids - shown if known.startswith(prefix)]
         for known in random.sample(missing, min(len(missing), _MOST_CHECKED)):
             if await self._status(known) is None:
-                items.append(Deletion.of(known))
+                items.append(_absence(known))
         return Page(items)
 
     async def _fill(self, since: float) -> AsyncIterator[Page]:
@@ -122,3 +122,8 @@ class Mastodon(Feed):
 
     def _path(self, id: str) -> str:
         return f"/api/v1/statuses/{quote(id.removeprefix(self._statuses.prefix), safe='')}"
+
+
+def _absence(id: str) -> Removal:
+    """A server answers alike for a deleted status and for one whose author is suspended."""
+    return Removal(id, "not found", datetime.now(UTC))

@@ -127,7 +127,11 @@ class Reddit(Feed):
         is_cut = oldest > since and len(items) >= 0.9 * _LISTED
         gap = Gap(oldest - since, f"{path} goes only {len(items):,} posts back") if is_cut else None
         start = since - _OVERLAP_SECONDS
-        new = (i for i in items if not isinstance(i, Sighting) or i.created_at.timestamp() > start)
+        new = (  # A listing may lag behind a removal, so only a visit can undo one.
+            item._replace(seen_at=None) if isinstance(item, Sighting) else item
+            for item in items
+            if not isinstance(item, Sighting) or item.created_at.timestamp() > start
+        )
         return Page(list(new)[::-1], gap=gap)
 
     async def _get(self, path: str, **params: Any) -> Any:

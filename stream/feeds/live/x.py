@@ -13,7 +13,7 @@ from rumourwatch.inference.records import parse_json, require_object
 from rumourwatch.stream.feeds.live.feed import Feed, Gap, InterruptionError, Page, with_cursors
 from rumourwatch.stream.feeds.live.web import Api
 from rumourwatch.stream.feeds.live.x_rules import queries_for, set_rules
-from rumourwatch.stream.feeds.platforms.items import Faulty, Item, Sighting
+from rumourwatch.stream.feeds.platforms.items import Faulty, Item, Removal, Sighting, seen_now
 from rumourwatch.stream.feeds.platforms.payloads import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.feeds.platforms.tweets import PREFIX
 from rumourwatch.stream.feeds.platforms.x import read_page
@@ -72,10 +72,8 @@ class X(Feed):
         ]
         found = await self._api.get("/2/tweets", "lookup", ids=",".join(roots), **_FIELDS)
         found = require_object(found)
-        items: list[Item] = [item for item in read_page(found) if item != "notice"]
-        for error in _objects(found, "errors"):  # Deleted, protected or suspended.
-            if error.get("resource_type") == "tweet" and error.get("parameter") == "ids":
-                items.append(Deletion.of(f"{PREFIX}{error.get('resource_id')}"))
+        items = seen_now(item for item in read_page(found) if item != "notice")
+        items += (_absence(e) for e in _objects(found, "errors") if e.get("parameter") == "ids")
         query = " OR ".join(f"conversation_id:{id}" for id in roots)
         since, gap = min(visit.visited_at or 0 for visit in visits), None
         async for page in self._search(query, max(since, time.time() - _SEARCHED_SECONDS + 120)):
@@ -121,6 +119,14 @@ class X(Feed):
                     yield Page(gap=Gap(start - since, "X searches only seven days back"))
                 return
         yield Page(gap=Gap(max(reached - since, 0), f"only {_MOST_PAGES}00 posts are fetched"))
+
+
+def _absence(error: dict[str, Any]) -> Item:
+    """A post that cannot be found is deleted. One that is refused may be protected or suspended."""
+    id = f"{PREFIX}{error.get('resource_id') or error.get('value')}"
+    if str(error.get("type")).endswith("/resource-not-found"):
+        return Deletion.of(id)
+    return Removal(id, "refused", datetime.now(UTC))
 
 
 async def _lines(content: StreamReader) -> AsyncIterator[bytes]:

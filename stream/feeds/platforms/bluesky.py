@@ -13,7 +13,14 @@ from typing_extensions import TypedDict
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import Count, validate
-from rumourwatch.stream.feeds.platforms.items import Departure, Item, Sighting, Skip, each_of
+from rumourwatch.stream.feeds.platforms.items import (
+    Departure,
+    Item,
+    Removal,
+    Sighting,
+    Skip,
+    each_of,
+)
 
 POSTS = "app.bsky.feed.post"
 _SKIPS: dict[str, Skip] = {"app.bsky.feed.like": "like", "app.bsky.feed.repost": "repost"}
@@ -122,9 +129,7 @@ def item_of(body: dict[str, Any], seen: datetime | None) -> Item:
             raise RecordError("invalid", "the event has no time")
         return "notice"
     if isinstance(account := body.get("account"), dict):
-        # Deactivation and suspension can be undone, and a deletion here cannot.
-        is_gone = account.get("status") in ("deleted", "takendown")
-        return Departure(str(body.get("did")), seen) if is_gone else "account"
+        return _account_item(str(body.get("did")), account, seen)
     change = body.get("commit", body)
     if not isinstance(change, dict):
         raise RecordError("invalid", "commit: Input should be a JSON object")
@@ -138,6 +143,15 @@ def item_of(body: dict[str, Any], seen: datetime | None) -> Item:
         return Deletion.of(id, seen)
     sighting = _sighting(id, commit.did, commit.record or {}, seen)
     return sighting._replace(edited_at=seen) if commit.operation == "update" else sighting
+
+
+def _account_item(did: str, account: dict[str, Any], seen: datetime) -> Item:
+    """Any status but `deleted` can be undone. Two only say that a relay is behind with it."""
+    if (status := account.get("status")) == "deleted":
+        return Departure(did, seen)
+    if status in ("desynchronized", "throttled"):
+        return "account"
+    return Removal(did, "inactive", seen, bool(account.get("active")), is_account=True)
 
 
 def read_thread(fields: dict[str, Any]) -> Iterator[Item]:
@@ -204,6 +218,7 @@ def _sighting(id: str, did: str, record: _Record, seen: datetime) -> Sighting:
         language=next(iter(record.get("langs", ())), None),
         quoted_id=quoted_id,
         headline=links[-1].title if links else "",
+        seen_at=seen,
     )
 
 

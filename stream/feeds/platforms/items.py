@@ -1,7 +1,7 @@
 """What a platform's payload can hold. Every id has its platform's prefix."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from pydantic_core import to_json
@@ -46,6 +46,10 @@ class Sighting(NamedTuple):
     """It is a blank in the place of a source that is out of sight, and may yet come."""
     is_typed: bool = False
     """A spreadsheet's row. Another text under its id is then a mistake, and not a later look."""
+    is_hidden: bool = False
+    """It is removed in a way that can be undone."""
+    seen_at: datetime | None = None
+    """When the platform showed it so, if that is known to be after it was made."""
 
     def blank(self) -> "Sighting":
         """Keep only what holds a deleted post's place."""
@@ -72,6 +76,18 @@ class Departure(NamedTuple):
     at: datetime
 
 
+class Removal(NamedTuple):
+    """A post, or all of an account's, is taken out of sight in a way that can be undone."""
+
+    subject: str
+    """The id of the post or the account."""
+    cause: str
+    """A post is hidden while any cause stands. Of those with one cause, the latest counts."""
+    at: datetime | None
+    is_lifted: bool = False
+    is_account: bool = False
+
+
 class Faulty(NamedTuple):
     """A record that cannot be read. It may be one of many in a page."""
 
@@ -79,7 +95,13 @@ class Faulty(NamedTuple):
     error: RecordError
 
 
-Item = Sighting | Message | Departure | Skip | Faulty
+Item = Sighting | Message | Departure | Removal | Skip | Faulty
+
+
+def seen_now(items: Iterable[Item]) -> list[Item]:
+    """Mark what a platform has just shown, which outdates any earlier removal."""
+    now = datetime.now(UTC)
+    return [item._replace(seen_at=now) if isinstance(item, Sighting) else item for item in items]
 
 
 def each_of(values: Iterable[Any], read: Callable[[Any], Iterable[Item]]) -> Iterator[Item]:

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import message_of
 from rumourwatch.inference.records import parse_value, require_object, require_size
-from rumourwatch.stream.feeds.platforms import bluesky, reddit, tweets, x
+from rumourwatch.stream.feeds.platforms import bluesky, reddit, tweets, x, x_compliance
 from rumourwatch.stream.feeds.platforms.items import Faulty, Item, each_of
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
 
@@ -62,8 +62,8 @@ def format_of(fields: dict[str, Any], statuses: Statuses) -> Format | None:
         or not tweets.NOTICES.isdisjoint(names)
     ):
         return Format("X", tweets.read_tweet)
-    if names >= {"action", "created_at"} and fields.get("reason") in x.COMPLIANCE_REASONS:
-        return None if "conversation_id" in names else Format("X", x.read_compliance)
+    if names >= {"action", "created_at"} and fields.get("reason") in x_compliance.REASONS:
+        return None if "conversation_id" in names else Format("X", x_compliance.read_result)
     return None
 
 

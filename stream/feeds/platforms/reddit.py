@@ -1,16 +1,27 @@
 """Submissions and comments as Reddit's API writes them, and as dumps keep them."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 from xml.sax.saxutils import unescape
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    model_validator,
+)
 
 from rumourwatch.inference.records import Id, Time, validate
 from rumourwatch.stream.feeds.platforms.items import Item, Sighting, each_of
 
 PREFIX = "reddit:"
-_GONE = "[deleted]", "[removed]", "[ Removed by Reddit ]"
+_DELETED = "[deleted]"
+_GONE = _DELETED, "[removed]", "[ Removed by Reddit ]"
+_RETRIEVED = "retrieved_on", "retrieved_utc"
+"""What dumps call the time of their look at a post."""
 _Escaped = Annotated[str, AfterValidator(unescape)]
 
 
@@ -34,6 +45,7 @@ class RedditPost(BaseModel):
     url: _Escaped | None = None
     is_self: bool = False
     removed_by_category: str | None = None
+    retrieved_on: Time | None = Field(None, validation_alias=AliasChoices(*_RETRIEVED))
     num_crossposts: int | None = Field(None, ge=0, lt=2**63)
 
     @model_validator(mode="after")
@@ -49,6 +61,7 @@ class RedditPost(BaseModel):
         parent_id = self.parent_id or self.link_id
         thread = (self.link_id or "").removeprefix("t3_")
         path = self.permalink or "/comments/" + (f"{thread}/_/" if thread else "") + self.id_str
+        words = self.body or self.selftext
         return Sighting(
             id=id,
             conversation_id=root,
@@ -62,7 +75,10 @@ class RedditPost(BaseModel):
             urls=(self.url,) if self.url and not self.is_self else (),
             reposts=self.num_crossposts,
             edited_at=self.edited,
-            is_deleted=(self.body or self.selftext) in _GONE or bool(self.removed_by_category),
+            # Only its author's deletion is for good: a filter, a moderator or Reddit may relent.
+            is_deleted=words == _DELETED or self.removed_by_category == "deleted",
+            is_hidden=words in _GONE or bool(self.removed_by_category),
+            seen_at=self.retrieved_on or datetime.now(UTC),
         )
 
 

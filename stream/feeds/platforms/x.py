@@ -1,16 +1,15 @@
 """Posts as X's API v2 writes them: in pages and stream messages, or flattened by twarc2."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import Count, Id, Time, validate
+from rumourwatch.stream.feeds.platforms import x_compliance
 from rumourwatch.stream.feeds.platforms.items import Item, Sighting, each_of
 from rumourwatch.stream.feeds.platforms.tweets import PREFIX, Escaped
-
-COMPLIANCE_REASONS = "deleted", "bounced", "deactivated", "protected", "suspended", "scrub_geo"
 
 
 class _Metrics(BaseModel):
@@ -82,21 +81,6 @@ class _Page(BaseModel):
     includes: _Includes = Field(default_factory=_Includes)
 
 
-class _Compliance(BaseModel):
-    id: Id
-    reason: str
-    redacted_at: Time | None = None
-
-
-class _Named(BaseModel):
-    id: Id
-
-
-class _Removal(BaseModel):
-    tweet: _Named
-    event_at: Time | None = None
-
-
 class _Context:
     """What a page includes beside its posts."""
 
@@ -164,9 +148,8 @@ def read_page(fields: dict[str, Any]) -> Iterator[Item]:
     page = validate(_Page, fields)
     if not page.data:
         yield "notice"
-    elif isinstance(page.data, dict) and "delete" in page.data:
-        removal = validate(_Removal, page.data["delete"])
-        yield Deletion.of(PREFIX + removal.tweet.id, removal.event_at)
+    elif isinstance(page.data, dict) and page.data.keys() <= x_compliance.EVENTS:
+        yield from starmap(x_compliance.read_event, page.data.items())
     else:
         posts = page.data if isinstance(page.data, list) else [page.data]
         yield from each_of(posts, _Context(page.includes).read)
@@ -175,10 +158,3 @@ def read_page(fields: dict[str, Any]) -> Iterator[Item]:
 def read_flat(fields: dict[str, Any]) -> Iterator[Item]:
     """Read a post that has its author, media and references inside it."""
     return _Context(_Includes()).read(fields)
-
-
-def read_compliance(fields: dict[str, Any]) -> Iterator[Item]:
-    """Read a result of a batch compliance job. Its `created_at` is the post's own."""
-    record = validate(_Compliance, fields)
-    is_gone = record.reason != "scrub_geo"
-    yield Deletion.of(PREFIX + record.id, record.redacted_at) if is_gone else "notice"

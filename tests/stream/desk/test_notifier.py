@@ -1,19 +1,25 @@
 """Apprise against servers on loopback."""
 
+import asyncio
 import json
+import signal
 import time
+from contextlib import closing
 from email import message_from_bytes, policy
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
 from aiosmtpd.controller import Controller
+from apprise import URLBase
+from apprise.plugins.email import NotifyEmail
 from apprise.plugins.slack import NotifySlack
 
 from rumourwatch.stream.kafka.broker import free_port
+from tests.cluster import wait_until
 from tests.commands import error_of
-from tests.desk import LocalDesk
+from tests.desk import DeskProcess, LocalDesk
 from tests.invented import deletion
 from tests.newsroom import BRIDGE, UNRELATED, source
 
@@ -25,48 +31,82 @@ HOSTILE = (
 
 @pytest.fixture
 def hook():
-    hook = SimpleNamespace(bodies=[], failing=set())
+    """A webhook. At /slow it answers late, at /silent never, and at /trickle without end."""
+    hook, ended = SimpleNamespace(bodies=[], keys=[], failing=set()), Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response(500 if self.path in hook.failing else 200)
+            hook.keys.append(self.headers["Idempotency-Key"])
             if self.path not in hook.failing:
                 hook.bodies.append((self.path, body))
-            self.end_headers()
-            self.wfile.write(b"ok")
+            while self.path == "/trickle" and not ended.wait(0.05):
+                self.wfile.write(b"H")
+            if not ended.wait({"/slow": 0.5, "/silent": None}.get(self.path, 0)):
+                self.send_response(500 if self.path in hook.failing else 200)
+                self.end_headers()
+                self.wfile.write(b"ok")
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         hook.address = f"127.0.0.1:{server.server_port}"
         yield hook
+        ended.set()
         server.shutdown()
 
 
-def test_slack_email_and_a_webhook_get_a_link_and_inert_text(model, tmp_path, hook, monkeypatch):
-    mails = []
+@pytest.fixture
+def mailbox():
+    """A mail server that knows only noor, and takes `pause` seconds to accept a mail."""
 
     class Mailbox:
+        def __init__(self):
+            self.mails, self.pause = [], 0
+
         async def handle_DATA(self, server, session, envelope):  # noqa: N802
-            mails.append(message_from_bytes(envelope.content, policy=policy.default))
+            if envelope.rcpt_tos != ["noor@example.org"]:
+                return "550 No such mailbox"
+            self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+            await asyncio.sleep(self.pause)
             return "250 OK"
 
-    monkeypatch.setattr(NotifySlack, "webhook_url", f"http://{hook.address}/slack")
-    smtp = Controller(Mailbox(), "127.0.0.1", free_port())
+    smtp = Controller(mailbox := Mailbox(), "127.0.0.1", free_port())
     smtp.start()
-    mail = f"mailto://127.0.0.1:{smtp.port}?from=desk@example.org&to=noor@example.org"
-    desk = LocalDesk(
-        model, tmp_path / "desk", notify=f"slack://T1/B2/hushhush json://{hook.address} {mail}"
-    )
+    mailbox.address = f"mailto://127.0.0.1:{smtp.port}?from=desk@example.org&to=noor@example.org"
+    yield mailbox
+    smtp.stop()
+
+
+@pytest.fixture
+def notify_for_hours(model, tmp_path, monkeypatch):
+    """Raise one alert and try it at each of some hours. Give the desk's lines in the trail."""
+
+    def run(address, hours=5):
+        desk, now = LocalDesk(model, tmp_path / "desk", notify=[address]), time.time()
+        desk.hear(source("a", BRIDGE), now=now)
+        for hour in range(1, hours + 1):
+            monkeypatch.setattr(time, "time", lambda hour=hour: now + 3600 * hour + 60)
+            desk.notifier.send_due()
+        return [action for [action] in desk.rows("SELECT action FROM audit")]
+
+    return run
+
+
+def test_slack_email_and_a_webhook_get_a_link_and_inert_text(
+    model, tmp_path, hook, mailbox, monkeypatch
+):
+    monkeypatch.setattr(NotifySlack, "webhook_url", f"http://{hook.address}/slack")
+    notify = f"slack://T1/B2/hushhush json://{hook.address} {mailbox.address}"
+    desk, mails = LocalDesk(model, tmp_path / "desk", notify=notify), mailbox.mails
     desk.hear(source("a", HOSTILE), now=time.time())
     desk.notifier.send_due()
-    smtp.stop()
     texts = [json.dumps(body) for _, body in hook.bodies] + [
         mails[0].get_body(["plain"]).get_content()
     ]
     assert len(texts) == 3
     for text in texts:
         assert f"/claims/{desk.claim_of('a')}" in text
+        assert f"Notification {mails[0]['Idempotency-Key']}" in text.replace("&nbsp;", " ")
         assert not [part for part in ("<!", "@everyone", "<b>", "evil.example") if part in text]
     assert mails[0]["Bcc"] is None
     assert b"hushhush" not in b"".join(file.read_bytes() for file in tmp_path.iterdir())
@@ -86,6 +126,63 @@ def test_retries_outlive_a_restart_and_repeat_nothing_elsewhere(model, tmp_path,
     for _ in range(2):
         LocalDesk(model, tmp_path / "desk", notify=notify).notifier.send_due()
     assert [path for path, _ in hook.bodies] == ["/up", "/up", "/down"]
+    assert hook.keys[0] == hook.keys[1] == hook.keys[3] != hook.keys[2]
+
+
+def test_a_webhook_slower_than_apprise_would_wait_is_sent_one(hook, notify_for_hours, monkeypatch):
+    monkeypatch.setattr(URLBase, "socket_read_timeout", 0.1)
+    assert notify_for_hours(f"json://{hook.address}/slow") == ["notified"]
+    assert len(hook.bodies) == 1
+
+
+def test_so_is_a_slow_mail_server(mailbox, notify_for_hours, monkeypatch):
+    monkeypatch.setattr(NotifyEmail, "socket_connect_timeout", 0.1)
+    mailbox.pause = 0.5
+    assert notify_for_hours(mailbox.address) == ["notified"]
+    assert len(mailbox.mails) == 1
+
+
+@pytest.mark.parametrize("path", ["silent", "trickle"])
+def test_a_webhook_that_never_answers_gets_one_repeat_with_the_same_key(
+    hook, notify_for_hours, path
+):
+    trail = notify_for_hours(f"json://{hook.address}/{path}?rto=0.3")
+    assert trail == ["notified, without confirmation"]
+    wait_until(lambda: len(hook.keys) > 1, "the repeat")
+    assert hook.keys == [hook.keys[0]] * 2
+
+
+def test_a_wrong_recipient_costs_the_others_one_repeat(mailbox, notify_for_hours):
+    trail = notify_for_hours(f"{mailbox.address},nobody@example.org")
+    assert (trail, len(mailbox.mails)) == (["notified, without confirmation"], 2)
+
+
+def test_a_refusal_is_tried_for_a_day(hook, notify_for_hours):
+    hook.failing.add("/down")
+    assert notify_for_hours(f"json://{hook.address}/down", 30) == ["gave up notifying"]
+    assert len(hook.keys) == 24
+
+
+def test_a_silent_address_holds_up_neither_another_nor_the_end(hook, tmp_path, monkeypatch):
+    addresses = f"json://{hook.address}/silent?rto=3600 json://{hook.address}/up"
+    monkeypatch.setenv("RUMOURWATCH_NOTIFY", addresses)
+    command = "demo", "--desk", "--set=notify_replays=true"
+    with closing(DeskProcess(tmp_path / "log", *command)) as desk:
+        wait_until(lambda: [path for path, _ in hook.bodies].count("/up") > 1, "the notifications")
+        assert desk.close(signal.SIGINT) == 0
+    assert [path for path, _ in hook.bodies].count("/silent") == 1
+    assert f"{desk.address}/claims/" in hook.bodies[0][1]["message"]
+    assert desk.url.partition("=")[2] not in json.dumps(hook.bodies)
+
+
+def test_nothing_waits_for_an_address_that_was_dropped(model, tmp_path, hook):
+    notify = [f"json://{hook.address}/{name}" for name in ("old", "kept")]
+    LocalDesk(model, tmp_path / "desk", notify=notify).hear(source("a", BRIDGE), now=time.time())
+    desk = LocalDesk(model, tmp_path / "desk", notify=notify[1:])
+    desk.notifier.drop_unaddressed()
+    desk.notifier.send_due()
+    assert [path for path, _ in hook.bodies] == ["/kept"]
+    assert desk.rows("SELECT * FROM notifications") == []
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What every client must do, against a server that follows its platform's documentation."""
 
+import json
+import re
 import signal
 import sqlite3
 import time
@@ -59,6 +61,28 @@ def test_chosen_conversations_are_followed_whole_with_their_edits_and_deletions(
     assert b"cricket" not in watcher.stored()
     assert watcher.lines("rejects") == []
     assert "1 edit, 1 deletion" in watcher.log.read_text()
+
+
+@only(BlueskyV2, Mastodon, X, Reddit)
+def test_a_removed_post_is_hidden_until_the_platform_restores_it(server, watch):
+    watcher, source = watch("--track", "flood"), server.post(FLOOD, author="dev")
+    other = server.post("A flood of doubts")
+    server.post("Who says so?", source, author="bo")
+    if server.platform != "x":  # X tells of no reply's removal.
+        server.post("Words under review", other, author="dev")
+    watcher.wait_for(source, other)
+    server.hide("dev")
+    watcher.wait_for(source, other)
+    assert watcher.stop() == 0
+    assert not re.search(rb"Averly|under review", watcher.stored())
+
+    server.hide("dev", False)
+    watcher = watch("--track", "flood")
+    watcher.wait_for(source, other)
+    assert watcher.stop() == 0
+    with closing(sqlite3.connect(watcher.folder / "state/desk.sqlite")) as db:
+        shown = {json.loads(record)["text"] for [record] in db.execute("SELECT record FROM posts")}
+    assert shown == {entry.text for entry in server.entries}
 
 
 def test_no_post_is_lost_to_any_fault_or_a_crash(server, watch):

@@ -1,14 +1,21 @@
 import signal
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from rumourwatch.stream.feeds.platforms.bluesky import read_event
+from rumourwatch.stream.intake.intake import Intake
+from rumourwatch.stream.intake.ledger import WATCH, Ledger
+from rumourwatch.stream.kafka.state import Snapshot
+from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.storage import Storage
 from tests.cluster import finals, wait_until
 from tests.commands import error_of
 from tests.desk import Editor
-from tests.platforms.bluesky import Bluesky
+from tests.platforms.bluesky import Bluesky, account, event
 from tests.platforms.world import Entry
 from tests.watching import environment
 from tests.web import CONTESTED, html
@@ -71,6 +78,10 @@ def test_into_kafka_the_cursor_waits_for_the_broker(server, watch, cluster, brok
     assert (last["posts"], last["revision"]) == (3, 3)
     assert not any("action" in message for message in cluster.messages(cluster.topics.posts))
     assert "rumourwatch_ready" not in watcher.get("/metrics")[1]
+    for count, is_hidden in (5, True), (7, False):
+        server.hide("bo", is_hidden)
+        last = finals(cluster.messages(cluster.topics.assessments, count))[server.id_of(source)]
+        assert last["posts"] == (1 if is_hidden else 3)
 
 
 def test_a_conversation_that_made_room_comes_back_whole_when_it_is_chosen_again(server, watch):
@@ -103,17 +114,49 @@ def test_what_cannot_work_is_one_line(server, watch, tmp_path):
     assert "follows bluesky into one process" in error("--track=flood", "--broker=127.0.0.1:1")
 
 
-def test_format_1_opens_whole(server, watch, tmp_path):
-    """The dump holds an invented source and one reply. Never rewrite it."""
+def load(dump, tmp_path):
+    """The dumps hold invented posts, as earlier releases stored them. Never rewrite one."""
     (tmp_path / "state").mkdir()
     with closing(sqlite3.connect(tmp_path / "state/bluesky.sqlite")) as db:
-        db.executescript(Path(__file__).with_name("watch-format-1.sql").read_text("utf-8"))
+        db.executescript(Path(__file__).with_name(dump).read_text("utf-8"))
+        return db.execute("SELECT key, value FROM state").fetchall()
+
+
+def test_format_1_opens_whole(server, watch, tmp_path):
+    load("watch-format-1.sql", tmp_path)
     source = Entry(FLOOD)
     source.serial = 0
     watcher = watch("--track", "evacuation", "--skip-missed", expire_days=3650)
     server.post("No keyword here", source, author="bo")
     wait_until(lambda: watcher.sizes() == {server.id_of(source): 3}, "the third post")
     assert "skipped, as asked" in watcher.log.read_text()
+
+
+def test_format_1_keeps_its_edits_and_deletions_and_can_hide_its_posts(server, tmp_path, model):
+    """An edited source, a reply by bo, and a reply by cleo that was deleted."""
+    snapshot, monitor = Snapshot(), Monitor(model)
+    for record in load("watch-format-1-changes.sql", tmp_path):  # As a worker reads them.
+        snapshot.take(*record)
+    assert not monitor.resume(snapshot.stored.values()).assessments
+    [conversation] = monitor.memory.conversations.values()
+    source = Entry(f"{FLOOD}, and two villages", edited_at=1)
+    entries = source, Entry("Source?", source, "bo"), Entry("Regretted", source, "cleo")
+    for serial, entry in enumerate(entries, 900_000):
+        entry.serial = serial
+    with closing(Storage(tmp_path / "state/bluesky.sqlite", WATCH)) as storage:
+        intake = Intake(Ledger(storage.keeper))
+
+        def take(*events):
+            items = (item for each in events for item in read_event(each))
+            monitor.process([found.message for item in items for found in intake.take(item, "")])
+            return sorted(held.post.text for held in conversation.held.values())
+
+        now = time.time()
+        again = [event(now, "create", entry) for entry in entries]
+        assert take(*again) == ["", source.text, "Source?"]
+        assert intake.counts == {"repeat": 3}
+        assert take(account(now + 1, "takendown", "bo")) == ["", "", source.text]
+        assert take(account(now + 2, None, "bo"), *again) == ["", source.text, "Source?"]
 
 
 def test_a_linked_page_reaches_the_desk_while_the_feed_is_quiet(server, watch, site):

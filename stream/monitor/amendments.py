@@ -1,0 +1,89 @@
+"""The sum of a post's edits and deletions, which is the same in any order and with any repeats."""
+
+from datetime import datetime
+from hashlib import blake2b
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from rumourwatch.inference.posts import Change, Deletion, Details, Post
+
+
+class Rewrite(NamedTuple):
+    """The content of an edit. Rewrites sort by time, and by content where that ties."""
+
+    edited_at: datetime
+    text: str
+    urls: tuple[str, ...]
+
+
+class Restoration(NamedTuple):
+    """What an edit that restores a post has beside its rewrite."""
+
+    at: datetime
+    details: str
+    """As JSON, so that restorations sort as rewrites do."""
+
+
+class Amendment(NamedTuple):
+    """A reversible deletion hides a post: it erases all that is dated no later than itself."""
+
+    edits: frozenset[str] = frozenset()
+    """The digest of every edit and reversible deletion, to know it again without its text."""
+    rewrite: Rewrite | None = None
+    deleted: bool = False
+    """For good."""
+    hidden_at: datetime | None = None
+    restoration: Restoration | None = None
+
+    @staticmethod
+    def of(change: Change) -> "Amendment":
+        """Take the effect of one message."""
+        if isinstance(change, Deletion):
+            if not change.reversible:
+                return Amendment(deleted=True)
+            return Amendment(frozenset([digest_of(change.deleted_at)]), hidden_at=change.deleted_at)
+        rewrite = Rewrite(change.edited_at, change.text, change.urls)
+        if change.restores is None:
+            return Amendment(frozenset([digest_of(rewrite)]), rewrite)
+        restoration = Restoration(change.edited_at, change.restores.to_json().decode())
+        edits = frozenset([digest_of((rewrite, restoration))])
+        return Amendment(edits, rewrite, restoration=restoration)
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether the post is deleted, or hidden at present."""
+        return self.deleted or (self.hidden_at is not None and self.restoration is None)
+
+    def merge(self, other: "Amendment") -> "Amendment":
+        """Keep the latest of each kind of change, less what the deletions erase."""
+        merged = Amendment(
+            self.edits | other.edits,
+            max(filter(None, (self.rewrite, other.rewrite)), default=None),
+            self.deleted or other.deleted,
+            max(filter(None, (self.hidden_at, other.hidden_at)), default=None),
+            max(filter(None, (self.restoration, other.restoration)), default=None),
+        )
+        return merged.erased_by(merged)
+
+    def erased_by(self, other: "Amendment") -> "Amendment":
+        """Drop the content that another's deletions erase."""
+        rewrite, restoration = self.rewrite, self.restoration
+        return self._replace(
+            rewrite=rewrite if rewrite and other._spares(rewrite.edited_at) else None,
+            restoration=restoration if restoration and other._spares(restoration.at) else None,
+        )
+
+    def apply(self, post: Post) -> Post:
+        """Give a post that is not gone its latest content."""
+        fields = {"text": self.rewrite.text, "urls": self.rewrite.urls} if self.rewrite else {}
+        details = Details.model_validate_json(self.restoration.details) if self.restoration else ()
+        return post.model_copy(update=fields | dict(details))
+
+    def _spares(self, at: datetime) -> bool:
+        return not self.deleted and (self.hidden_at is None or self.hidden_at < at)
+
+
+def digest_of(content: object) -> str:
+    """Give a short hash of anything that can be written as JSON."""
+    return blake2b(to_json(content), digest_size=10).hexdigest()
