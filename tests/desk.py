@@ -1,8 +1,12 @@
 """Desks to test: one in this process, and the real command."""
 
+import csv
+import io
+import json
 import re
 import signal
 import subprocess
+from html import unescape
 
 import requests
 
@@ -39,13 +43,17 @@ class Editor:
         return self.client.get(self.address + path, **options)
 
     def read(self, path):
-        return dict(
-            reversed(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.get(path).text))
-        )
+        fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.get(path).text)
+        return {name: unescape(value) for name, value in reversed(fields)}
 
     def act(self, claim_id, action, page=None, **fields):
         page = page or self.read(f"/claims/{claim_id}")
         return self.client.post(f"{self.address}/claims/{claim_id}/{action}", data=page | fields)
+
+    def merge(self, claim_id, other):
+        version = self.read(f"/claims/{other}")["version"]
+        page = {name: self.read(f"/claims/{claim_id}")[name] for name in ("csrf_token", "version")}
+        return self.act(claim_id, "merge", page, other=other, other_version=version)
 
     def sign_in(self, name, password="", path="/sign-in"):
         form = self.read(path) | {"name": name, "password": password}
@@ -101,6 +109,13 @@ class LocalDesk:
     def rows(self, query, *values):
         with self.database.read() as db:
             return [tuple(row) for row in db.execute(query, values)]
+
+    def reviews(self):
+        return json.loads(self.editor().get("/exports/claimreview").text)["@graph"]
+
+    def sheet(self, kind):
+        content = self.editor().get(f"/exports/{kind}").data.decode("utf-8-sig")
+        return list(csv.DictReader(io.StringIO(content, newline="")))
 
     def claim_of(self, conversation_id):
         return self.rows("SELECT claim_id FROM conversations WHERE id = ?", conversation_id)[0][0]

@@ -1,9 +1,33 @@
-"""The audit trail: who did what, and when. It never quotes a post."""
+"""The audit trail: who did what, and when. It names each claim by the words that it then had."""
 
+import json
 import time
 from sqlite3 import Connection, Row
+from typing import NamedTuple
+
+from rumourwatch.stream.desk import cards
+from rumourwatch.stream.desk.sources import Quote, keep_quote, read_quote
 
 PAGE = 100
+_DECISIONS = """(action IN ('took', 'released', 'snoozed', 'woke', 'merged', 'split')
+    OR action LIKE '% verdict')"""
+
+
+class Subject(NamedTuple):
+    """A claim as a line names it."""
+
+    claim_id: str
+    """The claim that has the quoted words now."""
+    quote: Quote | None
+
+
+class Line(NamedTuple):
+    """One action."""
+
+    row: Row
+    subject: Subject | None
+    other: Subject | None
+    """What the subject was merged or split into."""
 
 
 def note(
@@ -13,24 +37,56 @@ def note(
     claim_id: str | None = None,
     detail: str = "",
     other_claim_id: str | None = None,
+    verdict_id: str | None = None,
 ) -> None:
     """Add a line, in the transaction of the action itself."""
-    line = time.time(), who, action, claim_id, other_claim_id, detail
-    db.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?)", line)
+    ids = claim_id, other_claim_id
+    quotes = (keep_quote(db, cards.headline_of(db, id).source) if id else None for id in ids)
+    line = time.time(), who, action, *ids, detail, *quotes, verdict_id
+    db.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", line)
 
 
-def of_claim(db: Connection, claim_id: str) -> list[Row]:
-    """List the latest lines about one claim, newest first."""
-    return db.execute(
-        """SELECT * FROM audit WHERE claim_id = ?1 OR other_claim_id = ?1
-           ORDER BY number DESC LIMIT ?2""",
-        (claim_id, PAGE),
-    ).fetchall()
+def of_claim(db: Connection, claim_id: str) -> list[Line]:
+    """List the latest lines about a claim, those merged into it and its verdicts, newest first."""
+    rows = db.execute(
+        """WITH ids AS (SELECT value FROM json_each(?))
+           SELECT * FROM audit WHERE claim_id IN ids OR other_claim_id IN ids
+           OR verdict_id IN (SELECT id FROM verdicts WHERE claim_id = ?)
+           ORDER BY number DESC LIMIT ?""",
+        (json.dumps(cards.merged_into(db, claim_id)), claim_id, PAGE),
+    )
+    return [_line(db, row) for row in rows.fetchall()]
 
 
-def page(db: Connection, before: int | None) -> list[Row]:
+def page(db: Connection, before: int | None) -> list[Line]:
     """List the lines before one, or the latest, newest first."""
-    return db.execute(
+    rows = db.execute(
         "SELECT * FROM audit WHERE number < coalesce(?, 9e18) ORDER BY number DESC LIMIT ?",
         (before, PAGE),
-    ).fetchall()
+    )
+    return [_line(db, row) for row in rows.fetchall()]
+
+
+def last_decision(db: Connection, claim_id: str) -> Row | None:
+    """Find the latest line by which a person changed a claim."""
+    line: Row | None = db.execute(
+        f"""SELECT * FROM audit WHERE (claim_id = ?1 OR other_claim_id = ?1) AND {_DECISIONS}
+            ORDER BY number DESC""",
+        (claim_id,),
+    ).fetchone()
+    return line
+
+
+def _line(db: Connection, row: Row) -> Line:
+    subject = _subject(db, row["claim_id"], row["quote"])
+    return Line(row, subject, _subject(db, row["other_claim_id"], row["other_quote"]))
+
+
+def _subject(db: Connection, claim_id: str | None, number: int | None) -> Subject | None:
+    if claim_id is None:
+        return None
+    quote = read_quote(db, number)
+    holder = db.execute(
+        "SELECT claim_id FROM conversations WHERE id = ?", (quote and quote.post.conversation_id,)
+    ).fetchone()
+    return Subject(holder[0] if holder else claim_id, quote)

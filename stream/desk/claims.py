@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from rumourwatch.stream.desk import audit, posts
+from rumourwatch.stream.desk import audit, cards, posts, verdicts
+from rumourwatch.stream.desk.sources import Source, source_of
 from rumourwatch.stream.schemas import MESSAGES
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.ranking import rank
@@ -23,14 +24,11 @@ _PUT = """
     WHERE excluded.revision > revision
 """
 _LIST = """
-    INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, ?5, ?5) ON CONFLICT DO UPDATE SET
-        since = iif(claim_id = ?2, since, ?5), claim_id = ?2, attitude = ?3, checked = ?4,
-        revision = ?5
+    INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, coalesce(?6, ?5), ?5)
+    ON CONFLICT DO UPDATE SET
+        since = coalesce(?6, iif(claim_id = ?2, since, ?5)), claim_id = ?2, attitude = ?3,
+        checked = ?4, revision = ?5
     WHERE revision < ?5
-"""
-_NOTE_NEWS = """
-    UPDATE claims SET has_news = 1
-    WHERE id = ?1 AND EXISTS (SELECT 1 FROM conversations WHERE claim_id = ?1 AND since = ?2)
 """
 
 
@@ -50,52 +48,63 @@ def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
         news.append(alert)
         message = MESSAGES["alert"].dump_json(alert, exclude={"source", "conversations"})
         db.execute("INSERT OR REPLACE INTO alerts VALUES (?, ?)", (id, message.decode()))
-        db.executemany(
-            _LIST, [(c.id, id, c.attitude, c.checked, alert.revision) for c in alert.conversations]
-        )
-        db.execute(_NOTE_NEWS, (id, alert.revision))
         posts.store_source(db, alert.source, alert.source_deleted)
+        if alert.merged_into:
+            holder = cards.holder_of(db, id)
+            verdicts.follow_merge(db, id, holder)
+            verdicts.settle(db, id, holder)
+            continue
+        db.executemany(
+            _LIST,
+            (
+                (c.id, id, c.attitude, c.checked, alert.revision, c.since)
+                for c in alert.conversations
+            ),
+        )
         if verdict:
-            record_verdict(db, verdict, from_outside=True)
+            _take_verdict(db, alert, verdict)
+        verdicts.settle(db, id)
     return news
 
 
-def record_verdict(db: Connection, verdict: Verdict, *, from_outside: bool) -> None:
-    """Keep a verdict, which stands if it is its claim's latest."""
-    assert verdict.given_at is not None
-    claim_id, given_at = verdict.claim_id, verdict.given_at.timestamp()
-    is_new = not db.execute("SELECT 1 FROM verdicts WHERE id = ?", (verdict.id,)).fetchone()
-    words = f"{verdict.wording or ''} {verdict.note or ''}".casefold()
+def record_verdict(db: Connection, verdict: Verdict, read: Source, *, from_outside: bool) -> None:
+    """Keep a new verdict, with its line of the audit trail. It ends any take or snooze."""
+    claim_id = verdict.claim_id or ""
+    is_first = not db.execute("SELECT 1 FROM verdicts WHERE claim_id = ?", (claim_id,)).fetchone()
+    verdicts.add(db, verdict, read)
+    verdicts.settle(db, claim_id)
     db.execute(
-        "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?)",
-        (verdict.id, claim_id, verdict.verdict, given_at, words, verdict.to_json().decode()),
+        "UPDATE claims SET version = version + ?, taken_by = NULL, snoozed_until = 0 WHERE id = ?",
+        (from_outside, claim_id),
     )
-    db.execute(
-        """UPDATE claims SET verdict_id = (
-               SELECT id FROM verdicts WHERE claim_id = ?1 ORDER BY given_at DESC, rowid DESC
-           ) WHERE id = ?1""",
-        (claim_id,),
-    )
-    if is_new:
-        db.execute(
-            """UPDATE claims SET version = version + ?, taken_by = NULL, snoozed_until = 0
-               WHERE id = ?""",
-            (from_outside, claim_id),
-        )
-        parts = verdict.verdict.replace("_", " "), verdict.note, *verdict.evidence
-        [count] = db.execute(
-            "SELECT count(*) FROM verdicts WHERE claim_id = ?", (claim_id,)
-        ).fetchone()
-        action = f"{'sent' if from_outside else 'gave'} {'a' if count == 1 else 'another'} verdict"
-        audit.note(db, verdict.by or "Somebody", action, claim_id, "\n".join(filter(None, parts)))
+    wording = verdict.wording and f"\u201c{verdict.wording}\u201d"
+    parts = verdict.verdict.replace("_", " "), wording, *verdict.evidence, verdict.note
+    action = f"{'sent' if from_outside else 'gave'} {'a' if is_first else 'another'} verdict"
+    detail = "\n".join(filter(None, parts))
+    audit.note(db, verdict.by or "Somebody", action, claim_id, detail, verdict_id=verdict.id)
 
 
 def prune(db: Connection, before: float) -> None:
     """Drop the claims that nobody judged and that have not changed since some time."""
-    stale = "SELECT id FROM claims WHERE changed_at < ? AND verdict_id IS NULL"
+    stale = """SELECT id FROM claims WHERE changed_at < ?
+        AND id NOT IN (SELECT claim_id FROM verdicts)
+        AND NOT EXISTS (SELECT 1 FROM claims target WHERE target.id = claims.merged_into)"""
     db.execute(
         f"""DELETE FROM posts WHERE conversation_id IN (
                 SELECT id FROM conversations WHERE claim_id IN ({stale}))""",
         (before,),
     )
     db.execute(f"DELETE FROM claims WHERE id IN ({stale})", (before,))
+
+
+def _take_verdict(db: Connection, alert: Alert, verdict: Verdict) -> None:
+    """Take in the verdict that an alert carries, which may be news or have moved in a split."""
+    if holders := verdicts.follow_conversations(db, alert.claim_id, [verdict.conversation_id]):
+        db.execute("UPDATE verdicts SET is_corrected = 0 WHERE id = ?", (verdict.id,))
+        verdicts.settle(db, *holders)
+    if not db.execute("SELECT 1 FROM verdicts WHERE id = ?", (verdict.id,)).fetchone():
+        # The desk's own copy of the source may have been edited since.
+        read = source_of(db, alert.conversation_id)._replace(post=alert.source)
+        is_lead = verdict.conversation_id == alert.conversation_id
+        record_verdict(db, verdict, read if is_lead else Source(), from_outside=True)
+    db.execute("UPDATE verdicts SET has_reached_triage = 1 WHERE id = ?", (verdict.id,))

@@ -9,13 +9,17 @@ from sqlite3 import Connection, Row
 
 from rumourwatch.inference.errors import ConflictError, DeskError, RecordError
 from rumourwatch.inference.records import validate
-from rumourwatch.stream.desk import audit, claims, queue
+from rumourwatch.stream.desk import audit, cards, claims, regrouping, verdicts
+from rumourwatch.stream.desk.counts import POSTS
+from rumourwatch.stream.desk.sources import Source, source_of
 from rumourwatch.stream.rejects import Place
 from rumourwatch.stream.triage.claim import claim_id_for
 from rumourwatch.stream.triage.events import EVENT, Event, Merge, Ruling, Split, Take
+from rumourwatch.stream.triage.standing import agree, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MOST_SPLIT = 500
+_CHANGED = "Not saved: while you had this claim open, its post was {}. Read it again."
 
 
 class Decision:
@@ -43,84 +47,88 @@ class Decision:
         if not 0 <= minutes <= 30 * 24 * 60:
             raise DeskError("A claim can be snoozed for 30 days at most.")
         until = time.time() + 60 * minutes if minutes else 0
-        self._set(snoozed_until=until, posts_when_snoozed=self._claim["posts"])
+        self._set(snoozed_until=until, posts_when_snoozed=self._claim["exact_posts"])
         self._note("snoozed" if minutes else "woke", f"for {minutes:,} minutes" if minutes else "")
 
-    def give_verdict(self, fields: Mapping[str, object]) -> Verdict:
-        """Judge the conversations that the claim had at the `revision` among the fields."""
+    def give_verdict(self, fields: Mapping[str, object], digest: str | None = None) -> Verdict:
+        """Judge the conversations that the claim had at the `revision` among the fields.
+
+        `digest` is that of the source which the page showed, that of their `conversation_id`.
+        """
+        if not fields.get("verdict"):
+            raise DeskError("Choose true, false, unverified or not a rumour.")
         # A correction must be later than what it corrects, whatever this machine's clock says.
         [last] = self._db.execute(
             "SELECT max(given_at) FROM verdicts WHERE claim_id = ?", (self._id,)
         ).fetchone()
         given_at = datetime.fromtimestamp(max(time.time(), (last or 0) + 0.001), UTC)
-        ours = {"id": uuid.uuid4().hex, "claim_id": self._id, "given_at": given_at}
-        if not fields.get("verdict"):
-            raise DeskError("Choose true, false, unverified or not a rumour.")
-        shown = queue.card(self._db, self._id)
-        if shown and shown.attitude == "denies" and not fields.get("wording"):
-            raise DeskError("Only denials are left here, so put the claim in your own words.")
+        shown = cards.headline_of(self._db, self._id)
+        present = {"conversation_id": shown.conversation_id, "revision": self._claim["revision"]}
+        ours = {"id": uuid.uuid4().hex, "claim_id": self._id, "given_at": given_at, "by": self._who}
         try:
-            verdict = validate(Verdict, {**fields, **ours, "by": self._who})
+            verdict = validate(Verdict, {**present, **fields, **ours})
         except RecordError as error:
             cause = re.sub(r"\.\d+:", ":", str(error))
             raise DeskError(f"The verdict was not saved. Check the {cause}.") from None
-        claims.record_verdict(self._db, verdict, from_outside=False)
-        self._db.execute(
-            """UPDATE conversations SET checked = 1
-               WHERE claim_id = ?1 AND since <= coalesce(?2, since)""",
-            (self._id, verdict.revision),
-        )
-        left = "SELECT 1 FROM conversations WHERE claim_id = ? AND NOT checked"
-        self._set(has_news=self._db.execute(left, (self._id,)).fetchone() is not None)
+        read = source_of(self._db, verdict.conversation_id or "")
+        member = self._db.execute(
+            "SELECT since, attitude FROM conversations WHERE id = ? AND claim_id = ?",
+            (verdict.conversation_id, self._id),
+        ).fetchone()
+        _require_words(read, digest)
+        if not (member and verdict.covers(member["since"])):
+            raise ConflictError(_CHANGED.format("edited or moved"))
+        if read.post and member["attitude"] == "denies" and not verdict.wording:
+            raise DeskError("Only denials are left here, so put the claim in your own words.")
+        claims.record_verdict(self._db, verdict, read, from_outside=False)
         self._send(Ruling(verdict, Place(file="the desk")))
         return verdict
 
-    def merge(self, other_id: str, other_version: int) -> str:
-        """Make two claims one, and give its id: the other's, unless only this has a verdict."""
+    def merge(self, other_id: str, other_version: int, digests: Mapping[str, str]) -> str:
+        """Make two claims one, and give its id: the other's, unless only this has a verdict.
+
+        `digests` has, for each claim's id, that of the source which the page showed.
+        """
         if other_id == self._id:
             raise DeskError("A claim cannot be merged with itself.")
-        source, target = self._claim, self._advance(other_id, other_version)
-        findings = self._db.execute(
-            "SELECT DISTINCT finding FROM verdicts WHERE id IN (?, ?)",
-            (source["verdict_id"], target["verdict_id"]),
-        ).fetchall()
-        if len(findings) > 1:
+        db, source, target = self._db, self._claim, self._advance(other_id, other_version)
+        for id in self._id, other_id:
+            _require_words(cards.headline_of(db, id).source, digests.get(id))
+        if not agree(*(standing(verdicts.uncorrected(db, id)) for id in (self._id, other_id))):
             raise DeskError("These claims have different verdicts. Correct one of them first.")
         if source["verdict_id"] and not target["verdict_id"]:
             source, target = target, source
-        ids = target["id"], source["id"]
-        self._db.execute("UPDATE claims SET merged_into = ?, taken_by = NULL WHERE id = ?", ids)
-        self._db.execute(
-            "UPDATE conversations SET claim_id = ?, checked = ?3 WHERE claim_id = ?2",
-            (*ids, target["verdict_id"] is not None),
-        )
-        audit.note(self._db, self._who, "merged", source["id"], other_claim_id=target["id"])
-        self._send(Merge(source["id"], into=target["id"]))
+        audit.note(db, self._who, "merged", source["id"], other_claim_id=target["id"])
+        regrouping.merge(db, source, target, self._who)
+        revisions = {claim["id"]: claim["revision"] for claim in (source, target)}
+        self._send(Merge(source["id"], target["id"], revisions))
         return str(target["id"])
 
     def split(self, conversation_ids: Sequence[str]) -> None:
-        """Have triage make a claim of some of the conversations."""
+        """Part some of the conversations from the others, as two claims."""
         rows = self._db.execute("SELECT id FROM conversations WHERE claim_id = ?", (self._id,))
-        members = {row["id"] for row in rows}
-        if not set(conversation_ids) <= members:
+        members, ticked = {row["id"] for row in rows}, set(conversation_ids)
+        if not ticked <= members:
             raise ConflictError("Some of those conversations are no longer in this claim.")
-        if not 0 < len(leaving := sorted(set(conversation_ids))) < min(len(members), MOST_SPLIT):
+        if not 0 < len(ticked) < min(len(members), MOST_SPLIT):
             raise DeskError("Tick the conversations that are about another claim, but not all.")
         new_id = claim_id_for(uuid.uuid4().hex)
-        audit.note(self._db, self._who, "split", self._id, ", ".join(leaving), new_id)
-        self._send(Split(self._id, leaving, new_id))
+        regrouping.split(self._db, self._claim, members, ticked, new_id)
+        audit.note(self._db, self._who, "split", self._id, ", ".join(sorted(ticked)), new_id)
+        self._send(Split(self._id, sorted(ticked), new_id))
 
     def _advance(self, claim_id: str, version: int) -> Row:
         claim: Row | None = self._db.execute(
-            "SELECT * FROM claims WHERE id = ?", (claim_id,)
+            f"SELECT *, {POSTS} AS exact_posts FROM claims WHERE id = ?", (claim_id,)
         ).fetchone()
         if claim is None:
             raise DeskError("That claim is no longer on the desk.")
         if claim["version"] != version or claim["merged_into"]:
-            last = next(iter(audit.of_claim(self._db, claim_id)), None)
-            other = f"{last['who']} acted on it ({last['action']})" if last else "it changed"
-            raise ConflictError(f"Not saved: while you had this claim open, {other}. Look again.")
-        self._db.execute("UPDATE claims SET version = version + 1 WHERE id = ?", (claim_id,))
+            news = news_of(self._db, claim_id, self._who)
+            raise ConflictError(f"Not saved: while you had this claim open, {news}. Look again.")
+        self._db.execute(
+            "UPDATE claims SET version = version + 1, receipt = NULL WHERE id = ?", (claim_id,)
+        )
         return claim
 
     def _set(self, **values: object) -> None:
@@ -132,6 +140,20 @@ class Decision:
 
     def _send(self, event: Event) -> None:
         self._db.execute("INSERT INTO outbox (event) VALUES (?)", (EVENT.dump_json(event),))
+
+
+def news_of(db: Connection, claim_id: str, who: str) -> str:
+    """Tell somebody who last changed a claim, and how."""
+    if (last := audit.last_decision(db, claim_id)) is None:
+        return "it changed"
+    if last["who"] == who:
+        return f"you acted on it from another page ({last['action']})"
+    return f"{last['who']} acted on it ({last['action']})"
+
+
+def _require_words(source: Source, digest: str | None) -> None:
+    if digest and source.digest != digest:
+        raise ConflictError(_CHANGED.format("deleted" if source.deleted else "edited"))
 
 
 def undelivered(db: Connection) -> tuple[int, list[Event]]:

@@ -11,31 +11,44 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.desk.queue import Card, card
+from rumourwatch.stream.desk import verdicts
+from rumourwatch.stream.desk.cards import Card, card
+from rumourwatch.stream.desk.verdicts import Judgement
 from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.triage.verdicts import is_web_address
 
 _RATINGS = {"false": 1, "unverified": 2, "true": 3}
-# A spreadsheet runs what starts like a formula, also after a separator of its own choosing.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_RATED = "claims JOIN verdicts ON verdicts.id = verdict_id WHERE finding != 'not_a_rumour'"
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ROUNDED = re.compile(r"\d{12,}|\d+e\d+|0\d+", re.IGNORECASE)
 
 
 def claim_reviews(db: Connection, settings: Settings) -> bytes:
     """List people's standing verdicts as schema.org's ClaimReview. Their notes stay private."""
-    reviews = [_review(own, settings) for own in _cards(db, "verdict_id IS NOT NULL")]
-    document = {"@context": "https://schema.org", "@graph": [each for each in reviews if each]}
+    reviews = [_review(each, settings) for each in _rated(db) if each.words]
+    document = {"@context": "https://schema.org", "@graph": reviews}
     # With these escaped, it can be pasted into a page's script element.
     text = json.dumps(document, indent=1).replace("<", "\\u003c").replace(">", "\\u003e")
     return f"{text}\n".encode()
+
+
+def without_words(db: Connection) -> list[str]:
+    """List the claims whose verdict ClaimReview leaves out, having nothing left to quote."""
+    rows = db.execute(
+        f"SELECT claims.id, verdict_id FROM {_RATED} AND json_extract(record, '$.wording') IS NULL"
+    )
+    found = ((id, verdicts.find(db, verdict_id)) for id, verdict_id in rows.fetchall())
+    return [id for id, judgement in found if judgement and not judgement.words]
 
 
 def claims_csv(db: Connection, _: Settings) -> bytes:
     """List every claim, with verdicts, suggestions and estimates each in their own columns."""
     headings = """claim_id status reason priority last_active text link conversations posts
         verdict verdict_by verdict_at wording note evidence
-        suggested_not_a_verdict model_estimate taken_by"""
-    return _sheet(headings.split(), map(_claim_row, _cards(db, "1")))
+        suggested_not_a_verdict model_estimate taken_by verdict_state judged_text other_notes"""
+    rows = db.execute("SELECT id FROM claims WHERE merged_into IS NULL ORDER BY rank DESC")
+    cards = filter(None, (card(db, id) for [id] in rows.fetchall()))
+    return _sheet(headings.split(), (_claim_row(db, own) for own in cards))
 
 
 def audit_csv(db: Connection, _: Settings) -> bytes:
@@ -89,26 +102,20 @@ EXPORTS = {
 }
 
 
-def _cards(db: Connection, condition: str) -> Iterator[Card]:
-    rows = db.execute(
-        f"SELECT id FROM claims WHERE merged_into IS NULL AND {condition} ORDER BY rank DESC"
-    )
-    return (own for [id] in rows.fetchall() if (own := card(db, id)))
+def _rated(db: Connection) -> Iterator[Judgement]:
+    rows = db.execute(f"SELECT verdict_id FROM {_RATED} ORDER BY rank DESC").fetchall()
+    return filter(None, (verdicts.find(db, id) for [id] in rows))
 
 
-def _review(own: Card, settings: Settings) -> dict[str, Any] | None:
-    """Leave out what was no rumour. Quote neither a denial nor a post that nobody checked."""
-    verdict = own.verdict
-    assert verdict is not None
-    source = own.source.post if own.is_covered and own.attitude != "denies" else None
-    words = verdict.wording or (source.text if source else None)
-    if verdict.verdict not in _RATINGS or not words or not verdict.given_at:
-        return None
+def _review(judgement: Judgement, settings: Settings) -> dict[str, Any]:
+    """Link to the post only while it says what was judged."""
+    verdict, quote = judgement.verdict, judgement.quote
+    assert verdict.given_at is not None
     claim: dict[str, Any] = {"@type": "Claim"}
-    if source:
-        claim["datePublished"] = source.created_at.isoformat()
-    if source and is_web_address(source.permalink or ""):
-        claim["appearance"] = {"@type": "CreativeWork", "url": source.permalink}
+    if quote:
+        claim["datePublished"] = quote.post.created_at.isoformat()
+    if quote and quote.is_current and is_web_address(quote.post.permalink or ""):
+        claim["appearance"] = {"@type": "CreativeWork", "url": quote.post.permalink}
     kind, name = (
         ("Organization", settings.newsroom) if settings.newsroom else ("Person", verdict.by)
     )
@@ -117,7 +124,7 @@ def _review(own: Card, settings: Settings) -> dict[str, Any] | None:
         "identifier": verdict.id,
         "datePublished": verdict.given_at.date().isoformat(),
         "author": name and {"@type": kind, "name": name},
-        "claimReviewed": words,
+        "claimReviewed": judgement.words,
         "itemReviewed": claim,
         "reviewRating": {
             "@type": "Rating",
@@ -131,19 +138,27 @@ def _review(own: Card, settings: Settings) -> dict[str, Any] | None:
     return {name: value for name, value in review.items() if value}
 
 
-def _claim_row(own: Card) -> list[object]:
+def _claim_row(db: Connection, own: Card) -> list[object]:
     claim, source, verdict = own.claim, own.source.post, own.verdict
     status = "open" if claim["is_open"] else "resolved" if verdict else claim["status"]
     judged: list[object] = [None] * 6
-    if verdict and verdict.given_at and own.is_covered:
+    quote, notes = own.judgement.quote if own.judgement else None, []
+    if verdict and verdict.given_at:
         judged = [verdict.verdict, verdict.by, _time(verdict.given_at.timestamp())]
         judged += verdict.wording, verdict.note, " ".join(verdict.evidence)
+        agreeing = (each.verdict for each in verdicts.others(db, claim) if not each.is_corrected)
+        notes = [
+            f"{v.by or 'Somebody'}: {v.note}"
+            for v in agreeing
+            if v.note not in (None, verdict.note)
+        ]
     return [
         *(claim["id"], status, claim["reason"], claim["priority"], _time(claim["active_at"])),
         *((source.text, source.permalink) if source else (None, None)),
-        *(own.alert["spread"]["conversations"], claim["exact_posts"], *judged),
+        *(claim["exact_conversations"], claim["exact_posts"], *judged),
         claim["suggestion"] if claim["is_open"] else None,
-        *(own.alert["assessment"]["label"], claim["taken_by"]),
+        *(own.alert["assessment"]["label"], claim["taken_by"], own.verdict_state),
+        *(quote.text if quote else None, "\n".join(dict.fromkeys(notes)) or None),
     ]
 
 
@@ -163,4 +178,4 @@ def _inert(cell: object) -> object:
     """Put an apostrophe before text that would be run, or rounded as a number."""
     if not isinstance(cell, str):
         return cell
-    return f"'{cell}" if _ROUNDED.fullmatch(cell) else _FORMULA.sub(r"\1'", cell)
+    return f"'{cell}" if _ROUNDED.fullmatch(cell) or _FORMULA.match(cell) else cell

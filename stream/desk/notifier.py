@@ -9,8 +9,8 @@ from sqlite3 import Connection, Row
 from typing import TYPE_CHECKING
 
 from rumourwatch.stream.desk import audit
+from rumourwatch.stream.desk.cards import Card, card, why
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.desk.queue import Card, card
 from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.terminal import plain
 from rumourwatch.stream.triage.alerts import Alert
@@ -113,7 +113,8 @@ class Notifier:
         lines = [f"Unchecked post: \u201c{inert(source.text)}\u201d"] if source else []
         if label := own.claim["suggestion"]:
             lines.append(f"A similar claim suggests {label.replace('_', ' ')}. That is no verdict.")
-        lines += " ".join(own.alert["why"]), f"Notification {key}"
+        with self._database.read() as db:
+            lines += " ".join(why(db, own)), f"Notification {key}"
         lines.append(f"{self.address}/claims/{own.claim['id']}")
         if (delivery := destination.send(title, "\n".join(lines), key)) != "sent":
             log.warning("Notification %s to %s: %s", key, destination.name, delivery)

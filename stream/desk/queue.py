@@ -1,17 +1,15 @@
 """The queue: claims by view, filter and search, a page at a time."""
 
-import json
 import time
-from dataclasses import dataclass
 from sqlite3 import Connection, Row
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from rumourwatch.inference.claims.learner import CLOSE, Finding
-from rumourwatch.inference.posts import Post
+from rumourwatch.inference.claims.learner import Finding
+from rumourwatch.stream.desk.cards import Card, card
+from rumourwatch.stream.desk.counts import POSTS
 from rumourwatch.stream.triage.alerts import Reason
-from rumourwatch.stream.triage.verdicts import Verdict
 
 PAGE = 40
 _MOST_WORDS = 8
@@ -30,7 +28,7 @@ _ORDERS: dict[Order, str] = {
     "worth": "is_open DESC, rank DESC",
     "priority": "priority DESC",
     "newest": "active_at DESC",
-    "largest": "posts DESC",
+    "largest": f"{POSTS} DESC",
 }
 _SOURCES = "posts INDEXED BY sources CROSS JOIN conversations c ON c.id = conversation_id"
 
@@ -45,74 +43,6 @@ class Filters(BaseModel):
     """The verdict, or else the suggestion."""
     order: Order = "worth"
     page: int = Field(1, ge=1, le=10**6)
-
-
-class Source(NamedTuple):
-    """A conversation's source. The post is missing if it is deleted, or has yet to come."""
-
-    number: int = 0
-    post: Post | None = None
-    deleted: bool = False
-
-
-@dataclass
-class Card:
-    """A claim, as far as a list shows it."""
-
-    claim: Row
-    alert: dict[str, Any]
-    verdict: Verdict | None
-    source: Source
-    attitude: str
-    is_covered: bool
-    """The verdict covers that source."""
-
-    @property
-    def has_close_suggestion(self) -> bool:
-        """Whether its suggestion rests on like wording, and not merely on the same story."""
-        return bool(self.alert["suggestion"] and self.alert["suggestion"]["likeness"] >= CLOSE)
-
-    @property
-    def is_judged(self) -> bool:
-        """Whether its verdict stands, and is about the words on show."""
-        return bool(self.verdict and self.is_covered and not self.claim["is_open"])
-
-
-def source_of(db: Connection, conversation_id: str) -> Source:
-    """Choose among posts with no parent as the monitor does."""
-    row = db.execute(
-        """SELECT number, record, deleted FROM posts INDEXED BY sources
-           WHERE conversation_id = ?1 AND parent_id IS NULL ORDER BY id != ?1, created_at, id""",
-        (conversation_id,),
-    ).fetchone()
-    if row is None:
-        return Source()
-    post = Post.model_validate_json(row["record"]) if row["record"] else None
-    return Source(row["number"], post, bool(row["deleted"]))
-
-
-def card(db: Connection, claim_id: str) -> Card | None:
-    """Read one claim. Its words are those that were judged, and a denial's only for want of any."""
-    claim = db.execute(
-        """SELECT claims.*, message, record, (
-               SELECT count(*) FROM conversations c JOIN posts ON conversation_id = c.id
-               WHERE c.claim_id = claims.id) AS exact_posts
-           FROM claims JOIN alerts ON alerts.claim_id = claims.id
-           LEFT JOIN verdicts ON verdicts.id = verdict_id WHERE claims.id = ?""",
-        (claim_id,),
-    ).fetchone()
-    if claim is None:
-        return None
-    verdict = Verdict.model_validate_json(claim["record"]) if claim["record"] else None
-    members = db.execute(
-        """SELECT id, attitude, checked FROM conversations WHERE claim_id = ?
-           ORDER BY attitude = 'denies', NOT checked, attitude, id != ?, since, id""",
-        (claim_id, claim["lead"]),
-    )
-    sources = ((source_of(db, id), attitude, bool(checked)) for id, attitude, checked in members)
-    lead = source_of(db, claim["lead"]), "asserts", True
-    shown = next((each for each in sources if each[0].post), lead)
-    return Card(claim, json.loads(claim["message"]), verdict, *shown)
 
 
 def counts(db: Connection, who: str) -> tuple[dict[str, int], float]:

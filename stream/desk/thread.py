@@ -47,6 +47,7 @@ class Thread:
 
     nodes: list[Node]
     posts: int
+    """Not counting the deleted."""
     pages: int
     points: list[Point]
     """If there are many: the first, the last, and those that moved most."""
@@ -81,7 +82,8 @@ def read_thread(db: Connection, conversation_id: str, source: int, page: int) ->
     telling = nlargest(_MOST_POINTS - 2, points[1:-1], key=lambda point: abs(point.moved))
     kept = {point.step: point for point in (*points[:1], *telling, *points[-1:])}
     pages = ordered[-1].page if ordered else 1
-    return Thread(shown, len(ordered), pages, [kept[step] for step in sorted(kept)], len(points))
+    posts = sum(not node.deleted for node in ordered)
+    return Thread(shown, posts, pages, [kept[step] for step in sorted(kept)], len(points))
 
 
 def _in_reading_order(nodes: dict[str, Node], parents: dict[str, str | None]) -> list[Node]:

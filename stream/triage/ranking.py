@@ -9,7 +9,7 @@ from rumourwatch.stream.triage.alerts import Reason, Spread
 HALF_LIFE_SECONDS = 3600.0
 """Of a claim's priority in a queue, while the claim does not grow."""
 
-_BECAUSE: dict[Reason, str] = {
+BECAUSE: dict[Reason, str] = {
     "needs_review": "The model should not be trusted on it.",
     "likely_false": "The model estimates that it is false.",
     "unverified": "The model estimates that it is unverified.",
@@ -51,7 +51,7 @@ def why(
     reason: Reason, advice: Advice, spread: Spread, echoes: float, controversy: float
 ) -> list[str]:
     """Say what puts a claim in the queue, and what moves it up or down. No post is quoted."""
-    sentences = [_BECAUSE[reason]]
+    sentences = [BECAUSE[reason]]
     if reason != "unknown_language":
         sentences.append(
             f"Its chance of being a rumour is {1 - advice.chances['not_a_rumour']:.0%}."
@@ -62,13 +62,19 @@ def why(
         sentences.append("Something much like it has been checked, or is being checked.")
     if advice.informant and _doubt(advice) >= 0.7:
         sentences.append("Earlier verdicts leave it in doubt.")
-    if spread.posts > 1:
-        across = f" in {spread.conversations:,} conversations" if spread.conversations > 1 else ""
-        sentences.append(f"It has at least {spread.posts:,} posts{across}.")
     if controversy:
         sentences.append("It links to a page that seems to be about something contested.")
     if echoes >= 1:
         sentences.append("Similar claims are going round.")
+    return sentences + figures(spread)
+
+
+def figures(spread: Spread, *, exact: bool = False) -> list[str]:
+    """Put a claim's spread into words. Triage hears of only some posts, so its count is a floor."""
+    sentences = []
+    if spread.posts > 1:
+        across = f" in {spread.conversations:,} conversations" if spread.conversations > 1 else ""
+        sentences.append(f"It has {'' if exact else 'at least '}{spread.posts:,} posts{across}.")
     for count, done in (spread.reposts, "reposted"), (spread.quotes, "quoted"):
         if count:
             sentences.append(f"It was {done} {'once' if count == 1 else f'{count:,} times'}.")

@@ -72,7 +72,7 @@ def gold_stances(experiment: Experiment, rows: Served) -> Integers:
 
 
 def _alerted(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, float | None]:
-    """Give the share of each class that ever raises an alert which can notify."""
+    """Give the share of each class that ever has a reason to alert."""
     tested = seeds[0].after().conversation
     gold = np.array([experiment.corpus[index].gold(len(CLASSES)) for index in tested])
     alerts = np.mean([np.isin(tested, rows.conversation[rows.first_alert]) for rows in seeds], 0)

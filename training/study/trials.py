@@ -95,9 +95,7 @@ def _test(
 
 
 def _first_alert(model: Model, conversation: LabelledConversation) -> int:
-    """Give the conversation's size when it first has a concern that can notify, or else 0."""
+    """Give the conversation's size when it first has a concern, or else 0."""
     signals = Monitor(model).process(conversation.posts).signals
-    doubts = (
-        s for s in signals if isinstance(s, Signal) and s.concern not in (None, "likely_true")
-    )
+    doubts = (s for s in signals if isinstance(s, Signal) and s.concern)
     return next((signal.assessment.posts for signal in doubts), 0)

@@ -1,16 +1,19 @@
 """The forms that change a claim."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
+from sqlite3 import Connection
 
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rumourwatch.inference.errors import ConflictError, DeskError
 from rumourwatch.stream.desk.decisions import Decision
-from rumourwatch.stream.desk.web import pages
+from rumourwatch.stream.desk.web import pages, verdict_form
 from rumourwatch.stream.desk.web.site import site
 from rumourwatch.stream.desk.web.wording import finding
+from rumourwatch.stream.triage.verdicts import digest_of
 
 routes = Blueprint("actions", __name__)
 
@@ -26,8 +29,7 @@ def _action(decide: _Action) -> _Action:
     def view(claim_id: str) -> ResponseReturnValue:
         try:
             with site().database.write() as db:
-                decision = Decision(db, g.who, claim_id, _number("version"))
-                message, shown = decide(decision, claim_id)
+                message, shown = _decide_once(db, decide, claim_id)
         except DeskError as error:
             flash(str(error), "problem")
             return pages.claim(claim_id), 409 if isinstance(error, ConflictError) else 400
@@ -37,6 +39,21 @@ def _action(decide: _Action) -> _Action:
         )
 
     return decide
+
+
+def _decide_once(db: Connection, decide: _Action, claim_id: str) -> tuple[str, str | None]:
+    """Answer a form that comes twice, as after a double click, as it was answered at first."""
+    version = _number("version")
+    form = digest_of(json.dumps([g.who, request.path, *request.form.lists()]))
+    last = db.execute(
+        "SELECT receipt FROM claims WHERE id = ? AND version - 1 = ?", (claim_id, version)
+    ).fetchone()
+    receipt = json.loads(last["receipt"] or "{}") if last else {}
+    if form not in receipt:
+        receipt = {form: decide(Decision(db, g.who, claim_id, version), claim_id)}
+        db.execute("UPDATE claims SET receipt = ? WHERE id = ?", (json.dumps(receipt), claim_id))
+    message, shown = receipt[form]
+    return message, shown
 
 
 @_action
@@ -65,24 +82,25 @@ def snooze(decision: Decision, claim_id: str) -> tuple[str, str | None]:
 @_action
 def verdict(decision: Decision, _: str) -> tuple[str, str | None]:
     """Give a verdict."""
-    names = "verdict", "wording", "note", "evidence", "revision", "conversation_id"
-    typed = {name: request.form.get(name, "").strip().replace("\r\n", "\n") for name in names}
-    given = decision.give_verdict({name: value for name, value in typed.items() if value})
+    typed = verdict_form.typed_in(request.form, *verdict_form.FIELDS, "revision", "conversation_id")
+    given = decision.give_verdict(typed, request.form.get("digest"))
     return f"Verdict saved: {finding(given.verdict).lower()}.", None
 
 
 @_action
-def merge(decision: Decision, _: str) -> tuple[str, str | None]:
+def merge(decision: Decision, claim_id: str) -> tuple[str, str | None]:
     """Merge two claims."""
-    return "Merged.", decision.merge(request.form["other"], _number("other_version"))
+    form, other = request.form, request.form["other"]
+    digests = {claim_id: form.get("digest", ""), other: form.get("other_digest", "")}
+    return "Merged.", decision.merge(other, _number("other_version"), digests)
 
 
 @_action
 def split(decision: Decision, _: str) -> tuple[str, str | None]:
     """Split conversations off."""
     decision.split(request.form.getlist("conversation"))
-    return "Split. The new claim joins the queue in a moment.", None
+    return "Split into two claims.", None
 
 
 def _number(name: str) -> int:
-    return request.form.get(name, -1, int)
+    return min(max(request.form.get(name, -1, int), -1), 10**12)

@@ -1,8 +1,8 @@
 """The pages that show things."""
 
+import json
 import time
 from collections.abc import Iterator
-from functools import partial
 from sqlite3 import Connection
 from typing import Any, get_args
 from zlib import crc32
@@ -13,17 +13,21 @@ from pydantic import ValidationError
 
 from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import explain
-from rumourwatch.stream.desk import audit
+from rumourwatch.stream.desk import audit, cards, verdicts
 from rumourwatch.stream.desk import queue as claims
-from rumourwatch.stream.desk.exports import EXPORTS
+from rumourwatch.stream.desk.decisions import news_of
+from rumourwatch.stream.desk.exports import EXPORTS, without_words
+from rumourwatch.stream.desk.sources import source_of
 from rumourwatch.stream.desk.thread import read_thread
+from rumourwatch.stream.desk.web import verdict_form
 from rumourwatch.stream.desk.web.site import site
 from rumourwatch.stream.triage.alerts import Reason
 from rumourwatch.stream.triage.links import addresses_in
+from rumourwatch.stream.triage.verdicts import digest_of
 
 routes = Blueprint("pages", __name__)
 
-_CONVERSATIONS = 25
+_CONVERSATIONS, _MOST_POSTS = 25, 1000
 
 
 @routes.get("/")
@@ -34,13 +38,13 @@ def queue() -> ResponseReturnValue:
     except ValidationError as error:
         abort(400, f"The queue cannot show that: {explain(error)}.")
     with site().database.read() as db:
-        cards, has_more = claims.search(db, filters, g.who)
+        found, has_more = claims.search(db, filters, g.who)
         counts, latest = claims.counts(db, g.who)
         return render_template(
             "queue-list.html" if "X-Live" in request.headers else "queue.html",
             filters=filters,
             asked=filters.model_dump(exclude_defaults=True),
-            cards=cards,
+            cards=found,
             has_more=has_more,
             counts=counts,
             latest=latest,
@@ -51,65 +55,79 @@ def queue() -> ResponseReturnValue:
 
 @routes.get("/claims/<claim_id>")
 def claim(claim_id: str) -> str:
-    """Show a claim, with one of its conversations in full."""
+    """Show a claim, or the one that it was merged into, with one conversation in full."""
     with site().database.read() as db:
+        asked, claim_id = claim_id, cards.holder_of(db, claim_id)
         own, start = _card(db, claim_id), (_page("list") - 1) * _CONVERSATIONS
+        refused = request.form if "revision" in request.form else {}
         members = db.execute(
-            """SELECT *, (SELECT count(*) FROM posts WHERE conversation_id = c.id) AS posts
+            """SELECT *, (
+                   SELECT count(*) FROM posts WHERE conversation_id = c.id AND NOT deleted) AS posts
                FROM (SELECT * FROM conversations WHERE claim_id = ?
                      ORDER BY id != ?, checked, since, id LIMIT ? OFFSET ?) c""",
             (claim_id, own.claim["lead"], _CONVERSATIONS + 1, start),
         ).fetchall()
         shown = request.args.get("conversation") or own.claim["lead"]
-        source, suggestion = claims.source_of(db, shown), own.alert["suggestion"]
+        source, suggestion = source_of(db, shown), own.alert["suggestion"]
         return render_template(
             "claim.html",
             card=own,
-            members=[(row, claims.source_of(db, row["id"])) for row in members[:_CONVERSATIONS]],
+            was_merged=asked != claim_id,
+            why=cards.why(db, own),
+            members=[(row, source_of(db, row["id"])) for row in members[:_CONVERSATIONS]],
             has_more=len(members) > _CONVERSATIONS,
             list_page=_page("list"),
             shown=shown,
             platform=source.post.platform if source.post else None,
             thread=read_thread(db, shown, source.number, _page("page")),
             page=_page("page"),
-            informant=suggestion and claims.card(db, suggestion["claim_id"]),
+            informant=suggestion and cards.card(db, suggestion["claim_id"]),
             links=list(_links(db, own)),
             sources=_digest_of_sources(db, claim_id),
             trail=audit.of_claim(db, claim_id),
-            draft=request.form if "revision" in request.form else {},
+            other_verdicts=verdicts.others(db, own.claim),
+            draft=verdict_form.contents(db, own.verdict, g.who, refused),
+            draft_keys=cards.merged_into(db, claim_id),
             **_common(db),
         )
 
 
 @routes.get("/claims/<claim_id>/state")
 def claim_state(claim_id: str) -> ResponseReturnValue:
-    """Tell the page's script whether the claim has changed, and which posts are deleted."""
+    """Tell the page's script whether the claim has changed."""
     with site().database.read() as db:
-        own, last = _card(db, claim_id), next(iter(audit.of_claim(db, claim_id)), None)
-        deleted = db.execute(
-            """SELECT number FROM conversations c JOIN posts ON conversation_id = c.id
-               WHERE claim_id = ? AND deleted""",
-            (claim_id,),
-        )
+        version = db.execute("SELECT version FROM claims WHERE id = ?", (claim_id,)).fetchone()
         warnings = get_template_attribute("parts.html", "warnings")
         return {
-            "version": own.claim["version"],
-            "decision": last and f"{last['who']} has acted on this claim ({last['action']}).",
+            "version": (version or abort(404))[0],
+            "decision": f"Since you opened this claim, {news_of(db, claim_id, g.who)}.",
             "sources": _digest_of_sources(db, claim_id),
-            "deleted": [number for [number] in deleted],
             "warnings": warnings(_common(db)["status"]),
         }
+
+
+@routes.get("/posts/digests")
+def post_digests() -> ResponseReturnValue:
+    """Tell any page's script which of its posts are left, each with a digest of its text."""
+    return {number: digest_of(text) for number, text in _texts().items()}
+
+
+@routes.get("/posts/texts")
+def post_texts() -> ResponseReturnValue:
+    """Give the script the new text of posts that have been edited."""
+    return _texts()
 
 
 @routes.get("/claims/<claim_id>/merge")
 def merging(claim_id: str) -> str:
     """Offer claims to merge one with."""
     with site().database.read() as db:
+        claim_id = cards.holder_of(db, claim_id)
         own, words = _card(db, claim_id), request.args.get("q", "").strip()[:500]
         filters = claims.Filters(view="all", q=words)
         found = claims.search(db, filters, g.who)[0] if words else claims.resembling(db, own)
-        cards = [each for each in found if each.claim["id"] != claim_id]
-        return render_template("merge.html", card=own, cards=cards, words=words, **_common(db))
+        others = [each for each in found if each.claim["id"] != claim_id]
+        return render_template("merge.html", card=own, cards=others, words=words, **_common(db))
 
 
 @routes.get("/audit")
@@ -125,7 +143,7 @@ def trail() -> str:
 def exports() -> str:
     """List the exports."""
     with site().database.read() as db:
-        return render_template("exports.html", **_common(db))
+        return render_template("exports.html", without_words=without_words(db), **_common(db))
 
 
 @routes.get(f"/exports/<any({', '.join(EXPORTS)}):kind>")
@@ -137,10 +155,19 @@ def export(kind: str) -> Response:
         return Response(make(db, site().settings), mimetype=media_type, headers=headers)
 
 
-def _card(db: Connection, claim_id: str) -> claims.Card:
-    return claims.card(db, claim_id) or abort(
-        404, "The desk has no such claim. One that was just split off takes a moment to come."
-    )
+def _card(db: Connection, claim_id: str) -> cards.Card:
+    return cards.card(db, claim_id) or abort(404, "The desk has no such claim.")
+
+
+def _texts() -> dict[str, str]:
+    numbers = request.args.get("numbers", "").split(",")[:_MOST_POSTS]
+    with site().database.read() as db:
+        rows = db.execute(
+            """SELECT number, record FROM json_each(?) JOIN posts ON number = value
+               WHERE NOT deleted""",
+            (json.dumps(numbers),),
+        )
+        return {str(number): json.loads(record)["text"] for number, record in rows}
 
 
 def _digest_of_sources(db: Connection, claim_id: str) -> int:
@@ -157,10 +184,10 @@ def _page(name: str) -> int:
     return min(max(request.args.get(name, 1, int), 1), 10**12)
 
 
-def _links(db: Connection, card: claims.Card) -> Iterator[tuple[dict[str, Any], int | None]]:
+def _links(db: Connection, card: cards.Card) -> Iterator[tuple[dict[str, Any], int | None]]:
     """Yield each link whose source still has it, since a deletion may overtake its alert."""
     for link in card.alert["links"]:
-        source = claims.source_of(db, link["conversation_id"])
+        source = source_of(db, link["conversation_id"])
         if source.post and link["url"] in addresses_in(source.post):
             yield link, source.number
 
@@ -172,7 +199,6 @@ def _common(db: Connection) -> dict[str, Any]:
     status = {"trouble": site().trouble(), "waiting": waiting, "failing": failing}
     return {
         "status": status,
-        "card_of": partial(claims.card, db),
         "now": time.time(),
         "findings": FINDINGS,
     }

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.triage.alerts import Reason
-from rumourwatch.stream.triage.verdicts import is_web_address
+from rumourwatch.stream.triage.verdicts import digest_of, is_web_address
 
 _REASONS: dict[Reason, str] = {
     "needs_review": "Model unsure",
@@ -57,6 +57,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "reason": _REASONS.__getitem__,
     "stance": lambda name: _STANCES.get(name, "No stance"),
     "counted": counted,
+    "digest": digest_of,
     "percent": "{:.0%}".format,
     "when": when,
     "original": original,

@@ -1,7 +1,40 @@
-import pytest
+import shutil
 
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.commands import missing
 from tests.desk import LocalDesk
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, replies, source
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Open pages that must raise no error and load nothing from elsewhere."""
+    faults, pages = [], []
+
+    def visit(desk, **options):
+        pages.append(page := browser.new_page(**options))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda r: r.url.startswith(desk.address) or faults.append(r.url))
+        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+        page.goto(desk.url)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
 
 
 @pytest.fixture

@@ -1,49 +1,19 @@
 """An editor's journey in Chromium, against the real commands."""
 
 import re
-import shutil
 import signal
 from contextlib import closing
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.cluster import wait_until
-from tests.commands import missing
 from tests.desk import DeskProcess
 from tests.invented import deletion, post, write_posts
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, source
 
 HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> {{ 7*7 }}'
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        missing("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Open pages that must raise no error and load nothing from elsewhere."""
-    faults, pages = [], []
-
-    def visit(desk, **options):
-        pages.append(page := browser.new_page(**options))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.startswith(desk.address) or faults.append(r.url))
-        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
-        page.goto(desk.url)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert faults == []
 
 
 def leave_by(page, key):
@@ -74,7 +44,7 @@ def test_the_demo_can_be_worked_by_keyboard_alone(visit, tmp_path):
         before = colleague.locator(".card").count()
         leave_by(page, "p")
         expect(colleague.locator(".card")).to_have_count(before + 1)
-        expect(onlooker.locator("#changed")).to_contain_text("has acted on this claim (split)")
+        expect(onlooker.locator("#changed")).to_contain_text("from another page (split)")
         page.goto(f"{desk.address}/?view=mine")
         page.keyboard.press("j")
         leave_by(page, "Enter")

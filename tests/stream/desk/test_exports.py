@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import re
 
@@ -11,10 +9,6 @@ from tests.invented import deletion
 from tests.newsroom import BRIDGE, BRIDGE_DENIED, source
 
 
-def reviews(desk):
-    return json.loads(desk.editor().get("/exports/claimreview").text)["@graph"]
-
-
 def test_claimreview_has_standing_human_verdicts_and_nothing_else(desk):
     noor, bridge = desk.editor("Noor"), desk.claim_of("a")
     noor.act(bridge, "verdict", verdict="true")
@@ -23,7 +17,7 @@ def test_claimreview_has_standing_human_verdicts_and_nothing_else(desk):
     desk.deliver()
     assert noor.queue("finding=false")  # A suggestion.
     desk.hear(source("unchecked", f"{BRIDGE}, I hear"))
-    [review] = reviews(desk)
+    [review] = desk.reviews()
     assert (review["@type"], review["claimReviewed"]) == ("ClaimReview", BRIDGE)
     assert review["reviewRating"]["alternateName"] == "False"
     assert review["author"] == {"@type": "Person", "name": "Noor"}
@@ -36,25 +30,32 @@ def test_a_denial_is_never_published_as_the_false_claim(desk):
     desk.hear(source("d", BRIDGE_DENIED))
     desk.editor().act(desk.claim_of("d"), "verdict", verdict="false")
     desk.hear(deletion("a", "a"), deletion("b", "b"))
-    assert reviews(desk) == []
+    assert desk.reviews() == []
     assert (
         "your own words." in desk.editor().act(desk.claim_of("d"), "verdict", verdict="true").text
     )
     desk.editor().act(desk.claim_of("d"), "verdict", verdict="false", wording="It fell</script>")
-    assert [review["claimReviewed"] for review in reviews(desk)] == ["It fell</script>"]
+    assert [review["claimReviewed"] for review in desk.reviews()] == ["It fell</script>"]
     assert "</script>" not in desk.editor().get("/exports/claimreview").text
 
 
-@pytest.mark.parametrize("text", ["=1+1", " @SUM(A1)", "\t-2+3", "x;=1+1", 'x\n"+1', "\uff1d1"])
-def test_no_cell_is_a_formula_under_any_separator(desk, text):
-    desk.hear(source("f", text))
-    desk.editor(text).act(desk.claim_of("f"), "verdict", verdict="true", note=text)
-    for kind in "csv", "audit":
-        content = desk.editor().get(f"/exports/{kind}").data.decode("utf-8-sig")
-        for separator in ",;\t":
-            rows = list(csv.reader(io.StringIO(content, newline=""), delimiter=separator))
-            assert len(rows) > 1
-            assert not [c for row in rows for c in row if re.match(r"\s*[=+\-@\uff1d]", c)]
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("=1+1", "'=1+1"),
+        ("\uff1d1", "'\uff1d1"),
+        ("- asked @council; +44 20\n- no answer", "'- asked @council; +44 20\n- no answer"),
+        ('Rang; +44 20 "twice",\t=nothing', 'Rang; +44 20 "twice",\t=nothing'),
+        ("123456789012345678", "'123456789012345678"),
+    ],
+)
+def test_a_cell_gets_one_apostrophe_before_it_or_none(desk, text, cell):
+    desk.hear(source("f", f" \t{text}"))
+    desk.editor().act(desk.claim_of("f"), "verdict", verdict="true", note=text)
+    [row] = [row for row in desk.sheet("csv") if row["verdict"]]
+    assert row["note"] == cell
+    assert desk.sheet("audit")[0]["detail"] == f"true\n{text}"
+    assert not [cell for cell in row.values() if re.match(r"\s*[=+\-@\uff1d]", cell)]
 
 
 def test_verdicts_export_as_a_corpus_that_training_reads(desk, tmp_path):

@@ -1,4 +1,4 @@
-// Every page works without this. It adds the keys, live updates, local times and kept drafts.
+// Every page works without this. It adds the keys, live updates and local times.
 "use strict";
 
 const POLL_MS = 2000;
@@ -58,27 +58,32 @@ function listenForKeys() {
   });
 }
 
+// Gives the desk's answer, or null if there is none.
+function ask(address) {
+  const options = { headers: { "X-Live": "1" }, signal: AbortSignal.timeout(5 * POLL_MS) };
+  return fetch(address, options)
+    .then((response) => (response.ok ? response.text() : null))
+    .catch(() => null);
+}
+
 // Calls `show` with each answer, and gives a function that asks at once.
 function poll(address, show) {
   let asked = 0;
   let timer;
-  async function ask() {
+  async function again() {
     clearTimeout(timer);
     const mine = ++asked;
     if (!document.hidden) {
-      const options = { headers: { "X-Live": "1" }, signal: AbortSignal.timeout(5 * POLL_MS) };
-      const text = await fetch(address(), options)
-        .then((response) => (response.ok ? response.text() : null))
-        .catch(() => null);
+      const text = await ask(address());
       if (mine !== asked) return;
       one("#offline").hidden = text !== null;
       if (text !== null) show(text);
     }
-    timer = setTimeout(ask, POLL_MS);
+    timer = setTimeout(again, POLL_MS);
   }
-  timer = setTimeout(ask, POLL_MS / 4);
-  document.addEventListener("visibilitychange", ask);
-  return ask;
+  timer = setTimeout(again, POLL_MS / 4);
+  document.addEventListener("visibilitychange", again);
+  return again;
 }
 
 function keepQueueLive(list) {
@@ -107,7 +112,7 @@ function keepQueueLive(list) {
   form.addEventListener("submit", apply);
 }
 
-// A claim's page stands still while it is read, but for the text of deleted posts.
+// A claim's page stands still while it is read, and says when it is out of date.
 function watchClaim(claim) {
   poll(
     () => claim.dataset.state,
@@ -118,35 +123,44 @@ function watchClaim(claim) {
       if (one("#changed span").textContent !== news) one("#changed span").textContent = news;
       one("#changed").hidden = same("version") && same("sources");
       one("#warnings").innerHTML = state.warnings;
-      for (const number of state.deleted) {
-        for (const part of all(`[data-by="${number}"]`)) part.remove();
-        for (const words of all(`[data-post="${number}"]`)) {
-          words.textContent = "This post was deleted.";
-          words.classList.add("gone");
-        }
-      }
     },
   );
 }
 
-// What was typed outlives a reload, a look at another conversation, and a desk that is down.
-function keepDraft(form) {
-  const key = `draft-${form.dataset.draft}`;
-  const names = ["verdict", "note", "evidence", "wording"];
-  for (const [name, value] of Object.entries(JSON.parse(sessionStorage[key] ?? "{}"))) {
-    form.elements[name].value = value;
-  }
-  form.addEventListener("input", () => {
-    const typed = names.map((name) => [name, form.elements[name].value]);
-    sessionStorage[key] = JSON.stringify(Object.fromEntries(typed));
+// On every page, a deleted post's text, author and links go, and an edited post gets its new words.
+function watchPosts() {
+  const numbersOf = (posts) => [...new Set(posts.map((words) => words.dataset.post))];
+  let shown = [];
+  const address = () => `/posts/digests?numbers=${numbersOf((shown = all("[data-post]")))}`;
+  poll(address, async (text) => {
+    const digests = JSON.parse(text);
+    const edited = [];
+    for (const words of shown) {
+      const { post, digest } = words.dataset;
+      if (!(post in digests)) {
+        for (const part of all(`[data-by="${post}"]`)) part.remove();
+        words.textContent = "This post was deleted.";
+        words.classList.add("gone");
+      } else if (digest && digest !== digests[post]) {
+        edited.push(words);
+      }
+    }
+    if (!edited.length) return;
+    const texts = JSON.parse((await ask(`/posts/texts?numbers=${numbersOf(edited)}`)) ?? "{}");
+    for (const words of edited.filter((words) => words.dataset.post in texts)) {
+      const { post, longest } = words.dataset;
+      const tag = Object.assign(document.createElement("span"), { className: "tag taken" });
+      tag.textContent = "Edited";
+      const cut = texts[post].length > longest ? `${texts[post].slice(0, longest)}…` : texts[post];
+      words.replaceChildren(`${cut} `, tag);
+      words.dataset.digest = digests[post];
+      for (const link of all(`[data-by="${post}"][data-link]`)) link.remove();
+    }
   });
-  form.addEventListener("submit", () => (sessionStorage.submitted = key));
 }
 
-if (one(".notice.done") && sessionStorage.submitted) sessionStorage.removeItem(sessionStorage.submitted);
-sessionStorage.removeItem("submitted");
 localiseTimes();
 listenForKeys();
 if (one("#live")) keepQueueLive(one("#live"));
 if (one("[data-state]")) watchClaim(one("[data-state]"));
-if (one("[data-draft]")) keepDraft(one("[data-draft]"));
+if (one("#live, [data-post]")) watchPosts();

@@ -1,0 +1,131 @@
+"""One claim as every page, export and notification reads it."""
+
+import json
+from dataclasses import dataclass, replace
+from sqlite3 import Connection, Row
+from typing import Any, Literal, NamedTuple
+
+from rumourwatch.inference.claims.learner import CLOSE
+from rumourwatch.stream.desk import counts, verdicts
+from rumourwatch.stream.desk.sources import Source, source_of
+from rumourwatch.stream.desk.verdicts import Judgement
+from rumourwatch.stream.triage import ranking
+from rumourwatch.stream.triage.alerts import Spread
+from rumourwatch.stream.triage.verdicts import Verdict
+
+VerdictState = Literal["settled", "reopened", "other_words"]
+
+
+class Headline(NamedTuple):
+    """The conversation by whose source a claim is shown."""
+
+    conversation_id: str
+    source: Source
+    attitude: str
+    checked: bool
+
+
+@dataclass
+class Card:
+    """A claim, as far as a list shows it."""
+
+    claim: Row
+    alert: dict[str, Any]
+    judgement: Judgement | None
+    """The verdict that stands. It does so until it is corrected, whatever becomes of the posts."""
+    headline: Headline
+
+    @property
+    def source(self) -> Source:
+        """The source on show."""
+        return self.headline.source
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The verdict that stands."""
+        return self.judgement.verdict if self.judgement else None
+
+    @property
+    def verdict_state(self) -> VerdictState | None:
+        """Whether the verdict is about the words on show, and if so whether more is to be done."""
+        if self.judgement is None:
+            return None
+        quote = self.judgement.quote
+        is_edited = quote and quote.number == self.source.number and not quote.is_current
+        if is_edited or not self.headline.checked:
+            return "other_words"
+        return "reopened" if self.claim["is_open"] else "settled"
+
+    @property
+    def has_close_suggestion(self) -> bool:
+        """Whether its suggestion rests on like wording, and not merely on the same story."""
+        return bool(self.alert["suggestion"] and self.alert["suggestion"]["likeness"] >= CLOSE)
+
+
+def card(db: Connection, claim_id: str) -> Card | None:
+    """Read one claim."""
+    claim = db.execute(
+        f"""SELECT claims.*, message, {counts.CONVERSATIONS} AS exact_conversations,
+               {counts.POSTS} AS exact_posts, {counts.DENIALS} AS exact_denials
+           FROM claims JOIN alerts ON alerts.claim_id = claims.id WHERE claims.id = ?""",
+        (claim_id,),
+    ).fetchone()
+    if claim is None:
+        return None
+    judgement = verdicts.find(db, claim["verdict_id"])
+    return Card(claim, json.loads(claim["message"]), judgement, headline_of(db, claim_id))
+
+
+def headline_of(db: Connection, claim_id: str) -> Headline:
+    """Choose the words that were judged, or the lead's, and a denial's only for want of any."""
+    lead, judged = db.execute(
+        """SELECT lead, conversation_id FROM claims LEFT JOIN verdicts ON verdicts.id = verdict_id
+           WHERE claims.id = ?""",
+        (claim_id,),
+    ).fetchone()
+    members = db.execute(
+        """SELECT id, attitude, checked FROM conversations WHERE claim_id = ?
+           ORDER BY attitude = 'denies', NOT checked, id IS NOT ?, attitude, id != ?, since, id""",
+        (claim_id, judged, lead),
+    )
+    for id, attitude, checked in members:
+        if (source := source_of(db, id)).post:
+            return Headline(id, source, attitude, bool(checked))
+    return Headline(lead, source_of(db, lead), "asserts", True)
+
+
+def why(db: Connection, own: Card) -> list[str]:
+    """Say why a claim is in the queue: the alert's reasons, with today's figures."""
+    claim, then = own.claim, Spread(**own.alert["spread"])
+    now = replace(
+        counts.with_sharing(db, claim["id"], then),
+        conversations=claim["exact_conversations"],
+        posts=claim["exact_posts"],
+        denials=claim["exact_denials"],
+    )
+    dated = ranking.figures(then)
+    reasons = [sentence for sentence in own.alert["why"] if sentence not in dated]
+    return reasons + ranking.figures(now, exact=True)
+
+
+def holder_of(db: Connection, claim_id: str) -> str:
+    """Give the claim that one has been merged into, or else its own id."""
+    row = db.execute(
+        """WITH RECURSIVE chain (id, next) AS (
+               SELECT id, merged_into FROM claims WHERE id = ?
+               UNION SELECT claims.id, merged_into FROM claims JOIN chain ON claims.id = next
+           ) SELECT id FROM chain WHERE next IS NULL""",
+        (claim_id,),
+    ).fetchone()
+    return str(row["id"]) if row else claim_id
+
+
+def merged_into(db: Connection, claim_id: str) -> list[str]:
+    """List a claim's id, and then those of the claims that were merged into it."""
+    rows = db.execute(
+        """WITH RECURSIVE merged (id) AS (
+               SELECT ? UNION SELECT claims.id FROM claims JOIN merged ON merged_into = merged.id
+           ) SELECT id FROM merged""",
+        (claim_id,),
+    )
+    return [id for [id] in rows]

@@ -1,0 +1,92 @@
+"""A merge or a split on the desk's own tables, so that it shows before triage has answered.
+
+Triage's alerts then list every conversation that moved, and have the last word.
+"""
+
+import json
+import time
+from collections.abc import Set
+from sqlite3 import Connection, Row
+
+from rumourwatch.inference.errors import DeskError
+from rumourwatch.stream.desk import cards, verdicts
+from rumourwatch.stream.triage.ranking import BECAUSE
+from rumourwatch.stream.triage.standing import divide
+
+
+def merge(db: Connection, source: Row, target: Row, who: str) -> None:
+    """Give the target the conversations, verdicts and take. It sleeps only while both would."""
+    holders = {source["taken_by"], target["taken_by"]} - {None}
+    colleagues = sorted(holders - {who})
+    if len(colleagues) > 1:
+        raise DeskError(f"{' and '.join(colleagues)} each have one. Ask either to release theirs.")
+    values = {
+        "source": source["id"],
+        "target": target["id"],
+        "revision": target["revision"],
+        "covers": bool(target["verdict_id"] and not source["verdict_id"]),
+        "taken_by": next(iter(colleagues or holders), None),
+        "snoozed_until": min(source["snoozed_until"], target["snoozed_until"]),
+        "posts": source["posts_when_snoozed"],
+    }
+    db.execute(
+        """UPDATE conversations SET claim_id = :target, since = :revision,
+           checked = checked OR :covers WHERE claim_id = :source""",
+        values,
+    )
+    db.execute(
+        """UPDATE claims SET taken_by = :taken_by, snoozed_until = :snoozed_until,
+           posts_when_snoozed = posts_when_snoozed + :posts WHERE id = :target""",
+        values,
+    )
+    db.execute(
+        "UPDATE claims SET merged_into = :target, taken_by = NULL WHERE id = :source", values
+    )
+    if source["is_open"] and not (target["is_open"] or values["covers"]):
+        reopening = source["reason"], source["priority"], source["rank"], target["id"]
+        db.execute(
+            "UPDATE claims SET status = 'updated', reason = ?, priority = ?, rank = ? WHERE id = ?",
+            reopening,
+        )
+    verdicts.follow_merge(db, source["id"], target["id"])
+    verdicts.settle(db, source["id"], target["id"])
+
+
+def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_id: str) -> None:
+    """Start a claim from the ticked conversations, or from the others if those stay."""
+    division = divide(verdicts.uncorrected(db, claim["id"]), ticked)
+    leaving = sorted(members - ticked if division.ticked_stay else ticked)
+    values = {
+        "old": claim["id"],
+        "new": new_id,
+        "leaving": json.dumps(leaving),
+        "is_judged": bool(division.moved),
+        "why": BECAUSE["split_off"],
+        "now": time.time(),
+    }
+    db.execute(
+        """INSERT INTO claims (id, revision, status, reason, priority, rank, active_at, posts, lead,
+               changed_at)
+           SELECT :new, revision, iif(:is_judged, 'resolved', 'raised'), 'split_off', priority,
+               rank, active_at, 0, json_extract(:leaving, '$[0]'), :now
+           FROM claims WHERE id = :old""",
+        values,
+    )
+    db.execute(
+        """INSERT INTO alerts SELECT :new, json_set(
+               message, '$.why', json_array(:why), '$.links', json_array(), '$.suggestion', NULL,
+               '$.assessment.label', NULL, '$.spread.posts_an_hour', 0
+           ) FROM alerts WHERE claim_id = :old""",
+        values,
+    )
+    db.execute(
+        """UPDATE conversations SET claim_id = :new, checked = checked AND :is_judged
+           WHERE id IN (SELECT value FROM json_each(:leaving))""",
+        values,
+    )
+    if claim["lead"] in leaving:
+        lead = cards.headline_of(db, claim["id"]).conversation_id
+        db.execute("UPDATE claims SET lead = ? WHERE id = ?", (lead, claim["id"]))
+    if division.moved:
+        verdicts.follow_conversations(db, new_id, leaving)
+    verdicts.settle(db, claim["id"], new_id)

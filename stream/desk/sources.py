@@ -1,0 +1,66 @@
+"""A conversation's source: as it reads now, and as it read when somebody decided on it."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from rumourwatch.inference.posts import Post
+from rumourwatch.stream.triage.verdicts import digest_of
+
+
+class Source(NamedTuple):
+    """A conversation's source. The post is missing if it is deleted, or has yet to come."""
+
+    number: int = 0
+    post: Post | None = None
+    deleted: bool = False
+
+    @property
+    def digest(self) -> str:
+        """A code that a form carries, to show which words were on its page."""
+        return digest_of(self.post.text if self.post else "")
+
+
+class Quote(NamedTuple):
+    """The words that a source once had, and the post as it is now."""
+
+    number: int
+    text: str
+    post: Post
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the post still has these words."""
+        return self.text == self.post.text
+
+
+def source_of(db: Connection, conversation_id: str) -> Source:
+    """Choose among posts with no parent as the monitor does."""
+    row = db.execute(
+        """SELECT number, record, deleted FROM posts INDEXED BY sources
+           WHERE conversation_id = ?1 AND parent_id IS NULL ORDER BY id != ?1, created_at, id""",
+        (conversation_id,),
+    ).fetchone()
+    if row is None:
+        return Source()
+    post = Post.model_validate_json(row["record"]) if row["record"] else None
+    return Source(row["number"], post, bool(row["deleted"]))
+
+
+def keep_quote(db: Connection, source: Source) -> int | None:
+    """Keep a source's words until its post is deleted, and give the number that finds them."""
+    if source.post is None or source.deleted:
+        return None
+    words = source.number, source.post.text
+    known = db.execute("SELECT number FROM quotes WHERE post = ? AND text = ?", words).fetchone()
+    insert = "INSERT INTO quotes VALUES (NULL, ?, ?)"
+    return known[0] if known else db.execute(insert, words).lastrowid
+
+
+def read_quote(db: Connection, number: int | None) -> Quote | None:
+    """Give the words that were kept, unless their post has been deleted."""
+    row = db.execute(
+        """SELECT post, text, record FROM quotes JOIN posts ON posts.number = post
+           WHERE quotes.number = ? AND text IS NOT NULL""",
+        (number,),
+    ).fetchone()
+    return Quote(row["post"], row["text"], Post.model_validate_json(row["record"])) if row else None

@@ -1,0 +1,149 @@
+"""The desk's record of every verdict, and of which one stands on each claim.
+
+A verdict is never changed or removed. Only the claim that holds it changes, by a merge or a split,
+and a later one may correct it. `triage/standing.py` has the rules.
+"""
+
+from collections.abc import Iterable
+from sqlite3 import Connection, Row
+from typing import NamedTuple
+
+from rumourwatch.stream.desk.sources import Quote, Source, keep_quote, read_quote, source_of
+from rumourwatch.stream.triage.standing import standing
+from rumourwatch.stream.triage.verdicts import Verdict
+
+_MOST_SHOWN = 100
+
+
+class Judgement(NamedTuple):
+    """A verdict, with what its giver read."""
+
+    verdict: Verdict
+    quote: Quote | None
+    """The words that were judged: never a denial's, and none once they are deleted."""
+    conversations: int
+    is_corrected: bool
+
+    @property
+    def words(self) -> str | None:
+        """The claim that it is about, by preference in the checker's own words."""
+        return self.verdict.wording or (self.quote.text if self.quote else None)
+
+
+def add(db: Connection, verdict: Verdict, read: Source) -> None:
+    """Record a new verdict, with its claim's conversations and the source that was read."""
+    assert verdict.given_at is not None
+    values = verdict.model_dump() | {
+        "given_at": verdict.given_at.timestamp(),
+        "words": f"{verdict.wording or ''} {verdict.note or ''}".casefold(),
+        "record": verdict.to_json().decode(),
+    }
+    seen = "FROM conversations WHERE claim_id = :claim_id AND since <= coalesce(:revision, since)"
+    asserting = f"SELECT 1 {seen} AND id = :conversation_id AND attitude != 'denies'"
+    values["quote"] = keep_quote(db, read) if db.execute(asserting, values).fetchone() else None
+    db.execute(
+        """INSERT INTO verdicts VALUES (
+               :id, :claim_id, :verdict, :given_at, :words, :record, :conversation_id, :quote, 0, 0
+           )""",
+        values,
+    )
+    db.execute(f"INSERT INTO judged SELECT :id, id {seen}", values)
+
+
+def uncorrected(db: Connection, claim_id: str) -> list[Verdict]:
+    """List the verdicts that can stand on a claim. At a tie, the first listed is the later."""
+    rows = db.execute(
+        """SELECT record FROM verdicts JOIN claims ON claims.id = claim_id
+           WHERE claim_id = ? AND NOT is_corrected
+           ORDER BY has_reached_triage, verdicts.id IS NOT known_verdict, verdicts.rowid DESC""",
+        (claim_id,),
+    )
+    return [Verdict.model_validate_json(record) for [record] in rows]
+
+
+def follow_conversations(db: Connection, claim_id: str, ids: Iterable[str | None]) -> list[str]:
+    """Hand a claim the verdicts on some of its conversations, and list the claims that had them."""
+    holders: list[str] = []
+    for id in ids:
+        elsewhere = """conversation_id = ?2 AND claim_id != ?1
+            AND EXISTS (SELECT 1 FROM conversations WHERE id = ?2 AND claim_id = ?1)"""
+        rows = db.execute(f"SELECT claim_id FROM verdicts WHERE {elsewhere}", (claim_id, id))
+        holders += (holder for [holder] in rows)
+        db.execute(f"UPDATE verdicts SET claim_id = ?1 WHERE {elsewhere}", (claim_id, id))
+    return holders
+
+
+def follow_merge(db: Connection, claim_id: str, into: str) -> None:
+    """Hand all of one claim's verdicts to another."""
+    db.execute("UPDATE verdicts SET claim_id = ? WHERE claim_id = ?", (into, claim_id))
+
+
+def settle(db: Connection, *claim_ids: str) -> None:
+    """Decide which verdict stands on each claim. Call it after any change to verdicts.
+
+    One that triage has yet to hear of counts at once: it covers what was read, and closes the
+    claim unless something else is left to check.
+    """
+    for claim_id in claim_ids:
+        verdict = standing(uncorrected(db, claim_id))
+        values = {"id": None} | (verdict.model_dump() if verdict else {}) | {"claim_id": claim_id}
+        is_pending = db.execute(
+            "SELECT 1 FROM verdicts WHERE id = :id AND NOT has_reached_triage", values
+        ).fetchone()
+        if verdict:
+            db.execute(
+                """UPDATE verdicts SET is_corrected = 1
+                   WHERE claim_id = :claim_id AND finding != :verdict AND NOT is_corrected""",
+                values,
+            )
+        if is_pending:
+            db.execute(
+                """UPDATE conversations SET checked = 1 WHERE claim_id = :claim_id AND NOT checked
+                   AND since <= coalesce(:revision, since)
+                   AND id IN (SELECT conversation_id FROM judged WHERE verdict_id = :id)""",
+                values,
+            )
+        left = "EXISTS (SELECT 1 FROM conversations WHERE claim_id = :claim_id AND NOT checked)"
+        db.execute(
+            f"""UPDATE claims SET verdict_id = :id, has_news = {left if is_pending else 1}
+                WHERE id = :claim_id""",
+            values,
+        )
+
+
+def find(db: Connection, verdict_id: str | None) -> Judgement | None:
+    """Read one verdict."""
+    row = db.execute("SELECT * FROM verdicts WHERE id = ?", (verdict_id,)).fetchone()
+    return _judgement(db, row) if row else None
+
+
+def others(db: Connection, claim: Row) -> list[Judgement]:
+    """List a claim's latest verdicts but for the one that stands: those that agree first."""
+    rows = db.execute(
+        """SELECT * FROM verdicts WHERE claim_id = ? AND id IS NOT ?
+           ORDER BY is_corrected, given_at DESC LIMIT ?""",
+        (claim["id"], claim["verdict_id"], _MOST_SHOWN),
+    )
+    return [_judgement(db, row) for row in rows.fetchall()]
+
+
+def _judgement(db: Connection, row: Row) -> Judgement:
+    [count] = db.execute(
+        "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)
+    ).fetchone()
+    quote = read_quote(db, row["quote"]) or _another_quote(db, row)
+    verdict = Verdict.model_validate_json(row["record"])
+    return Judgement(verdict, quote, count, bool(row["is_corrected"]))
+
+
+def _another_quote(db: Connection, verdict: Row) -> Quote | None:
+    """Find a source that was judged with the one that is gone, and has not been edited since."""
+    rows = db.execute(
+        """SELECT id FROM judged JOIN conversations ON id = conversation_id
+           WHERE verdict_id = ?1 AND claim_id = ?2 AND checked AND attitude != 'denies'
+           AND since <= coalesce(json_extract(?3, '$.revision'), since)
+           ORDER BY id IS NOT ?4, attitude, since, id""",
+        (verdict["id"], verdict["claim_id"], verdict["record"], verdict["conversation_id"]),
+    )
+    sources = (source_of(db, id) for [id] in rows)
+    return next((Quote(s.number, s.post.text, s.post) for s in sources if s.post), None)

@@ -1,0 +1,45 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.desk import LocalDesk
+from tests.newsroom import BRIDGE, UNRELATED
+
+
+@pytest.fixture
+def desk(model, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old")) as db:
+        db.executescript(Path(__file__).with_name("desk-format-1-merged.sql").read_text("utf-8"))
+    return LocalDesk(model, tmp_path / "old")
+
+
+def notes(desk):
+    return {row["judged_text"]: row["note"] for row in desk.sheet("csv") if row["verdict"]}
+
+
+def test_every_verdict_and_line_of_format_1_is_shown(desk):
+    noor = desk.editor("Noor")
+    assert noor.get("/audit").text.count("Noor</bdi></b>") == 8
+    assert UNRELATED[0] in noor.get("/audit").text
+    for conversation_id, note in ("a", "Promoter"), ("tax", "Hasty"), ("cheese", "Laboratory"):
+        assert note in noor.get(f"/claims/{desk.claim_of(conversation_id)}").text
+        assert noor.queue(f"view=all&q={note}") == [desk.claim_of(conversation_id)]
+    assert "Corrected: true" in noor.get(f"/claims/{desk.claim_of('tax')}").text
+    assert len(desk.reviews()) == 3
+    assert "The mayor did it" not in notes(desk)  # The words that were judged had not been kept.
+
+
+def test_decisions_that_waited_in_format_1_reach_triage(desk):
+    desk.deliver()
+    assert notes(desk)[UNRELATED[4]] == "Unsent"
+    assert set(desk.editor().queue()) == {desk.claim_of("striker"), desk.claim_of("cheese")}
+
+
+def test_a_merge_of_format_1_splits_with_both_verdicts(desk):
+    desk.editor().act(desk.claim_of("a"), "split", conversation="singer")
+    desk.deliver()
+    assert (notes(desk)[BRIDGE], notes(desk)[UNRELATED[0]]) == ("Harbourmaster", "Promoter")
+    assert desk.link._triage.register.claims[desk.claim_of("singer")].verdict.note == "Promoter"
+    assert desk.claim_of("singer") not in desk.editor().queue()
