@@ -32,7 +32,7 @@ class Card:
     claim: Row
     alert: dict[str, Any]
     judgement: Judgement | None
-    """The verdict that stands. It does so until it is corrected, whatever becomes of the posts."""
+    """The latest verdict. It stands until the next, whatever becomes of the posts."""
     headline: Headline
 
     @property

@@ -15,10 +15,10 @@ from rumourwatch.stream.desk import verdicts
 from rumourwatch.stream.desk.cards import Card, card
 from rumourwatch.stream.desk.verdicts import Judgement
 from rumourwatch.stream.settings import Settings
-from rumourwatch.stream.triage.verdicts import is_web_address
+from rumourwatch.stream.triage.verdicts import Verdict, is_web_address
 
 _RATINGS = {"false": 1, "unverified": 2, "true": 3}
-_RATED = "claims JOIN verdicts ON verdicts.id = verdict_id WHERE finding != 'not_a_rumour'"
+_RATED = f"{verdicts.HELD} WHERE finding != 'not_a_rumour' AND {verdicts.STANDS}"
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ROUNDED = re.compile(r"\d{12,}|\d+e\d+|0\d+", re.IGNORECASE)
 
@@ -35,7 +35,7 @@ def claim_reviews(db: Connection, settings: Settings) -> bytes:
 def without_words(db: Connection) -> list[str]:
     """List the claims whose verdict ClaimReview leaves out, having nothing left to quote."""
     rows = db.execute(
-        f"SELECT claims.id, verdict_id FROM {_RATED} AND json_extract(record, '$.wording') IS NULL"
+        f"SELECT claims.id, verdicts.id FROM {_RATED} AND json_extract(record, '$.wording') IS NULL"
     )
     found = ((id, verdicts.find(db, verdict_id)) for id, verdict_id in rows.fetchall())
     return [id for id, judgement in found if judgement and not judgement.words]
@@ -45,7 +45,7 @@ def claims_csv(db: Connection, _: Settings) -> bytes:
     """List every claim, with verdicts, suggestions and estimates each in their own columns."""
     headings = """claim_id status reason priority last_active text link conversations posts
         verdict verdict_by verdict_at wording note evidence
-        suggested_not_a_verdict model_estimate taken_by verdict_state judged_text other_notes"""
+        suggested_not_a_verdict model_estimate taken_by verdict_state judged_text other_verdicts"""
     rows = db.execute("SELECT id FROM claims WHERE merged_into IS NULL ORDER BY rank DESC")
     cards = filter(None, (card(db, id) for [id] in rows.fetchall()))
     return _sheet(headings.split(), (_claim_row(db, own) for own in cards))
@@ -103,7 +103,7 @@ EXPORTS = {
 
 
 def _rated(db: Connection) -> Iterator[Judgement]:
-    rows = db.execute(f"SELECT verdict_id FROM {_RATED} ORDER BY rank DESC").fetchall()
+    rows = db.execute(f"SELECT verdicts.id FROM {_RATED} ORDER BY rank DESC").fetchall()
     return filter(None, (verdicts.find(db, id) for [id] in rows))
 
 
@@ -142,24 +142,24 @@ def _claim_row(db: Connection, own: Card) -> list[object]:
     claim, source, verdict = own.claim, own.source.post, own.verdict
     status = "open" if claim["is_open"] else "resolved" if verdict else claim["status"]
     judged: list[object] = [None] * 6
-    quote, notes = own.judgement.quote if own.judgement else None, []
+    quote, others = own.judgement.quote if own.judgement else None, []
     if verdict and verdict.given_at:
         judged = [verdict.verdict, verdict.by, _time(verdict.given_at.timestamp())]
         judged += verdict.wording, verdict.note, " ".join(verdict.evidence)
-        agreeing = (each.verdict for each in verdicts.others(db, claim) if not each.is_corrected)
-        notes = [
-            f"{v.by or 'Somebody'}: {v.note}"
-            for v in agreeing
-            if v.note not in (None, verdict.note)
-        ]
+        others = [_in_a_line(each) for each in verdicts.all_standing(db, claim)[1:]]
     return [
         *(claim["id"], status, claim["reason"], claim["priority"], _time(claim["active_at"])),
         *((source.text, source.permalink) if source else (None, None)),
         *(claim["exact_conversations"], claim["exact_posts"], *judged),
         claim["suggestion"] if claim["is_open"] else None,
         *(own.alert["assessment"]["label"], claim["taken_by"], own.verdict_state),
-        *(quote.text if quote else None, "\n".join(dict.fromkeys(notes)) or None),
+        *(quote.text if quote else None, "\n".join(others) or None),
     ]
+
+
+def _in_a_line(verdict: Verdict) -> str:
+    parts = verdict.wording and f"\u201c{verdict.wording}\u201d", verdict.note, *verdict.evidence
+    return " ".join(filter(None, [f"{verdict.by or 'Somebody'}:", *parts]))
 
 
 def _time(at: float) -> str:

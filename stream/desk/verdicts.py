@@ -13,6 +13,15 @@ from rumourwatch.stream.triage.standing import standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 _MOST_SHOWN = 100
+STANDS = """(NOT is_corrected AND (verdicts.id = claims.verdict_id OR NOT EXISTS (
+    SELECT 1 FROM verdicts later WHERE later.claim_id = verdicts.claim_id
+    AND later.given_at >= verdicts.given_at AND later.id != verdicts.id AND (
+        coalesce(later.conversation_id = verdicts.conversation_id, 1) OR EXISTS (
+            SELECT 1 FROM judged WHERE judged.verdict_id = later.id
+            AND judged.conversation_id = verdicts.conversation_id)))))"""
+"""For a query on `HELD`: nobody has judged a verdict's words since. A merge can leave several."""
+HELD = "verdicts JOIN claims ON claims.id = claim_id"
+_JUDGEMENTS = f"SELECT verdicts.*, {STANDS} AS stands FROM {HELD}"
 
 
 class Judgement(NamedTuple):
@@ -22,7 +31,9 @@ class Judgement(NamedTuple):
     quote: Quote | None
     """The words that were judged: never a denial's, and none once they are deleted."""
     conversations: int
+    stands: bool
     is_corrected: bool
+    """A later verdict has another finding. If it neither stands nor is this, it was confirmed."""
 
     @property
     def words(self) -> str | None:
@@ -53,8 +64,7 @@ def add(db: Connection, verdict: Verdict, read: Source) -> None:
 def uncorrected(db: Connection, claim_id: str) -> list[Verdict]:
     """List the verdicts that can stand on a claim. At a tie, the first listed is the later."""
     rows = db.execute(
-        """SELECT record FROM verdicts JOIN claims ON claims.id = claim_id
-           WHERE claim_id = ? AND NOT is_corrected
+        f"""SELECT record FROM {HELD} WHERE claim_id = ? AND NOT is_corrected
            ORDER BY has_reached_triage, verdicts.id IS NOT known_verdict, verdicts.rowid DESC""",
         (claim_id,),
     )
@@ -113,18 +123,24 @@ def settle(db: Connection, *claim_ids: str) -> None:
 
 def find(db: Connection, verdict_id: str | None) -> Judgement | None:
     """Read one verdict."""
-    row = db.execute("SELECT * FROM verdicts WHERE id = ?", (verdict_id,)).fetchone()
+    row = db.execute(f"{_JUDGEMENTS} WHERE verdicts.id = ?", (verdict_id,)).fetchone()
     return _judgement(db, row) if row else None
 
 
 def others(db: Connection, claim: Row) -> list[Judgement]:
-    """List a claim's latest verdicts but for the one that stands: those that agree first."""
+    """List a claim's verdicts but for its foremost: any that stand beside it, then the latest."""
     rows = db.execute(
-        """SELECT * FROM verdicts WHERE claim_id = ? AND id IS NOT ?
-           ORDER BY is_corrected, given_at DESC LIMIT ?""",
+        f"""{_JUDGEMENTS} WHERE claim_id = ? AND verdicts.id IS NOT ?
+            ORDER BY stands DESC, given_at DESC LIMIT ?""",
         (claim["id"], claim["verdict_id"], _MOST_SHOWN),
     )
     return [_judgement(db, row) for row in rows.fetchall()]
+
+
+def all_standing(db: Connection, claim: Row) -> list[Verdict]:
+    """List the verdicts that stand on a claim, the foremost first."""
+    found = filter(None, [find(db, claim["verdict_id"]), *others(db, claim)])
+    return [each.verdict for each in found if each.stands]
 
 
 def _judgement(db: Connection, row: Row) -> Judgement:
@@ -133,7 +149,7 @@ def _judgement(db: Connection, row: Row) -> Judgement:
     ).fetchone()
     quote = read_quote(db, row["quote"]) or _another_quote(db, row)
     verdict = Verdict.model_validate_json(row["record"])
-    return Judgement(verdict, quote, count, bool(row["is_corrected"]))
+    return Judgement(verdict, quote, count, bool(row["stands"]), bool(row["is_corrected"]))
 
 
 def _another_quote(db: Connection, verdict: Row) -> Quote | None:

@@ -86,7 +86,7 @@ def claim(claim_id: str) -> str:
             sources=_digest_of_sources(db, claim_id),
             trail=audit.of_claim(db, claim_id),
             other_verdicts=verdicts.others(db, own.claim),
-            draft=verdict_form.contents(db, own.verdict, g.who, refused),
+            draft=verdict_form.contents(db, own.claim, g.who, refused),
             draft_keys=cards.merged_into(db, claim_id),
             **_common(db),
         )

@@ -1,7 +1,7 @@
 """What the verdict form starts with, so that saving it drops nothing unseen."""
 
-from collections.abc import Mapping
-from sqlite3 import Connection
+from collections.abc import Mapping, Sequence
+from sqlite3 import Connection, Row
 
 from rumourwatch.stream.desk import verdicts
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -15,30 +15,28 @@ def typed_in(form: Mapping[str, str], *names: str) -> dict[str, str]:
     return {name: value for name, value in typed.items() if value}
 
 
-def contents(
-    db: Connection, standing: Verdict | None, who: str, refused: Mapping[str, str]
-) -> dict[str, str]:
-    """Start from the standing verdict, and add what was typed into a form that was refused.
+def contents(db: Connection, claim: Row, who: str, refused: Mapping[str, str]) -> dict[str, str]:
+    """Start from the standing verdicts, and add what was typed into a form that was refused.
 
     If another verdict has come since that form was opened, its links are kept beside those typed.
     """
-    fields = _from_verdict(standing, who)
+    fields = _from_verdicts(verdicts.all_standing(db, claim), who)
     if not refused:
         return fields
     typed, replaces = typed_in(refused, *FIELDS), refused.get("replaces") or None
-    if replaces == (standing.id if standing else None):
+    if replaces == claim["verdict_id"]:
         return typed
     earlier = verdicts.find(db, replaces)
-    untouched = _from_verdict(earlier.verdict if earlier else None, who)
+    untouched = _from_verdicts([earlier.verdict] if earlier else [], who)
     typed = {name: value for name, value in typed.items() if value != untouched.get(name)}
     links = f"{fields.get('evidence', '')} {typed.get('evidence', '')}".split()
     return fields | typed | {"evidence": "\n".join(dict.fromkeys(links))}
 
 
-def _from_verdict(verdict: Verdict | None, who: str) -> dict[str, str]:
+def _from_verdicts(standing: Sequence[Verdict], who: str) -> dict[str, str]:
     """A colleague's note stays theirs, and on the page."""
-    if verdict is None:
-        return {}
-    note = verdict.note if verdict.by == who else None
-    evidence = "\n".join(verdict.evidence)
-    return {"wording": verdict.wording or "", "note": note or "", "evidence": evidence}
+    return {
+        "wording": next((each.wording for each in standing if each.wording), ""),
+        "note": next((each.note for each in standing if each.note and each.by == who), ""),
+        "evidence": "\n".join(dict.fromkeys(link for each in standing for link in each.evidence)),
+    }

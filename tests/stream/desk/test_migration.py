@@ -27,7 +27,7 @@ def test_every_verdict_and_line_of_format_1_is_shown(desk):
         assert note in noor.get(f"/claims/{desk.claim_of(conversation_id)}").text
         assert noor.queue(f"view=all&q={note}") == [desk.claim_of(conversation_id)]
     assert "Corrected: true" in noor.get(f"/claims/{desk.claim_of('tax')}").text
-    assert len(desk.reviews()) == 3
+    assert len(desk.reviews()) == 4  # The merge had hidden one.
     assert "The mayor did it" not in notes(desk)  # The words that were judged had not been kept.
 
 

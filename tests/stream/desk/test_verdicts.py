@@ -63,12 +63,13 @@ def test_two_merged_verdicts_both_stay_and_come_back_in_a_split(desk, triage, ti
     noor.act(desk.claim_of("other"), "verdict", verdict="false", note="Promoter")
     noor.merge(desk.claim_of("other"), desk.claim_of("cars"))
     triage()
-    verdicts, history = page_of(desk, "cars").split('id="history"')[0], page_of(desk, "cars")
+    history, verdicts = page_of(desk, "cars").split('id="standing"')
     assert "Harbourmaster" in verdicts
     assert history.count("gave a verdict") == 2
+    assert set(published(desk)) == {BRIDGE_CARS, SINGER}
     for note in "Harbourmaster", "Promoter":
         assert noor.queue(f"view=all&q={note}") == [desk.claim_of("cars")]
-    assert [row["other_notes"] for row in desk.sheet("csv") if row["verdict"]] == [
+    assert [row["other_verdicts"] for row in desk.sheet("csv") if row["verdict"]] == [
         "Noor: Harbourmaster"
     ]
     noor.act(desk.claim_of("cars"), "split", conversation=ticked)
@@ -77,6 +78,18 @@ def test_two_merged_verdicts_both_stay_and_come_back_in_a_split(desk, triage, ti
         assert noor.queue() == [desk.claim_of("a")]
         assert all("gave a verdict" in page_of(desk, id) for id in ("cars", "other"))
         desk.deliver()
+
+
+def test_a_verdict_on_a_merged_claim_starts_from_both_of_its_own_and_replaces_them(desk):
+    noor, links = desk.editor(), ["https://example.org/cars", "https://example.org/other"]
+    noor.act(desk.claim_of("cars"), "verdict", verdict="false", wording="W", evidence=links[0])
+    noor.act(desk.claim_of("other"), "verdict", verdict="false", evidence=links[1])
+    noor.merge(desk.claim_of("cars"), desk.claim_of("other"))
+    page = page_of(desk, "cars")
+    assert (field(page, "wording"), sorted(field(page, "evidence").split())) == ("W", links)
+    noor.act(desk.claim_of("cars"), "verdict", verdict="false", wording="Both")
+    assert published(desk) == ["Both"]
+    assert page_of(desk, "cars").count("Confirmed: false") == 2
 
 
 def test_a_corrected_verdict_does_not_come_back_in_a_split(desk, triage):
