@@ -1,7 +1,7 @@
 """Which posts make their conversation worth following."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
@@ -54,6 +54,19 @@ class Selection:
 def account_name(handle: str) -> str:
     """Spell a handle without its @ or u/, or capitals."""
     return handle.casefold().removeprefix("@").removeprefix("/").removeprefix("u/")
+
+
+def alternatives(terms: Iterable[str], room: int) -> Iterator[str]:
+    """Join terms with OR, into as many queries as it takes for each to fit."""
+    query = ""
+    for term in terms:
+        if len(term) > room:
+            raise SettingsError(f"track: {term:.40}... is too long to search for; shorten it")
+        if len(longer := f"{query} OR {term}" if query else term) > room:
+            yield query
+            longer = term
+        query = longer
+    yield query
 
 
 def _folded(text: str) -> str:

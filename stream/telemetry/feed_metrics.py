@@ -24,6 +24,7 @@ GAP_SECONDS = _counter("gap_seconds", "The length of those stretches.")
 VISITS = _counter("visits", "Conversations fetched.", "outcome")
 
 CONNECTED = _gauge("connected", "1 while the platform answers.")
+SILENT = _gauge("silent", "1 while the platform answers, but has given no post for too long.")
 LAG = _gauge("lag_seconds", "The age of the stored cursor: all before it is safe.")
 VISITS_DUE = _gauge("visits_due", "Conversations that wait to be fetched.")
 
@@ -37,7 +38,7 @@ def start(platform: str, causes: tuple[str, ...] = ()) -> None:
             RECONNECTS.labels(platform, cause)
         for outcome in "fetched", "failed":
             VISITS.labels(platform, outcome)
-        for metric in RATE_LIMITS, GAPS, GAP_SECONDS, CONNECTED, LAG, VISITS_DUE:
+        for metric in RATE_LIMITS, GAPS, GAP_SECONDS, CONNECTED, SILENT, LAG, VISITS_DUE:
             metric.labels(platform)
 
 

@@ -64,9 +64,11 @@ class Connection:
                 if isinstance(error, RefusalError) and not self._has_worked.is_set():
                     raise
                 cause, detail = _explain(error)
+                least = error.wait if isinstance(error, InterruptionError) else 0
             was_steady = self.trouble is None and time.monotonic() - began > _STEADY_SECONDS
             failures = 0 if was_steady else failures + 1
-            self.trouble, wait = f"{name} is not connected: {detail}", back_off(failures)
+            self.trouble = f"{name} is not connected: {detail}"
+            wait = max(back_off(failures), least)
             feed_metrics.RECONNECTS.labels(name, cause).inc()
             log.warning("%s; trying again in %.0f s", self.trouble, wait)
             await asyncio.sleep(wait)

@@ -22,6 +22,7 @@ from rumourwatch.stream.storage import Storage
 from rumourwatch.stream.telemetry import feed_metrics
 from rumourwatch.stream.telemetry.server import Health
 from rumourwatch.stream.watch.connection import Connection, Visited
+from rumourwatch.stream.watch.silence import Silence
 from rumourwatch.stream.watch.sinks import Sink
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Follower:
         )
         self._inbox: asyncio.Queue[Page | Visited] = asyncio.Queue(_QUEUED)
         self._connection = Connection(feed, self._inbox)
+        self.silence = Silence(feed.name, settings)
         self._cursor = self._ledger.cursor
         self._scrubbed = self._expired = 0.0
         self.counts: Counter[Fate] = Counter()
@@ -112,8 +114,12 @@ class Follower:
         self._intake.counts.clear()
         for reject in (result for result in results if isinstance(result, Reject)):
             log.warning("Rejected a record from %s: %s", reject.place, reject.cause)
-        for visited in (entry for entry in batch if isinstance(entry, Visited)):
-            visited.is_safe.set()
+        for entry in batch:
+            if isinstance(entry, Visited):
+                entry.is_safe.set()
+            else:
+                self.silence.hear(entry)
+        self.silence.check(is_connected=self._connection.trouble is None)
 
     def _take(self, batch: list[Page | Visited]) -> Iterator[Result]:
         intake, name = self._intake, self._feed.name

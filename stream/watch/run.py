@@ -132,7 +132,7 @@ class Watch:
         log.info("Metrics at http://%s:%d/metrics", settings.metrics_host, port)
         follower = Follower(feed, sink, storage, settings)
         if desk:
-            desk.trouble = lambda: follower.trouble
+            desk.trouble = lambda: follower.trouble or follower.silence.trouble
         else:  # Or it would pass for a worker.
             REGISTRY.unregister(metrics.READY)
         if self.skip_missed:

@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from xml.sax.saxutils import escape
 
 from aiohttp import BasicAuth, web
 
@@ -16,16 +17,18 @@ def name_of(entry):
     return f"{'t1' if entry.parent else 't3'}_k{entry.serial:x}"
 
 
-def thing(entry):
+def thing(entry, is_raw=False):
+    """Text is escaped, unless the request had raw_json=1."""
+    text = entry.text if is_raw else escape(entry.text)
     kind, _, id = name_of(entry).partition("_")
     data = {"id": id, "author": entry.author, "created_utc": float(int(entry.at))}
     data["edited"] = entry.edited_at or False
     gone = "[deleted]" if entry.is_deleted else "[removed]" * entry.is_hidden
     if entry.parent:
         data |= {"link_id": name_of(entry.root), "parent_id": name_of(entry.parent), "replies": ""}
-        data["body"] = gone or entry.text
+        data["body"] = gone or text
     else:
-        data |= {"title": entry.text, "selftext": gone, "is_self": True}
+        data |= {"title": text, "selftext": gone, "is_self": True}
         categories = {"[deleted]": "deleted", "[removed]": "automod_filtered"}
         data["removed_by_category"] = categories.get(gone)
     return {"kind": kind, "data": data}
@@ -87,6 +90,8 @@ class Reddit(Server):
             return web.Response(text='{"kind": "Lis', content_type="application/json")
         if request.match_info.get("subreddits") == "private":
             return web.json_response({"reason": "private"}, status=403)
+        if len(request.query.get("q", "")) > 512:  # It is dropped, as if none were given.
+            return web.json_response(listing([]))
         words = "|".join(re.findall(r'"(.*?)"', request.query.get("q", "")))
         author, kind = request.match_info.get("author"), request.match_info.get("kind")
         found = [
@@ -99,7 +104,7 @@ class Reddit(Server):
         start = names.index(request.query["after"]) + 1 if "after" in request.query else 0
         end = start + min(int(request.query["limit"]), 100)
         after = names[end - 1] if end < len(names) else None
-        return web.json_response(listing([*map(thing, found[start:end])], after))
+        return web.json_response(listing([thing(e, True) for e in found[start:end]], after))
 
     async def thread(self, request):
         self._require_token(request)
@@ -109,16 +114,18 @@ class Reddit(Server):
             comments = listing([self._with_replies(top, 1)])
         else:
             comments = self._replies(source, 1)
-        return web.json_response([listing([thing(source)]), comments or listing([])])
+        return web.json_response([listing([thing(source, True)]), comments or listing([])])
 
     async def info(self, request):
         self._require_token(request)
         names = request.query["id"].split(",")
         assert len(names) <= 100
-        return web.json_response(listing([thing(e) for e in self.entries if name_of(e) in names]))
+        return web.json_response(
+            listing([thing(e, True) for e in self.entries if name_of(e) in names])
+        )
 
     def _with_replies(self, entry, depth):
-        shown = thing(entry)
+        shown = thing(entry, True)
         shown["data"]["replies"] = self._replies(entry, depth + 1)
         return shown
 
@@ -135,6 +142,7 @@ class Reddit(Server):
         return listing(children) if children else ""
 
     def _require_token(self, request):
+        assert request.query["raw_json"] == "1"
         assert "(by /u/desk)" in request.headers["User-Agent"]
         if request.headers["Authorization"].removeprefix("bearer ") not in self._tokens:
             raise web.HTTPUnauthorized(headers={"www-authenticate": 'Bearer error="invalid_token"'})

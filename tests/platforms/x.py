@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import time
 from datetime import datetime
 from html import escape
 from itertools import count
@@ -10,6 +11,20 @@ from itertools import count
 from aiohttp import web
 
 from tests.platforms.world import TOKEN, Server, iso
+
+TOO_MANY_CONNECTIONS = {
+    "title": "ConnectionException",
+    "detail": "No more connections are allowed to this stream.",
+    "connection_issue": "TooManyConnections",
+    "type": "https://api.x.com/2/problems/streaming-connection",
+}
+
+
+def renamed(payload):
+    """Spell a payload as the newer endpoints do, with "post" for "tweet" in every field's name."""
+    if isinstance(payload, dict):
+        return {name.replace("tweet", "post"): renamed(value) for name, value in payload.items()}
+    return [*map(renamed, payload)] if isinstance(payload, list) else payload
 
 
 def number(entry, version=0):
@@ -55,7 +70,7 @@ class X(Server):
     platform = "x"
 
     def __init__(self):
-        self._ids = count(2)
+        self._ids, self._is_streaming = count(2), False
         self.rules = [{"id": "1", "value": '"cricket"', "tag": "the sports desk's"}]
         super().__init__()
 
@@ -90,6 +105,9 @@ class X(Server):
 
     async def subscribe(self, request):
         assert self.is_signed(request)
+        if self._is_streaming:  # An app may have one connection, whatever its requests left.
+            headers = self.limit_headers(time.time() + 889) | {"x-rate-limit-remaining": "48"}
+            return web.json_response(TOO_MANY_CONNECTIONS, status=429, headers=headers)
         response, start = web.StreamResponse(), len(self.events)
         await response.prepare(request)
 
@@ -105,7 +123,11 @@ class X(Server):
             frame = {"data": data, "includes": includes([entry]), "matching_rules": rules}
             return [json.dumps(frame).encode()] if rules and operation != "delete" else []
 
-        await self.stream(request, send, frames, start, lambda: response.write(b"\r\n"))
+        self._is_streaming = True
+        try:
+            await self.stream(request, send, frames, start, lambda: response.write(b"\r\n"))
+        finally:
+            self._is_streaming = False
         return response
 
     async def search(self, request):
@@ -124,7 +146,7 @@ class X(Server):
         meta = {"result_count": len(page)}
         meta |= {"next_token": str(page[-1].serial)} if len(found) > len(page) else {}
         data = {"data": [*map(tweet, page)], "includes": includes(page)} if page else {}
-        return web.json_response(data | {"meta": meta})
+        return web.json_response(renamed(data) | {"meta": meta})
 
     async def look_up(self, request):
         assert self.is_signed(request)

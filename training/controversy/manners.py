@@ -8,7 +8,7 @@ from protego import Protego
 from yarl import URL
 
 from rumourwatch.inference.errors import PageError
-from rumourwatch.stream.feeds.live.web import seconds_until
+from rumourwatch.stream.feeds.live.limits import seconds_until
 from rumourwatch.stream.pages.fetcher import Fetched, Fetcher, StatusError
 
 _NAME = "rumourwatch"

@@ -57,6 +57,8 @@ class Bluesky(Feed):
             yield Page()
             is_first = True
             async for frame in frames:
+                if not frame:
+                    continue
                 item, at = _read(frame)
                 if at and is_first and cursor and at > cursor + _LONGEST_LULL_SECONDS:
                     yield Page(gap=Gap(at - cursor, "Jetstream keeps only 36 hours"))

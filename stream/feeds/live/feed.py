@@ -1,5 +1,6 @@
 """What `watch` asks of each platform's client."""
 
+import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
@@ -36,11 +37,11 @@ class Page(NamedTuple):
 
 
 class InterruptionError(Exception):
-    """A connection has ended in a way that will pass."""
+    """A connection has ended in a way that will pass, after `wait` seconds at the soonest."""
 
-    def __init__(self, cause: Cause, detail: str) -> None:
+    def __init__(self, cause: Cause, detail: str, wait: float = 0) -> None:
         super().__init__(detail)
-        self.cause = cause
+        self.cause, self.wait = cause, wait
 
 
 class CredentialsError(FeedError):
@@ -78,3 +79,23 @@ async def with_cursors(pages: AsyncIterator[Page], since: float) -> AsyncIterato
         since = now if has_no_backlog else min(max([since, *times]), now)
         yield page._replace(cursor=since)
         asked = time.monotonic()
+
+
+async def merged(streams: Sequence[AsyncIterator[Page]], since: float) -> AsyncIterator[Page]:
+    """Yield several streams' pages under the earliest of their cursors, until one of them ends."""
+    cursors = dict.fromkeys(streams, since)
+    reads = {asyncio.ensure_future(anext(stream, None)): stream for stream in streams}
+    try:
+        while True:
+            done, _ = await asyncio.wait(reads, return_when=asyncio.FIRST_COMPLETED)
+            for read in done:
+                if (page := read.result()) is None:
+                    return
+                stream = reads.pop(read)
+                cursors[stream] = page.cursor or cursors[stream]
+                yield page._replace(cursor=min(cursors.values()))
+                reads[asyncio.ensure_future(anext(stream, None))] = stream
+    finally:
+        for read in reads:
+            read.cancel()
+        await asyncio.gather(*reads, return_exceptions=True)

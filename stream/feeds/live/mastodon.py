@@ -1,39 +1,44 @@
-"""Mastodon: one server's public timeline. That leaves replies out, so threads are visited."""
+"""Mastodon: one server's timelines. They leave replies out, so threads are visited."""
 
+import asyncio
+import logging
 import random
 import time
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
+from math import inf
 from typing import Any
 from urllib.parse import quote
 
 from aiohttp import ClientSession
-from pydantic import AliasPath, BaseModel, Field
 from yarl import URL
 
 from rumourwatch.inference.errors import FeedError, RecordError, SettingsError
-from rumourwatch.inference.records import require_object, validate
-from rumourwatch.stream.feeds.live.feed import Feed, Gap, Page, with_cursors
+from rumourwatch.inference.records import parse_json, require_object, validate
+from rumourwatch.stream.feeds.live.feed import (
+    Feed,
+    Gap,
+    InterruptionError,
+    Page,
+    merged,
+    with_cursors,
+)
+from rumourwatch.stream.feeds.live.limits import cause_in
+from rumourwatch.stream.feeds.live.mastodon_timelines import Planner, Server
 from rumourwatch.stream.feeds.live.web import Api, RefusalError
-from rumourwatch.stream.feeds.platforms.items import Removal, Sighting, each_of, seen_now
+from rumourwatch.stream.feeds.platforms.items import Item, Removal, Sighting, each_of, seen_now
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
 from rumourwatch.stream.feeds.platforms.payloads import read_record
 from rumourwatch.stream.intake.visits import Visit
 from rumourwatch.stream.settings import Settings
+
+log = logging.getLogger(__name__)
 
 _OVERLAP_SECONDS = 60
 """A status from another server is dated before it arrives."""
 _LONGEST_FILL_SECONDS = 3 * 3600
 """At 40 a request, a busy timeline is read only a few times as quickly as it grows."""
 _MOST_CHECKED = 10
-
-
-class _Server(BaseModel):
-    domain: str = ""
-    streaming: str | None = Field(
-        None, validation_alias=AliasPath("configuration", "urls", "streaming")
-    )
 
 
 class Mastodon(Feed):
@@ -50,30 +55,26 @@ class Mastodon(Feed):
             )
         self._base, token = URL(settings.mastodon_url), settings.mastodon_token.get_secret_value()
         self._api = Api(session, self.name, str(self._base), settings.silence_seconds, token)
+        anonymous = Api(session, self.name, str(self._base), settings.silence_seconds)
+        self._planner = Planner(self._api, anonymous, self.selection)
         self._statuses = Statuses(settings.mastodon_server)
 
     async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
-        """Fill most of a gap before connecting, so that the stream does not lie unread."""
-        address, now = await self._meet_server(), time.time()
+        """Ask at each connection what the server allows, and read that."""
+        server, now = validate(Server, await self._api.get("/api/v2/instance")), time.time()
+        self.selection, streamed, polled = await self._planner.plan(server)
         if cursor and (lost := now - _LONGEST_FILL_SECONDS - cursor) > 0:
             cursor += lost
             yield Page(cursor=cursor, gap=Gap(lost, "only three hours of a timeline are fetched"))
-        if cursor:
-            async for page in self._fill(cursor):
-                cursor = page.cursor
-                yield page
-        async with self._api.socket(address) as frames:
-            connected = time.time()
-            async for page in self._fill(cursor or now):
-                yield page
-            pages = (Page(list(read_record(frame, self._statuses))) async for frame in frames)
-            async for page in with_cursors(pages, connected):
-                yield page
+        streams = [self._stream(self._address(server), streamed, cursor, now)] if streamed else []
+        streams += [self._poll(polled, cursor or now)] if polled else []
+        async for page in streams[0] if len(streams) == 1 else merged(streams, cursor or now):
+            yield page
 
     async def visit(self, visits: Sequence[Visit]) -> Page:
         """Fetch a status with all above and below it, and ask after known ones that are missing."""
         id, prefix = visits[0].conversation_id, self._statuses.prefix
-        if (status := await self._status(id)) is None:
+        if (status := await self._find(self._path(id))) is None:
             return Page([_absence(id)])
         fields = require_object(await self._api.get(f"{self._path(id)}/context"))
         above = fields.get("ancestors") or []
@@ -82,39 +83,75 @@ class Mastodon(Feed):
         shown = {item.id for item in items if isinstance(item, Sighting)}
         missing = [known for known in visits[0].post_ids - shown if known.startswith(prefix)]
         for known in random.sample(missing, min(len(missing), _MOST_CHECKED)):
-            if await self._status(known) is None:
+            if await self._find(self._path(known)) is None:
                 items.append(_absence(known))
         return Page(items)
 
-    async def _fill(self, since: float) -> AsyncIterator[Page]:
-        after = str(int((since - _OVERLAP_SECONDS) * 1000) << 16)
+    async def _stream(
+        self, address: URL, timelines: dict[str, dict[str, str]], cursor: float | None, now: float
+    ) -> AsyncIterator[Page]:
+        """Fill most of a gap before connecting, so that the stream does not lie unread."""
+        if cursor:
+            async for page in self._fill([*timelines], cursor):
+                cursor = page.cursor or cursor
+                yield page
+        first, *others = timelines.values()
+        requests = ({"type": "subscribe"} | each for each in others)
+        async with self._api.socket(address.with_query(first), requests) as frames:
+            connected = time.time()
+            async for page in self._fill([*timelines], cursor or now):
+                yield page
+            async for page in with_cursors((self._page(f) async for f in frames), connected):
+                yield page
+
+    async def _poll(self, paths: list[str], cursor: float) -> AsyncIterator[Page]:
+        while True:
+            async for page in self._fill(paths, cursor):
+                cursor = page.cursor or cursor
+                yield page
+            await asyncio.sleep(self._settings.poll_seconds)
+
+    async def _fill(self, paths: list[str], since: float) -> AsyncIterator[Page]:
+        """Read timelines in turn. The cursor moves only with the last, and not past any other."""
+        began = time.time() if len(paths) > 1 else inf
+        for path in paths:
+            async for items, reached in self._read_on(path, since):
+                yield Page(items, min(reached, began) if path == paths[-1] else None)
+
+    async def _read_on(self, path: str, since: float) -> AsyncIterator[tuple[list[Item], float]]:
+        after = int((since - _OVERLAP_SECONDS) * 1000) << 16
         while True:
             asked = time.time()
-            found = await self._api.get("/api/v1/timelines/public", min_id=after, limit=40)
+            found = await self._find(path, min_id=str(after), limit=40)
+            if found is None:  # An account has gone, and must not stop the other timelines.
+                log.warning("%s no longer has %s", self._base.host, path)
+                found = []
             if not isinstance(found, list):
                 raise RecordError("invalid", "the timeline is not a list")
             items = list(each_of(reversed(found), self._statuses.read_status))
             ids = [str(status.get("id")) for status in found if isinstance(status, dict)]
-            newest = max([int(after), *(int(id) for id in ids if id.isdecimal())])
-            if newest == int(after):
-                yield Page(items, asked)
+            if (newest := max([after, *(int(id) for id in ids if id.isdecimal())])) == after:
+                yield items, asked
                 return
-            after = str(newest)
-            yield Page(items, max(since, min((newest >> 16) / 1000, asked)))
+            after = newest
+            yield items, max(since, min((newest >> 16) / 1000, asked))
 
-    async def _meet_server(self) -> URL:
-        """Learn its domain, which it leaves off its own accounts, and where it streams from."""
-        server = validate(_Server, await self._api.get("/api/v2/instance"))
-        names = (name.removesuffix(f"@{server.domain}") for name in self.selection.accounts)
-        self.selection = replace(self.selection, accounts=frozenset(names))
+    def _page(self, frame: bytes) -> Page:
+        """A server that refuses a subscription says so, and then keeps the connection open."""
+        if frame.startswith(b'{"error"'):
+            said = self._api.without_token(cause_in(parse_json(frame)))
+            raise InterruptionError("error", f"it refused a stream: {said:.200}")
+        return Page(list(read_record(frame, self._statuses)) if frame else ())
+
+    def _address(self, server: Server) -> URL:
         url = URL(server.streaming) if server.streaming else self._base
         if url.scheme not in ("wss", "https") and self._base.scheme == "https":
             raise FeedError(f"{self._base.host} streams without TLS, which would expose the token")
-        return url.with_path("/api/v1/streaming").with_query(stream="public")
+        return url.with_path("/api/v1/streaming")
 
-    async def _status(self, id: str) -> Any:
+    async def _find(self, path: str, **params: Any) -> Any:
         try:
-            return await self._api.get(self._path(id))
+            return await self._api.get(path, **params)
         except RefusalError as error:
             if error.status not in (404, 410):
                 raise

@@ -20,15 +20,17 @@ from rumourwatch.stream.feeds.live.feed import (
     InterruptionError,
     Page,
 )
-from rumourwatch.stream.feeds.live.web import RefusalError, pause_for_limit, wait_after_429
+from rumourwatch.stream.feeds.live.limits import RateLimitError
+from rumourwatch.stream.feeds.live.web import RefusalError
 from rumourwatch.stream.feeds.platforms.items import Item, Sighting
 from rumourwatch.stream.feeds.platforms.reddit import PREFIX, read_things, walk
-from rumourwatch.stream.intake.selection import account_name
+from rumourwatch.stream.intake.selection import account_name, alternatives
 from rumourwatch.stream.intake.visits import Visit
 from rumourwatch.stream.settings import Settings
 
 _OVERLAP_SECONDS = 300
 """A post may be listed some time after it was made."""
+_LONGEST_QUERY = 512
 _LISTED = 1000
 """A listing ends after about so many posts."""
 _MOST_REQUESTS = 10
@@ -68,8 +70,11 @@ class Reddit(Feed):
         if joined := "+".join(settings.subreddits):
             self._listings += (f"/r/{joined}/new", {}), (f"/r/{joined}/comments", {})
         elif self.selection.keywords:
-            query = " OR ".join(self.selection.quoted_keywords("Reddit's search"))
-            self._listings.append(("/search", {"q": query, "sort": "new", "type": "link"}))
+            words = self.selection.quoted_keywords("Reddit's search")
+            self._listings += (
+                ("/search", {"q": query, "sort": "new", "type": "link"})
+                for query in alternatives(words, _LONGEST_QUERY)
+            )
 
     async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
         """Read every listing back to the cursor, and then wait."""
@@ -118,7 +123,7 @@ class Reddit(Feed):
         after, oldest = None, time.time()
         while oldest > since - _OVERLAP_SECONDS and len(items) < 5 * _LISTED:
             listing = require_object(await self._get(path, limit=100, after=after, **params))
-            items += (page := list(read_things(listing)))
+            items += (page := list(read_things(listing, is_raw=True)))
             # The first of a user's posts may be an old one that is pinned.
             times = [item.created_at.timestamp() for item in page if isinstance(item, Sighting)]
             oldest = times[-1] if times else oldest
@@ -135,8 +140,9 @@ class Reddit(Feed):
         return Page(list(new)[::-1], gap=gap)
 
     async def _get(self, path: str, **params: Any) -> Any:
-        """The library paces requests by the rate limit's headers, and renews the token."""
+        """The library paces requests by the rate limit, renews the token and asks for raw JSON."""
         async with self._turn:
+            refusals = 0
             while True:
                 try:
                     return await self._reddit.request(
@@ -154,7 +160,8 @@ class Reddit(Feed):
                 except exceptions.ResponseException as error:
                     if (status := error.response.status) != 429:
                         raise _fault(path, status) from None
-                    await pause_for_limit(self.name, wait_after_429(error.response.headers))
+                    await RateLimitError(self.name, error.response.headers, refusals).pause()
+                    refusals += 1
 
 
 def _fault(path: str, status: int) -> Exception:
@@ -183,4 +190,4 @@ def _data(thing: dict[str, Any]) -> dict[str, Any]:
 
 def _items(thing: dict[str, Any]) -> list[Item]:
     """Read a thing without its replies, which have their own turn."""
-    return list(read_things(thing | {"data": _data(thing) | {"replies": None}}))
+    return list(read_things(thing | {"data": _data(thing) | {"replies": None}}, is_raw=True))

@@ -11,6 +11,7 @@ from rumourwatch.inference.errors import RecordError, SettingsError
 from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import parse_json, require_object
 from rumourwatch.stream.feeds.live.feed import Feed, Gap, InterruptionError, Page, with_cursors
+from rumourwatch.stream.feeds.live.limits import RateLimitError, cause_in
 from rumourwatch.stream.feeds.live.web import Api
 from rumourwatch.stream.feeds.live.x_rules import queries_for, set_rules
 from rumourwatch.stream.feeds.platforms.items import Faulty, Item, Removal, Sighting, seen_now
@@ -86,8 +87,12 @@ class X(Feed):
             return Page()
         try:
             fields = parse_json(line, MAX_PAYLOAD_BYTES)
-            if "data" not in fields and (errors := _objects(fields, "errors")):
-                raise InterruptionError("error", f"X: {errors[0].get('title')!r:.60}")
+            problem = next(iter(_objects(fields, "errors")), fields)
+            if "data" not in fields and "title" in problem:
+                said = self._api.without_token(cause_in(problem))[:200]
+                if "connection_issue" in problem:
+                    raise RateLimitError(self.name, {}, 0, said)
+                raise InterruptionError("error", f"X: {said}")
             matched = {str(rule.get("id")) for rule in _objects(fields, "matching_rules")}
             # The app may have other rules than ours.
             return Page(list(read_page(fields)), chosen=bool(matched & (self._rules or set())))

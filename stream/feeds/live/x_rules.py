@@ -1,14 +1,13 @@
 """The rules of X's filtered stream, which X keeps for the whole developer app."""
 
 import re
-from collections.abc import Iterator
 
 from pydantic import BaseModel
 
 from rumourwatch.inference.errors import FeedError, SettingsError
 from rumourwatch.inference.records import Id, validate
 from rumourwatch.stream.feeds.live.web import Api
-from rumourwatch.stream.intake.selection import Selection
+from rumourwatch.stream.intake.selection import Selection, alternatives
 
 _PATH, _TAG = "/2/tweets/search/stream/rules", "rumourwatch"
 _LONGEST = 512
@@ -36,7 +35,7 @@ def queries_for(selection: Selection) -> list[str]:
     languages = " OR ".join(f"lang:{code}" for code in sorted(selection.languages))
     ending = f" ({languages})" * bool(languages) + " -is:retweet"
     terms = [*selection.quoted_keywords("X"), *map(_from, sorted(selection.accounts))]
-    return [f"({group}){ending}" for group in _groups(terms, _LONGEST - len(ending) - 2)]
+    return [f"({group}){ending}" for group in alternatives(terms, _LONGEST - len(ending) - 2)]
 
 
 async def set_rules(api: Api, queries: list[str]) -> set[str]:
@@ -58,13 +57,3 @@ def _from(account: str) -> str:
     if not re.fullmatch(r"\w{1,20}", account, re.ASCII):
         raise SettingsError(f"accounts: {account!r} is not a name on X")
     return f"from:{account}"
-
-
-def _groups(terms: list[str], room: int) -> Iterator[str]:
-    group: list[str] = []
-    for term in terms:
-        if group and len(" OR ".join([*group, term])) > room:
-            yield " OR ".join(group)
-            group = []
-        group.append(term)
-    yield " OR ".join(group)

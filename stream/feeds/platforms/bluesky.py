@@ -21,11 +21,11 @@ from rumourwatch.stream.feeds.platforms.items import (
     Skip,
     each_of,
 )
+from rumourwatch.stream.monitor.expiry import is_real_date
 
 POSTS = "app.bsky.feed.post"
 _SKIPS: dict[str, Skip] = {"app.bsky.feed.like": "like", "app.bsky.feed.repost": "repost"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_SLACK = timedelta(days=1)
 _PICTURE = "https://cdn.bsky.app/img/feed_fullsize/plain/{}/{}@jpeg"
 _VIDEO = "https://video.bsky.app/watch/{}/{}/playlist.m3u8"
 _Address = Annotated[str, Field(pattern=r"^at://")]
@@ -66,6 +66,8 @@ class _Quoted(BaseModel):
 class _Embed(BaseModel):
     external: _Link | None = None
     images: tuple[_Image, ...] = ()
+    items: tuple[_Image, ...] = ()
+    """Of a gallery."""
     video: _Blob | None = None
     record: _Quoted | None = None
     media: "_Embed | None" = None
@@ -166,9 +168,9 @@ def read_thread(fields: dict[str, Any]) -> Iterator[Item]:
     posts = sorted((i for i in items if isinstance(i, Sighting)), key=lambda p: p.created_at)
     is_cut_off = "stub" in items and all(post.parent_id for post in posts)
     if posts and is_cut_off and (root := posts[0].conversation_id):
-        yield Sighting(
-            root, root, None, "", posts[0].created_at, "bluesky", _permalink(root), stands_in=True
-        )
+        # Of two versions the older wins, so a backdated reply must not date this one.
+        at = min(post.seen_at or post.created_at for post in posts)
+        yield Sighting(root, root, None, "", at, "bluesky", _permalink(root), stands_in=True)
     yield from posts
     yield from (item for item in items if not isinstance(item, Sighting))
 
@@ -197,19 +199,19 @@ def _sighting(id: str, did: str, record: _Record, seen: datetime) -> Sighting:
     if embed:
         shown = embed.media or embed
         links += filter(None, [shown.external])
-        blobs = (image.image for image in shown.images)
+        blobs = (image.image for image in (*shown.images, *shown.items))
         media += (_PICTURE.format(did, b.ref.get("$link")) for b in blobs if b)
         media += (_VIDEO.format(did, b.ref.get("$link")) for b in [shown.video] if b)
         if quoted := embed.record:
             quoted_id = quoted.record.uri if quoted.record else quoted.uri
-    # The author's client sets `createdAt`, to anything.
+    # The author's client sets `createdAt`. An imported archive's dates are old, and true.
     written = record.get("createdAt", seen)
     return Sighting(
         id=id,
         conversation_id=reply.root.uri if reply else id,
         parent_id=reply.parent.uri if reply else None,
         text=record["text"],
-        created_at=written if timedelta() <= seen - written <= _SLACK else seen,
+        created_at=written if is_real_date(written, seen) else seen,
         platform="bluesky",
         permalink=_permalink(id),
         author_id=did,

@@ -27,8 +27,13 @@ class _Named(BaseModel):
     id: Id
 
 
+class _Quoted(_Named):
+    url: str | None = None
+    uri: str | None = None
+
+
 class _Quote(BaseModel):
-    quoted_status: _Named | None = None
+    quoted_status: _Quoted | None = None
     quoted_status_id: Id | None = None
 
 
@@ -105,10 +110,7 @@ class Statuses:
             yield "notice"
 
     def _sighting(self, status: _Status) -> Sighting:
-        page = LexborHTMLParser(status.content)
-        for node in page.css("br, p, li, blockquote"):
-            node.insert_after("\n")
-        links = (a.attributes.get("href") for a in page.css("a:not(.mention):not(.hashtag)"))
+        text, links = _text_and_links(status)
         id, parent_id, quote = self.prefix + status.id, status.in_reply_to_id, status.quote
         quoted_id = quote and (
             quote.quoted_status.id if quote.quoted_status else quote.quoted_status_id
@@ -118,17 +120,32 @@ class Statuses:
             id=id,
             conversation_id=None if parent_id else id,
             parent_id=parent_id and self.prefix + parent_id,
-            text="\n".join(filter(None, (status.spoiler_text, page.text().strip()))),
+            text="\n".join(filter(None, (status.spoiler_text, text))),
             created_at=status.created_at,
             platform="mastodon",
             permalink=status.url,
             author_id=status.account.id,
             handle=status.account.acct,
             followers=followers if followers is not None and followers >= 0 else None,  # Hidden.
-            urls=tuple(filter(None, links)),
+            urls=links,
             media=tuple(url for m in status.media_attachments if (url := m.remote_url or m.url)),
             language=status.language,
             quoted_id=self.prefix + quoted_id if quoted_id else None,
             reposts=status.reblogs_count and max(status.reblogs_count, 0),
             edited_at=status.edited_at,
         )
+
+
+def _text_and_links(status: _Status) -> tuple[str, tuple[str, ...]]:
+    """Leave out "RE: link", which servers add to a quote for clients that cannot show one."""
+    page = LexborHTMLParser(status.content)
+    for node in reversed(page.css(".quote-inline")):
+        node.decompose()
+    for node in page.css("br, p, li, blockquote"):
+        node.insert_after("\n")
+    quoted = status.quote and status.quote.quoted_status
+    own = {quoted.url, quoted.uri} if quoted else set()
+    unmarked = {f"RE: {address}" for address in own if address}  # As other software writes it.
+    lines = (line for line in page.text().split("\n") if line.strip() not in unmarked)
+    links = (a.attributes.get("href") for a in page.css("a:not(.mention):not(.hashtag)"))
+    return "\n".join(lines).strip(), tuple(link for link in links if link and link not in own)

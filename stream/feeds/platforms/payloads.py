@@ -17,7 +17,11 @@ MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
 """For a page, a thread or a whole event of a corpus. A page of 500 tweets has about 2 MB."""
 
 _ONLY_ON_X = frozenset(
-    ["referenced_tweets", "edit_history_tweet_ids", "public_metrics", "reply_settings", "__twarc"]
+    [
+        *("referenced_tweets", "edit_history_tweet_ids", "note_tweet"),
+        *("referenced_posts", "edit_history_post_ids", "note_post"),
+        *("public_metrics", "reply_settings", "__twarc"),
+    ]
 )
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any, Self
 from xml.sax.saxutils import unescape
 
 from pydantic import (
-    AfterValidator,
     AliasChoices,
     BaseModel,
     BeforeValidator,
@@ -22,7 +22,6 @@ _DELETED = "[deleted]"
 _GONE = _DELETED, "[removed]", "[ Removed by Reddit ]"
 _RETRIEVED = "retrieved_on", "retrieved_utc"
 """What dumps call the time of their look at a post."""
-_Escaped = Annotated[str, AfterValidator(unescape)]
 
 
 def _time_of_edit(value: Any) -> Any:
@@ -35,14 +34,15 @@ class RedditPost(BaseModel):
     id_str: Id = Field(alias="id")
     created_utc: Time
     edited: Annotated[Time | None, BeforeValidator(_time_of_edit)] = None
-    title: _Escaped | None = None
-    selftext: _Escaped | None = None
-    body: _Escaped | None = None
+    title: str | None = None
+    selftext: str | None = None
+    body: str | None = None
+    html: str | None = Field(None, validation_alias=AliasChoices("body_html", "selftext_html"))
     link_id: Id | None = None
     parent_id: Id | None = None
     author: str | None = None
     permalink: str | None = None
-    url: _Escaped | None = None
+    url: str | None = None
     is_self: bool = False
     removed_by_category: str | None = None
     retrieved_on: Time | None = Field(None, validation_alias=AliasChoices(*_RETRIEVED))
@@ -54,8 +54,12 @@ class RedditPost(BaseModel):
             raise ValueError("the post has neither a title nor a body")
         return self
 
-    def sighting(self) -> Sighting:
-        """Describe the post by its full name: t1_<comment> or t3_<submission>."""
+    def sighting(self, *, is_raw: bool = False) -> Sighting:
+        """Describe the post by its full name: t1_<comment> or t3_<submission>.
+
+        Reddit escapes <, > and & unless it is asked for raw JSON. A saved post's HTML tells which.
+        """
+        plain = str if is_raw or (self.html or "").startswith("<") else unescape
         id = f"{PREFIX}{'t1' if self.title is None else 't3'}_{self.id_str}"
         root = id if self.title is not None else self.link_id and PREFIX + self.link_id
         parent_id = self.parent_id or self.link_id
@@ -66,13 +70,13 @@ class RedditPost(BaseModel):
             id=id,
             conversation_id=root,
             parent_id=PREFIX + parent_id if parent_id and root != id else None,
-            text="\n\n".join(filter(None, (self.title, self.selftext, self.body))),
+            text=plain("\n\n".join(filter(None, (self.title, self.selftext, self.body)))),
             created_at=self.created_utc,
             platform="reddit",
             permalink=f"https://www.reddit.com{path}" if path.startswith("/") else None,
             handle=None if self.author in _GONE else self.author,
             # The address of a text submission is its own.
-            urls=(self.url,) if self.url and not self.is_self else (),
+            urls=(plain(self.url),) if self.url and not self.is_self else (),
             reposts=self.num_crossposts,
             edited_at=self.edited,
             # Only its author's deletion is for good: a filter, a moderator or Reddit may relent.
@@ -105,15 +109,15 @@ def walk(fields: Any) -> Iterator[Any]:
                 pending.append(data["replies"])
 
 
-def read_things(fields: dict[str, Any]) -> Iterator[Item]:
+def read_things(fields: dict[str, Any], *, is_raw: bool = False) -> Iterator[Item]:
     """Read a listing, or one thing with its replies."""
-    return each_of(walk(fields), _read_thing)
+    return each_of(walk(fields), partial(_read_thing, is_raw=is_raw))
 
 
-def _read_thing(fields: Any) -> Iterator[Item]:
+def _read_thing(fields: Any, *, is_raw: bool) -> Iterator[Item]:
     thing = validate(_Thing, fields)
     if thing.kind in ("t1", "t3"):
-        yield from read_bare(thing.data)
+        yield validate(RedditPost, thing.data).sighting(is_raw=is_raw)
     else:  # A `more` only stands for posts that were not fetched.
         yield "stub" if thing.kind == "more" else "other"
 

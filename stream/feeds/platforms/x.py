@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import starmap
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, AliasGenerator, BaseModel, ConfigDict, Field
 
 from rumourwatch.inference.records import Count, Id, Time, validate
 from rumourwatch.stream.feeds.platforms import x_compliance
@@ -12,7 +12,17 @@ from rumourwatch.stream.feeds.platforms.items import Item, Sighting, each_of
 from rumourwatch.stream.feeds.platforms.tweets import PREFIX, Escaped
 
 
-class _Metrics(BaseModel):
+def _either_name(field: str) -> AliasChoices:
+    return AliasChoices(field.replace("tweet", "post"), field)
+
+
+class _Renamed(BaseModel):
+    """X is renaming "tweet" to "post" in its fields, one endpoint at a time. Both are read."""
+
+    model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=_either_name))
+
+
+class _Metrics(_Renamed):
     followers_count: Count | None = None
     retweet_count: Count | None = None
 
@@ -38,19 +48,23 @@ class _Attachments(BaseModel):
 class _Link(BaseModel):
     url: str | None = None
     expanded_url: str | None = None
-    display_url: str = ""
+    display_url: str | None = None
 
 
 class _Entities(BaseModel):
-    urls: tuple[_Link, ...] = ()
+    urls: tuple[_Link, ...] | None = None
 
 
-class _Body(BaseModel):
+class _Body(_Renamed):
     text: Escaped
-    entities: _Entities = Field(default_factory=_Entities)
+    entities: _Entities | None = None
 
 
 class _Reference(BaseModel):
+    """Once flattened, it has all the fields of the post that it names."""
+
+    model_config = ConfigDict(extra="allow")
+
     type: str
     id: Id
 
@@ -65,12 +79,13 @@ class _Post(_Body):
     edit_history_tweet_ids: tuple[Id, ...] = ()
     author_id: Id | None = None
     author: _User | None = None
+    username: str | None = None
     attachments: _Attachments = Field(default_factory=_Attachments)
     public_metrics: _Metrics = Field(default_factory=_Metrics)
     lang: str | None = None
 
 
-class _Includes(BaseModel):
+class _Includes(_Renamed):
     users: tuple[_User, ...] = ()
     media: tuple[_Medium, ...] = ()
     tweets: tuple[dict[str, Any], ...] = ()
@@ -95,8 +110,8 @@ class _Context:
         if any(reference.type == "retweeted" for reference in post.referenced_tweets):
             yield "repost"
             return
-        for n, reference in enumerate(post.referenced_tweets):
-            parent = self._posts.get(reference.id, fields["referenced_tweets"][n])
+        for reference in post.referenced_tweets:
+            parent = self._posts.get(reference.id) or dict(reference)
             if reference.type == "replied_to" and "text" in parent:
                 yield from each_of([parent], self._alone)
         for id in dict.fromkeys([*post.edit_history_tweet_ids, post.id]):
@@ -120,7 +135,8 @@ class _Context:
         parent_id = parent_id or (conversation_id if conversation_id != id else None)
         body, user = post.note_tweet or post, post.author or self._users.get(post.author_id)
         media = post.attachments.media or map(self._media.get, post.attachments.media_keys)
-        links = (link for link in body.entities.urls if not link.display_url.startswith("pic."))
+        urls = (body.entities and body.entities.urls) or ()
+        links = (link for link in urls if not (link.display_url or "").startswith("pic."))
         return Sighting(
             id=PREFIX + id,
             conversation_id=conversation_id and PREFIX + conversation_id,
@@ -130,7 +146,7 @@ class _Context:
             platform="twitter",
             permalink=f"https://x.com/i/status/{post.id}",
             author_id=post.author_id,
-            handle=user.username if user else None,
+            handle=user.username if user else post.username,
             verified=user.verified if user else None,
             followers=user.public_metrics.followers_count if user else None,
             urls=tuple(url for link in links if (url := link.expanded_url or link.url)),

@@ -58,6 +58,18 @@ def test_a_claim_reaches_the_desk_with_traction_and_its_verdict_outlives_a_crash
     )
 
 
+def test_a_feed_that_is_connected_and_gives_no_post_says_so_until_it_does(server, watch):
+    watcher = watch(*WITH_DESK)
+    editor, said = editor_of(watcher), "bluesky is connected, but has given no post for"
+    watcher.logged(said)
+    wait_until(lambda: watcher.metric("rumourwatch_feed_silent", platform="bluesky"), "the gauge")
+    assert watcher.metric("rumourwatch_feed_connected") == 1
+    assert said in editor.get("/").text
+    server.post("Of no interest")
+    wait_until(lambda: not watcher.metric("rumourwatch_feed_silent"), "the post to be heard")
+    assert said not in editor.get("/").text
+
+
 def test_into_kafka_the_cursor_waits_for_the_broker(server, watch, cluster, broker):
     cluster.start_worker()
     watcher = watch("--track", "flood", *cluster.flags)

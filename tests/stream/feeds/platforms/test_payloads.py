@@ -37,6 +37,8 @@ FORMATS = {
     "streaming": [{"event": "update", "payload": json.dumps(mastodon.status(e))} for e in THREAD],
     "x page": [{"data": [x.tweet(e) for e in THREAD], "includes": x.includes(THREAD)}],
     "x stream": [{"data": x.tweet(e)} for e in THREAD],
+    "x page, renamed": [x.renamed({"data": [x.tweet(e) for e in THREAD]})],
+    "x flat, renamed": [x.renamed(x.tweet(e)) for e in THREAD],
     "x flat": [x.tweet(e) for e in THREAD],
     "v1.1": [tweet(post(NAMES[e], NAMES.get(e.parent), e.text)) for e in THREAD],
     "v1.1 search": [
@@ -138,6 +140,67 @@ def test_links_pictures_and_quotes_are_told_apart(tmp_path):
     ] * 2
     assert [p.quoted_id for p in posts] == [bluesky.id_of(REPLY), "mastodon:5"]
     assert posts[1].text == "@bo see\nthis"
+
+
+def test_both_of_xs_vocabularies_give_the_same_posts(tmp_path):
+    link = {"expanded_url": "https://example.org/a", "display_url": None}
+    long = x.tweet(REPLY) | {
+        "note_tweet": {"text": "Source? " * 50, "entities": {"urls": [link]}},
+        "public_metrics": {"retweet_count": 7},
+    }
+    repost = x.tweet(ANSWER) | {"referenced_tweets": [{"type": "retweeted", "id": "1"}]}
+    page = {"data": [long, repost], "includes": {"tweets": [x.tweet(SOURCE)]}}
+    old, new = read(tmp_path, page), read(tmp_path, x.renamed(page))
+    assert (new.messages, new.counts) == (old.messages, {"post": 2, "repost": 1})
+    source, reply = new.messages
+    assert (reply.parent_id, reply.text, reply.reposts) == (source.id, "Source? " * 50, 7)
+    assert reply.urls == ("https://example.org/a",)
+
+
+@pytest.mark.parametrize(
+    ("written", "year"),
+    [("2014-10-22T14:00:00Z", 2014), ("1970-01-01T00:00:00Z", 2026), ("2029-01-01T00:00Z", 2026)],
+)
+def test_an_imported_bluesky_post_keeps_its_date_if_it_can_be_true(tmp_path, written, year):
+    event = bluesky.event(SOURCE.at, "create", SOURCE)
+    event["commit"]["record"]["createdAt"] = written
+    assert read(tmp_path, event).messages[0].created_at.year == year
+
+
+@pytest.mark.parametrize("quotes", [False, True])
+def test_a_bluesky_gallery_has_its_pictures(tmp_path, quotes):
+    items = [{"image": {"ref": {"$link": f"blob{n}"}}, "alt": ""} for n in range(6)]
+    gallery = {"$type": "app.bsky.embed.gallery", "items": [*items, {"$type": "a.later.kind"}]}
+    quote = {"record": {"record": {"uri": bluesky.id_of(REPLY)}}, "media": gallery}
+    event = bluesky.event(SOURCE.at, "create", SOURCE)
+    event["commit"]["record"]["embed"] = quote if quotes else gallery
+    [post] = read(tmp_path, event).messages
+    assert [url.rpartition("/")[2] for url in post.media] == [f"blob{n}@jpeg" for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<p class="quote-inline">RE: {0}</p><p>RE: the dam. Not so</p>',
+        '<p>RE: the dam. Not so<span class="quote-inline"><br><br>RE: {0}</span></p>',
+        "<p>RE: the dam. Not so<span><br><br>RE: </span>{0}</p>",
+    ],
+)
+def test_a_mastodon_quote_has_only_its_authors_words(tmp_path, content):
+    url = "https://m.example/@bo/5"
+    toot = mastodon.status(SOURCE) | {
+        "content": content.format(f'<a href="{url}"><span>https://</span>m.example/@bo/5</a>'),
+        "quote": {"state": "accepted", "quoted_status": {"id": "5", "url": url}},
+    }
+    [post] = read(tmp_path, toot).messages
+    assert (post.text, post.urls, post.quoted_id) == ("RE: the dam. Not so", (), "mastodon:5")
+
+
+@pytest.mark.parametrize("is_raw", [False, True])
+def test_a_saved_reddit_post_is_unescaped_only_if_it_was_escaped(tmp_path, is_raw):
+    entry = Entry("Write &lt; for < & so on", SOURCE)
+    html = {"body_html": "<div>" if is_raw else "&lt;div&gt;"}
+    assert read(tmp_path, reddit.thing(entry, is_raw)["data"] | html).messages[0].text == entry.text
 
 
 def test_a_bluesky_record_cannot_join_another_platforms_conversation(tmp_path):
