@@ -58,6 +58,7 @@ class Ledger:
 
     def __init__(self, db: Connection, *, keeps_copies: bool = False) -> None:
         self.db, self._keeps_copies = db, keeps_copies
+        self._has_removals = bool(db.execute("SELECT 1 FROM removals").fetchone())
 
     @classmethod
     def temporary(cls) -> Self:
@@ -115,7 +116,7 @@ class Ledger:
 
     def note_removal(self, removal: Removal, now: float) -> None:
         """Put a removal or its lifting on record, unless a later one is. Undated, it is new."""
-        at = removal.at.timestamp() if removal.at else now
+        at, self._has_removals = removal.at.timestamp() if removal.at else now, True
         self.db.execute(
             """INSERT INTO removals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
                SET at = ?3, stands = ?4, seen_at = ?5 WHERE (?3, ?4) > (at, stands)""",
@@ -124,8 +125,11 @@ class Ledger:
 
     def is_removed(self, post_id: str, known: Known) -> bool:
         """Say whether a removal of a post or its account stands, and it was not shown since."""
-        query = "SELECT 1 FROM removals WHERE subject IN (?, ?) AND stands AND at >= ?"
-        return bool(self.db.execute(query, (post_id, known.author_id, known.shown_at)).fetchone())
+        query = "SELECT 1 FROM removals WHERE subject = ? AND stands AND at >= ?"
+        return self._has_removals and any(
+            self.db.execute(query, (subject, known.shown_at)).fetchone()
+            for subject in filter(None, (post_id, known.author_id))
+        )
 
     def posts_by(self, author_id: str) -> list[str]:
         """List an account's posts."""

@@ -67,7 +67,7 @@ class Planner:
         streamed = {_PUBLIC: {"stream": "public"}} if len(closed) < len(_HALVES) else {}
         if not closed:
             return Plan(selection, streamed, [])
-        cause = f"{server.domain} has disabled its live feed of {_spelt(closed)}"
+        cause = f"{server.domain} has disabled its live feed{_of(closed)}"
         tagged = [half for half in closed if server.hashtag_feeds.get(half) != "disabled"]
         if selection.keywords and not (streamed or tagged):
             raise FeedError(
@@ -79,7 +79,7 @@ class Planner:
         unlisted = [name for name in names if ("remote" if "@" in name else "local") in closed]
         polled = [await self._timeline_of(name, server) for name in unlisted]
         hashtags = [f"#{tag}" for tag in tags]
-        followed = [f"{', '.join(hashtags)} from {_spelt(tagged)}"] if tags else []
+        followed = [", ".join(hashtags) + _of(tagged)] if tags else []
         followed += (f"@{name}" for name in unlisted)
         log.warning("%s; in its place, following only %s", cause, ", ".join(followed) or "replies")
         return Plan(replace(selection, keywords=(*selection.keywords, *hashtags)), streamed, polled)
@@ -115,5 +115,6 @@ def _hashtag(keyword: str, cause: str) -> str:
     return tag
 
 
-def _spelt(halves: list[str]) -> str:
-    return " and ".join(_HALVES[half] for half in halves)
+def _of(halves: list[str]) -> str:
+    """Say whose posts are meant, unless they are everybody's."""
+    return f" of {_HALVES[halves[0]]}" if len(halves) == 1 else ""

@@ -16,6 +16,7 @@ from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.monitor.records import parse_value, state_records
+from tests.desk import LocalDesk
 from tests.invented import START, deletion, edit, post
 
 DETAILS = {"author": {"handle": "secret", "followers": 9}, "permalink": "https://secret.example"}
@@ -128,6 +129,17 @@ def test_the_desk_hides_and_restores_a_post_that_the_monitor_has_forgotten(model
         assert "1" not in on_desk(copy)
         desk_posts.store(copy, forgetful.process([restoring(1, 6)]).stored)
         assert on_desk(copy)["1"] == POSTS[0]
+
+
+def test_a_restored_source_is_back_in_its_alert_and_on_its_page(model, tmp_path):
+    desk = LocalDesk(model, tmp_path / "desk.sqlite")
+    desk.hear(post(1, text="Reports that the Averly dam has burst", **DETAILS), post(2, 1))
+    editor, path = desk.editor(), f"/claims/{desk.claim_of('1')}"
+    source = desk.monitor.memory.conversations["1"].source.evidence.post()
+    assert desk.hear(hiding(1, 5))[-1].source.text == ""
+    assert "Averly" not in editor.get(path).text
+    assert desk.hear(Edit.restoring(source, START + timedelta(minutes=6)))[-1].source == source
+    assert "Averly" in editor.get(path).text
 
 
 def test_past_a_hundred_changes_hiding_is_for_good_and_the_state_stops_growing(model):
