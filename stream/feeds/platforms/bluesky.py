@@ -21,11 +21,12 @@ from rumourwatch.stream.feeds.platforms.items import (
     Skip,
     each_of,
 )
-from rumourwatch.stream.monitor.expiry import is_real_date
 
 POSTS = "app.bsky.feed.post"
 _SKIPS: dict[str, Skip] = {"app.bsky.feed.like": "like", "app.bsky.feed.repost": "repost"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_OLDEST = datetime(1980, 1, 1, tzinfo=UTC)
+"""An earlier date is a client's zero."""
 _PICTURE = "https://cdn.bsky.app/img/feed_fullsize/plain/{}/{}@jpeg"
 _VIDEO = "https://video.bsky.app/watch/{}/{}/playlist.m3u8"
 _Address = Annotated[str, Field(pattern=r"^at://")]
@@ -211,7 +212,7 @@ def _sighting(id: str, did: str, record: _Record, seen: datetime) -> Sighting:
         conversation_id=reply.root.uri if reply else id,
         parent_id=reply.parent.uri if reply else None,
         text=record["text"],
-        created_at=written if is_real_date(written, seen) else seen,
+        created_at=written if _OLDEST < written <= seen else seen,
         platform="bluesky",
         permalink=_permalink(id),
         author_id=did,
