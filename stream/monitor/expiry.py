@@ -14,9 +14,11 @@ from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.notices import Notice
 
 DAY = 24 * 60 * 60.0
-# The feed's clock moves to the oldest date among this many posts, so no few posts can rush it.
+OLDEST_REAL_DATE = datetime(1980, 1, 2, tzinfo=UTC)
+"""Earlier ones are some system's zero, such as 1970."""
+# The feed's clock moves to the date that nine in ten of this many posts have reached, so no few
+# posts can rush it or hold it back.
 _WINDOW = 100
-_OLDEST_REAL_DATE = datetime(1980, 1, 1, tzinfo=UTC)
 _SWEEPS_IN_A_LIFE = 10
 
 Subject = Conversation | Notice
@@ -34,11 +36,6 @@ class Limits:
     """Beyond this, the conversations that have been idle longest go early."""
 
 
-def is_real_date(date: datetime, now: datetime) -> bool:
-    """Tell a date that a post can have from a zero or a slip, such as 1970 or 2099."""
-    return _OLDEST_REAL_DATE < date <= now
-
-
 class Expiry:
     """Keeps the clocks, and chooses what has expired."""
 
@@ -54,9 +51,10 @@ class Expiry:
         if self.now < self._unordered_until:
             return
         present = datetime.fromtimestamp(self.now, UTC)
-        self._dates += [date for date in dates if is_real_date(date, present)]
+        self._dates += [date for date in dates if OLDEST_REAL_DATE <= date <= present]
         if len(self._dates) >= _WINDOW:
-            self._feed = max(self._feed, min(self._dates).timestamp())
+            reached = sorted(self._dates)[len(self._dates) // 10]
+            self._feed = max(self._feed, reached.timestamp())
             self._dates.clear()
 
     def expect_disorder(self, now: float) -> None:

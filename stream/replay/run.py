@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from itertools import chain
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,17 +55,18 @@ class Replay:
         schedule, script, counts = self._read(settings)
         with outputs, closing(LinkReader(settings)) as links:
             outputs.set_aside(schedule.rejects())
-            for outcome, now in self._outcomes(monitors, schedule):
-                if desk and now:
+            for outcome, slots in self._outcomes(monitors, schedule):
+                if desk and slots:
                     desk.follow(outcome)
-                raised, refused = triage.process(script.events(outcome.signals, now))
-                if linked := links.exchange(raised, finish=now is None):
+                events = script.events(outcome, slots) if slots else script.rulings()
+                raised, refused = triage.process(events)
+                if linked := links.exchange(raised, finish=not slots):
                     raised += triage.process((-inf, event) for event in linked)[0]
                 refused += (
                     Reject.of(refusal.record, schedule.place_of(refusal.position), refusal.error)
                     for refusal in outcome.refusals
                 )
-                refused += () if now else triage.give_up_waiting()
+                refused += () if slots else triage.give_up_waiting()
                 outputs.record(outcome, raised, refused)
         outputs.show_rejects()
         show_summary(outputs.summary, counts, monitors.name)
@@ -83,9 +84,8 @@ class Replay:
             publisher.send_rejects(schedule.rejects())
             for messages, slots in self._batches(schedule, "Publishing"):
                 publisher.send_messages(messages)
-                now = slots[-1].at.timestamp()
-                publisher.send_decisions(event for _, event in script.rulings(now))
-            publisher.send_decisions(event for _, event in script.events((), None))
+                publisher.send_decisions(event for _, event in script.rulings(slots[-1].due))
+            publisher.send_decisions(event for _, event in script.rulings())
         outputs.show_rejects()
         show_counts(counts)
         out.print(
@@ -135,15 +135,14 @@ class Replay:
 
     def _outcomes(
         self, monitors: Monitors, schedule: Schedule
-    ) -> Iterator[tuple[Outcome, datetime | None]]:
-        """Yield each outcome with the time that its batch reaches, which at the end is none."""
+    ) -> Iterator[tuple[Outcome, list[Slot]]]:
+        """Yield each outcome with its batch, which at the end is empty."""
         monitors.expect(schedule.events())
         for messages, slots in self._batches(schedule, "Assessing"):
             outcomes = monitors.process(messages, [slot.position for slot in slots])
-            yield from ((outcome, slots[-1].at) for outcome in outcomes)
             ended = [slot.message.conversation_id or "" for slot in slots if slot.is_last]
-            yield from ((outcome, slots[-1].at) for outcome in monitors.make_room(ended))
-        yield from ((outcome, None) for outcome in monitors.finish())
+            yield from ((outcome, slots) for outcome in chain(outcomes, monitors.make_room(ended)))
+        yield from ((outcome, []) for outcome in monitors.finish())
 
     def _batches(
         self, schedule: Schedule, description: str

@@ -1,61 +1,67 @@
 """When each message of an archive is played. They are sorted on disk, so any number will do."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
-from sqlite3 import Connection
+from datetime import UTC, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from rumourwatch.inference.posts import Deletion, Edit, Message, Post
 from rumourwatch.stream.feeds.found import Found
-from rumourwatch.stream.monitor.expiry import is_real_date
 from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.replay.span import Span, from_ticks, span_of, to_ticks
 from rumourwatch.stream.storage import scratch
 
-_FIRST = datetime.min.replace(tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
 _SOURCE, _REPLY, _EDIT, _DELETION = range(4)
 _TYPES: tuple[type[Message], ...] = Post, Post, Edit, Deletion
 
 _TABLES = """
-    CREATE TABLE messages (conversation, id, kind, at, is_real, event, json, file, line);
-    CREATE TABLE conversations (id PRIMARY KEY, begins, size) WITHOUT ROWID;
+    CREATE TABLE messages (conversation, id, kind, at, event, json, file, line);
+    CREATE TABLE conversations (id PRIMARY KEY, begins, ends, size) WITHOUT ROWID;
     CREATE TABLE rejects (json)
 """
-# A conversation begins with its oldest source or, if no source has a real date, oldest reply.
+# A conversation begins with its oldest source within the span, or else its oldest reply there.
 _GATHER = f"""
     INSERT INTO conversations SELECT conversation, coalesce(
-        min(at) FILTER (WHERE is_real AND kind = {_SOURCE}),
-        min(at) FILTER (WHERE is_real AND kind = {_REPLY})
-    ), count(*) FROM messages WHERE conversation IS NOT NULL GROUP BY conversation
+        min(at) FILTER (WHERE is_within AND kind = {_SOURCE}),
+        min(at) FILTER (WHERE is_within AND kind = {_REPLY}),
+        min(at) FILTER (WHERE kind = {_SOURCE})
+    ), max(at) FILTER (WHERE is_within AND kind <= {_REPLY}), count(*)
+    FROM (SELECT conversation, kind, at, at BETWEEN :first AND :last AS is_within FROM messages)
+    WHERE conversation IS NOT NULL GROUP BY conversation
 """
-# A post with a wrong date stays near its conversation, which it would find expired in 1970 or 2099.
-_TIMED = f"""
-    SELECT CASE WHEN kind > {_REPLY} OR begins IS NULL THEN at
-                WHEN is_real THEN max(at, begins) ELSE begins END AS due,
-           m.rowid AS position, kind, json, size, m.id
-    FROM messages m LEFT JOIN conversations c ON c.id = conversation
-"""
+# A post whose date strays stays with its conversation, which it would otherwise find expired.
 # Within one instant: sources, then replies, then changes; each by id, numbers as numbers.
-_IN_ORDER = f"{_TIMED} ORDER BY due, min(kind, {_EDIT}), length(m.id), m.id, position"
+_IN_ORDER = f"""
+    SELECT CASE WHEN kind > {_REPLY} OR begins IS NULL THEN at
+                WHEN at BETWEEN :first AND :last THEN max(at, begins)
+                WHEN at > :last AND kind = {_REPLY} THEN max(coalesce(ends, at), begins)
+                ELSE begins END AS due,
+           m.rowid AS position, kind, json, size
+    FROM messages m LEFT JOIN conversations c ON c.id = conversation
+    ORDER BY due, min(kind, {_EDIT}), max(at, :last), length(m.id), m.id, position
+"""
 
 
 class Slot(NamedTuple):
     """A message and its time."""
 
     at: datetime
+    """On the replay's clock, which never leaves the archive's span."""
     position: int
     message: Message
     is_last: bool
     """No later message names its conversation."""
+    due: datetime
+    """What it is sorted by, among verdicts too. It is `at`, unless that would leave the span."""
 
 
 class Schedule:
     """Add everything, and then iterate."""
 
     def __init__(self, messages: Iterable[Found[Message]] = ()) -> None:
-        self._db, self._now = scratch(_TABLES), datetime.now(UTC)
+        self._db = scratch(_TABLES)
         self._held: dict[int, Message] = {}
-        self._size, self._is_gathered = 0, False
+        self._size = 0
         for found in messages:
             self.add(found)
 
@@ -73,30 +79,31 @@ class Schedule:
         elif isinstance(message, Edit):
             kind, at, event = _EDIT, message.edited_at, None
         else:
-            kind, at, event = _DELETION, message.deleted_at or _FIRST, None
+            kind, at, event = _DELETION, message.deleted_at or from_ticks(0), None
         self._size += 1
         if hold:
             self._held[self._size] = message
-        when = (at - _FIRST) // _TICK, is_real_date(at, self._now)
         stored = None if hold else message.to_json()
         self._db.execute(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (message.conversation_id, message.id, kind, *when, event, stored, file, line),
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (message.conversation_id, message.id, kind, to_ticks(at), event, stored, file, line),
         )
 
     def __iter__(self) -> Iterator[Slot]:
         left: dict[str | None, int] = {}
-        for due, position, kind, stored, size, _ in self._gathered().execute(_IN_ORDER):
+        span = self._span
+        for due, position, kind, stored, size in self._db.execute(_IN_ORDER, span._asdict()):
             message = self._held.get(position) or _TYPES[kind].model_validate_json(stored)
             if remaining := size and left.pop(message.conversation_id, size) - 1:
                 left[message.conversation_id] = remaining
-            yield Slot(_FIRST + due * _TICK, position, message, is_last=remaining == 0)
+            dated = from_ticks(due)
+            at = dated if span.first <= due <= span.last else from_ticks(span.clamp(due))
+            yield Slot(at, position, message, remaining == 0, dated)
 
     @property
     def end(self) -> datetime:
-        """The time of the last message."""
-        due: int = self._gathered().execute(f"SELECT max(due) FROM ({_TIMED})").fetchone()[0] or 0
-        return _FIRST + due * _TICK
+        """The time of the last message whose date does not stray."""
+        return from_ticks(self._span.last)
 
     def events(self) -> Iterator[tuple[str, str]]:
         """Yield each conversation with any event that its posts name."""
@@ -115,8 +122,9 @@ class Schedule:
         file, line = self._db.execute(query, (position,)).fetchone()
         return Place(file=file, line=line)
 
-    def _gathered(self) -> Connection:
-        if not self._is_gathered:
-            self._db.execute(_GATHER)
-            self._is_gathered = True
-        return self._db
+    @cached_property
+    def _span(self) -> Span:
+        """Find the span once everything is added, and each conversation's part of it."""
+        span = span_of(self._db, datetime.now(UTC))
+        self._db.execute(_GATHER, span._asdict())
+        return span

@@ -1,8 +1,7 @@
 """What triage is told in a replay: signals and a file's verdicts, on the archive's clock."""
 
-import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from math import inf
 from pathlib import Path
@@ -10,8 +9,10 @@ from pathlib import Path
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.feeds.files import READ_ERRORS, walk
 from rumourwatch.stream.feeds.lines import parse_lines
-from rumourwatch.stream.monitor.signals import Lapse, Signal
+from rumourwatch.stream.monitor.outcome import Outcome
+from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.stream.replay.schedule import Slot
 from rumourwatch.stream.triage.events import Event, Ruling
 from rumourwatch.stream.triage.verdicts import Verdict, parse_verdict
 
@@ -36,28 +37,43 @@ class Script:
 
     def __init__(self, verdicts: list[tuple[Verdict, Place]], end: datetime) -> None:
         last = max([end, *(verdict.given_at for verdict, _ in verdicts if verdict.given_at)])
-        rulings = [Ruling(verdict.received(place, last), place) for verdict, place in verdicts]
-        timed = ((min(r.verdict.given_at or last, end).timestamp(), r) for r in rulings)
-        self._waiting = deque(sorted(timed, key=lambda pair: pair[1].verdict.given_at or last))
-        self._now = -inf
+        ordered = sorted(verdicts, key=lambda pair: pair[0].given_at or last)
+        self._waiting = deque(
+            (verdict.given_at, Ruling(verdict.received(place, last), place))
+            for verdict, place in ordered
+        )
+        self._now, self._end = -inf, end
 
-    def events(
-        self, signals: Iterable[Signal | Lapse], reached: datetime | None
-    ) -> Iterator[tuple[float, Event]]:
-        """Yield the events of a batch that reaches some time, or with none all that is left."""
-        limit = reached.timestamp() if reached else inf
-        for signal in signals:
-            if isinstance(signal, Signal):
-                dated = min(signal.assessment.as_of.timestamp(), limit)
-                # A slip such as 2099 would make all that came before it look stale.
-                if not -inf < self._now <= time.time() < dated:
-                    self._now = dated
-                yield from self.rulings(self._now)
+    def events(self, outcome: Outcome, slots: Sequence[Slot]) -> Iterator[tuple[float, Event]]:
+        """Yield each signal at the time of the slot that caused it, after any earlier verdicts.
+
+        The signal's own `as_of` will not do, since one wrong date in its conversation moves it.
+        """
+        causes = _causes(outcome, slots) if outcome.signals else {}
+        for signal in outcome.signals:
+            if isinstance(signal, Signal) and (slot := causes.get(id(signal.assessment))):
+                self._now = max(self._now, slot.at.timestamp())
+                yield from self.rulings(slot.due)
             yield self._now, signal
-        if reached is None:
-            yield from self.rulings(inf)
 
-    def rulings(self, before: float) -> Iterator[tuple[float, Event]]:
-        """Yield the verdicts that were given before a time."""
-        while self._waiting and self._waiting[0][0] < before:
-            yield self._waiting.popleft()
+    def rulings(self, before: datetime | None = None) -> Iterator[tuple[float, Event]]:
+        """Yield the verdicts that were given before a time, or with none all that are left."""
+        while self._waiting:
+            given_at, ruling = self._waiting[0]
+            if before and not (given_at and given_at < before):
+                return
+            self._waiting.popleft()
+            yield min(given_at or self._end, self._end).timestamp(), ruling
+
+
+def _causes(outcome: Outcome, slots: Sequence[Slot]) -> dict[int, Slot]:
+    """Pair each assessment, by identity, with its message. A post and its changes share an id."""
+    waiting: defaultdict[tuple[str | None, str], list[Slot]] = defaultdict(list)
+    for slot in reversed(slots):
+        waiting[slot.message.conversation_id, slot.message.id].append(slot)
+    causes = {}
+    for assessment in outcome.assessments:
+        post_id = assessment.post_id
+        if own := waiting[assessment.conversation_id, post_id] or waiting[None, post_id]:
+            causes[id(assessment)] = own.pop()
+    return causes

@@ -66,6 +66,16 @@ def test_one_wrong_date_disturbs_nothing(model, start, year):
     assert "before-0" not in monitor.memory.conversations
 
 
+@pytest.mark.parametrize("year", [1995, 2016, 2025])
+def test_a_few_stray_dates_neither_rush_the_feeds_clock_nor_hold_it_back(model, year):
+    monitor, sizes = Monitor(model), []
+    for week in range(8):
+        strays = [post(n, 1, created_at=datetime(year, 6, 1, tzinfo=UTC)) for n in range(2, 7)]
+        play(monitor, [*chatter(week, ARCHIVE + timedelta(weeks=week)), *strays])
+        sizes.append(len(monitor.memory.conversations.keys() - {"1"}))
+    assert sizes == [100, 200, 300, 400] + [500] * 4
+
+
 def test_dates_are_not_trusted_while_posts_are_being_forwarded(model):
     monitor = Monitor(model)
     monitor.expiry.expect_disorder(NOW)

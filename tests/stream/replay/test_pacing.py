@@ -12,7 +12,8 @@ def play(minutes, speed):
     def sleep(seconds):
         now[0] += seconds
 
-    slots = [Slot(START + timedelta(minutes=minute), 0, None, False) for minute in minutes]
+    times = [START + timedelta(minutes=minute) for minute in minutes]
+    slots = [Slot(at, 0, None, False, at) for at in times]
     return [(now[0], len(batch)) for batch in paced(slots, speed, 10, lambda: now[0], sleep)]
 
 
