@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Fault = Literal["too_large", "not_utf8", "not_json", "invalid", "no_source", "over_limit"]
 """The kinds of bad record: few enough to label a metric."""
+_MOST_FAULTS = 10_000
+"""Pydantic lists all of them or none, at a kilobyte each."""
 
 
 class RumourwatchError(Exception):
@@ -72,6 +74,8 @@ class ConflictError(DeskError):
 
 def explain(error: "ValidationError") -> str:
     """Put the first few faults on one line, each after its field."""
+    if (count := error.error_count()) > _MOST_FAULTS:
+        return f"{count:,} of its values are wrong"
     faults = []
     for fault in error.errors(include_url=False, include_input=False)[:3]:
         field = ".".join(map(str, fault["loc"]))

@@ -17,8 +17,8 @@ from pydantic import (
     WrapValidator,
     model_validator,
 )
-from pydantic_core import from_json
 
+from rumourwatch.inference import json_text
 from rumourwatch.inference.errors import RecordError, explain
 
 MAX_RECORD_BYTES = 256 * 1024
@@ -28,9 +28,6 @@ MAX_PAGE_BYTES = 5 * 1024 * 1024
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _NOT_A_LETTER = re.compile(r"[^a-z]")
-_ESCAPES = re.compile(
-    r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(?P<half>u[dD][89a-fA-F]..))", re.DOTALL
-)
 # Mail and Twitter dates. The zone must be plain, since the parser takes an unknown one for none.
 _NAMED_MONTH = re.compile(r"[\w ,]+ \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT|UTC?|[ECMP][SD]T)(?: \d{4})?")
 _NUMBER = re.compile(r"[+-]?[\d.]+(?:[eE][+-]?\d+)?")
@@ -118,9 +115,9 @@ def decode(record: bytes, limit: int = MAX_RECORD_BYTES) -> str:
     require_size(record, limit)
     try:
         return record.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        cause = f"byte {error.start + 1} is not UTF-8; save the text as UTF-8"
-        raise RecordError("not_utf8", cause) from None
+    except UnicodeDecodeError:
+        json_text.require_utf8(record)
+        raise
 
 
 def parse_json(record: bytes, limit: int = MAX_RECORD_BYTES) -> dict[str, Any]:
@@ -130,20 +127,8 @@ def parse_json(record: bytes, limit: int = MAX_RECORD_BYTES) -> dict[str, Any]:
 
 def parse_value(record: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
     """Read any JSON text, or raise `RecordError` with the cause."""
-    text = decode(record, limit)
-    try:
-        return from_json(text, cache_strings="keys")
-    except ValueError:
-        text = _ESCAPES.sub(_whole_characters, text)
-    try:
-        return from_json(text)
-    except ValueError as error:
-        raise RecordError("not_json", f"the record is not JSON: {error}") from None
-
-
-def _whole_characters(escape: re.Match[str]) -> str:
-    """A text that was cut to a length may end in half of an emoji."""
-    return "\\ufffd" if escape["half"] else escape[0]
+    require_size(record, limit)
+    return json_text.load(record)
 
 
 def require_object(value: Any) -> dict[str, Any]:

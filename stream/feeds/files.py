@@ -11,12 +11,15 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from stat import S_ISFIFO
+from typing import IO, Any, NamedTuple, cast
 
 from rumourwatch.inference.errors import InputError
 
 STANDARD_INPUT = Path("-")
 _TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+_LONGEST_TAR_HEADER = 2**20
+_LARGEST_UNPACKED_AT_ONCE, _HIGHEST_REAL_RATIO = 64 * 2**20, 500
 
 READ_ERRORS = (
     OSError,
@@ -49,6 +52,11 @@ class File(NamedTuple):
 def is_archive(path: Path) -> bool:
     """Say whether a file is named as a tar or zip archive."""
     return path.name.lower().endswith((*_TAR_SUFFIXES, ".zip"))
+
+
+def is_pipe(path: Path) -> bool:
+    """Say whether another program writes an input, so that its file cannot be known."""
+    return S_ISFIFO(os.stat(0 if path == STANDARD_INPUT else path).st_mode)  # noqa: PTH116
 
 
 def walk(path: Path) -> Iterator[File]:
@@ -96,11 +104,30 @@ def _zip_members(path: Path) -> _Members:
                 raise InputError(f"{path} is protected by a password; unpack it first")
             if not member.is_dir():
                 # Windows PowerShell writes backslashes.
-                yield member.filename.replace("\\", "/"), partial(archive.open, member)
+                yield member.filename.replace("\\", "/"), partial(_unzip, archive, member)
+
+
+def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    """Python unpacks all that it has read of a member at once, unless the method is Deflate."""
+    likely = max(_LARGEST_UNPACKED_AT_ONCE, _HIGHEST_REAL_RATIO * member.compress_size)
+    if member.compress_type != zipfile.ZIP_DEFLATED and member.file_size > likely:
+        raise zipfile.BadZipFile(
+            f"{member.filename} would take {member.file_size:,} bytes of memory; unpack it first"
+        )
+    return archive.open(member)
+
+
+class _TarMember(tarfile.TarInfo):
+    """Python reads a long name or an extended header whole, however long it claims to be."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:  # The hook for subclasses.
+        if self.type in b"LKxgX" and self.size > _LONGEST_TAR_HEADER:
+            raise tarfile.ReadError(f"it has a header of {self.size:,} bytes")
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def _tar_members(path: Path) -> _Members:
-    with tarfile.open(path) as archive:
+    with tarfile.open(path, tarinfo=_TarMember) as archive:
         for member in archive:
             if member.isfile():
                 opener = partial(archive.extractfile, member)

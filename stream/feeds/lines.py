@@ -2,8 +2,11 @@
 
 import io
 import json
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from typing import IO, Any, TypeVar
 
 from xopen import xopen
@@ -57,13 +60,35 @@ def open_text(file: File) -> Iterator[tuple[IO[str], str]]:
         raise CutShortError(f"it is cut short or damaged ({unpacked.damage})")
 
 
-def lines_of(text: IO[str], limit: int = MAX_RECORD_BYTES) -> Iterator[str]:
+def lines_of(text: IO[str]) -> Iterator[str]:
     """Yield each line, holding no more of it than it takes to see that it is too long."""
-    while line := text.readline(limit + 1):
-        rest = line
-        while rest and not rest.endswith("\n"):
-            rest = text.readline(MAX_RECORD_BYTES)
+    while line := text.readline(MAX_RECORD_BYTES + 1):
+        if not line.endswith("\n"):
+            deque(_rest_of_line(text), maxlen=0)
         yield line
+
+
+def records_of(text: IO[str], limit: int = MAX_RECORD_BYTES) -> Iterator[tuple[bytes, int]]:
+    """Yield each line that is not blank, and its number. One over the limit is cut past it."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_BYTES), ""), start=1):
+        if line.endswith("\n"):
+            if not line.isspace():
+                yield as_record(line[:-1]), number
+            continue
+        record, is_blank = io.BytesIO(), True  # As text it could take four times as much.
+        for piece in chain([line], _rest_of_line(text)):
+            is_blank = is_blank and piece.isspace()
+            if record.tell() <= limit:
+                record.write(as_record(piece.removesuffix("\n")))
+        if not is_blank:
+            yield record.getvalue(), number
+
+
+def _rest_of_line(text: IO[str]) -> Iterator[str]:
+    while piece := text.readline(MAX_RECORD_BYTES):
+        yield piece
+        if piece.endswith("\n"):
+            return
 
 
 def read_lines(file: File) -> Iterator[str]:
@@ -79,14 +104,12 @@ def as_record(text: str) -> bytes:
 
 def parse_lines(file: File, parse: Callable[[bytes, int], _Parsed]) -> Iterator[_Parsed | Reject]:
     """Parse every line that is not blank, given its number, or reject it."""
-    for number, line in enumerate(read_lines(file), start=1):
-        if not line.strip():
-            continue
-        record = as_record(line.removesuffix("\n"))
-        try:
-            yield parse(record, number)
-        except RecordError as error:
-            yield Reject.of(record, Place(file=file.name, line=number), error)
+    with open_text(file) as (text, _):
+        for record, number in records_of(text):
+            try:
+                yield parse(record, number)
+            except RecordError as error:
+                yield Reject.of(record, Place(file=file.name, line=number), error)
 
 
 def take_lines(file: File, take: Callable[[bytes, int], None]) -> list[Reject]:

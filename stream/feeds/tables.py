@@ -2,13 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.records import decode
+from rumourwatch.inference.records import MAX_RECORD_BYTES, decode
 from rumourwatch.stream.feeds.files import File
 from rumourwatch.stream.feeds.lines import as_record, read_lines
 from rumourwatch.stream.rejects import Place, Reject
@@ -75,7 +76,7 @@ def rows_under_header(
         for delimiter in _DELIMITERS:
             if (columns := choose(headings := _split(line, delimiter))) is None:
                 continue
-            if twice := [name for name in columns if name and columns.count(name) > 1]:
+            if twice := [name for name, count in Counter(columns).items() if name and count > 1]:
                 error = RecordError("invalid", f"two columns are named {twice[0]}; keep one")
                 return Table(columns, iter([Row({}, file, number, as_record(line)).reject(error)]))
             header = {name: fold(h) for name, h in zip(columns, headings, strict=True) if name}
@@ -96,19 +97,49 @@ def _split(line: str, delimiter: str) -> list[str]:
         return []
 
 
+class _Metered:
+    """Lines for the CSV reader, which limits a cell but not how many cells make a row."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self.count = self._length = self._quotes = 0
+
+    def begin_row(self) -> None:
+        self._length = self._quotes = 0
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        line = self._note(next(self._lines))
+        if self._length <= MAX_RECORD_BYTES:
+            return line
+        while self._quotes % 2 and line.endswith("\n"):  # What is left of a cell is no row.
+            line = self._note(next(self._lines, ""))
+        raise csv.Error(f"the row is over {MAX_RECORD_BYTES:,} characters")
+
+    def _note(self, line: str) -> str:
+        self.count += bool(line)
+        self._length += len(line)
+        self._quotes += line.count('"')
+        return line
+
+
 def _rows(
     lines: Iterator[str], delimiter: str, columns: list[str | None], file: str, header_line: int
 ) -> Iterator[Row | Reject]:
+    source = _Metered(lines)
     # Without `strict`, one stray quotation mark would silently swallow the rows below it.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        line = header_line + reader.line_num + 1
+        line = header_line + source.count + 1
+        source.begin_row()
         try:
             values = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
-            end = header_line + reader.line_num
+            end = header_line + source.count
             cause = f"cannot read from here to line {end} ({error}); check the quotation marks"
             yield Row({}, file, line, b"").reject(RecordError("invalid", cause))
             continue
