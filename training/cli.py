@@ -79,6 +79,7 @@ def fit(
 
     began = time.monotonic()
     options.require_room_for_bundle(corpora, folder, Manifest, replace=replace)
+    options.require_room_for_rejects(rejects, folder, [*corpora, *_files(vectors)])
     from rumourwatch.stream.terminal import say
     from rumourwatch.training import fit as fitting
     from rumourwatch.training import terminal
@@ -118,6 +119,7 @@ def evaluate(
 
     began = time.monotonic()
     options.require_room(corpora, folder, "an evaluation", read_folds)
+    options.require_room_for_rejects(rejects, folder, [*corpora, *_files(vectors)])
     from rumourwatch.stream.terminal import say
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import Choices
@@ -161,7 +163,8 @@ def simulate(
     began = time.monotonic()
     if isnan(review_share + delay):
         raise SettingsError("--review-share and --delay take numbers")
-    options.require_room(corpora, folder, "a simulation", lambda out: (out / "simulation").is_dir())
+    options.require_room(corpora, folder, "a simulation", _holds_simulation)
+    options.require_room_for_rejects(rejects, folder, [*corpora, *_files(model)])
     from rumourwatch.stream.replay.monitors import Monitors
     from rumourwatch.stream.settings import Settings
     from rumourwatch.training import terminal
@@ -177,6 +180,17 @@ def simulate(
         metrics = simulation.simulate(jobs, folder, model, scenario, with_curve=curve)
     terminal.show_simulation(metrics)
     terminal.show_report(folder, began)
+
+
+def _files(name: str | Path | None) -> list[Path]:
+    return [Path(name)] if name else []
+
+
+def _holds_simulation(folder: Path) -> bool:
+    """An evaluation's report has the same name, and its folder may hold a `simulation` too."""
+    from rumourwatch.inference.model.folds import read_folds
+
+    return (folder / "simulation").is_dir() and not read_folds(folder)
 
 
 @contextmanager
@@ -196,8 +210,6 @@ def _jobs(
     from rumourwatch.training.corpora.read import read_corpora
     from rumourwatch.training.jobs import Jobs, side_by_side
 
-    inputs = [file for path in corpora for file in (path, *path.rglob("*"))] if rejects_file else []
-    OutputPaths(rejects=rejects_file).refuse_clashes(inputs)
     with counting("Reading") as advance:
         conversations, rejects = read_corpora(corpora, advance)
     show_rejects(rejects)

@@ -1,8 +1,10 @@
 """The flags that the training commands share, and the checks of their folders."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
     from rumourwatch.inference.model.manifest import Contents
 
 _MOST_PROCESSES = 8
+_WRITTEN = re.compile(
+    r"predictions\.jsonl|report\.html|.+\.(?:onnx|safetensors)"
+    r"|(?:metrics|folds|manifest|calibration|trained-on|words)\.json"
+)
+"""The files that some command makes in its `--out` folder."""
 
 Replace = Annotated[bool, Option("--replace", help="Write over a bundle that is there.")]
 Name = Annotated[str, Option(help="The start of the model's name.")]
@@ -35,6 +42,9 @@ def require_room(
     from rumourwatch.stream.feeds.archive import require_paths
 
     require_paths(corpora)
+    for path in corpora:
+        if _may_write(folder, path):
+            raise InputError(f"{path} is an input, and may be overwritten; name a new folder")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --out takes a folder")
     if folder.is_dir() and any(folder.iterdir()) and not holds_one(folder):
@@ -43,6 +53,24 @@ def require_room(
         tempfile.TemporaryFile(dir=next(p for p in (folder, *folder.parents) if p.exists())).close()
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}") from None
+
+
+def require_room_for_rejects(rejects: Path | None, folder: Path, inputs: list[Path]) -> None:
+    """Refuse a `--rejects` file that is an input, or that `--out` needs."""
+    from rumourwatch.stream.feeds.files import walk
+    from rumourwatch.stream.outputs.protected import refuse_clashes
+
+    if rejects is None:
+        return
+    within = (Path(file.name) for path in inputs if path.is_dir() for file in walk(path))
+    refuse_clashes([rejects], chain(inputs, within))
+    if folder.resolve().is_relative_to(rejects.resolve()) or _may_write(folder, rejects):
+        raise InputError(f"{rejects} is needed by --out; give --rejects another name")
+
+
+def _may_write(folder: Path, file: Path) -> bool:
+    file = file.resolve()
+    return file.parent == folder.resolve() and _WRITTEN.fullmatch(file.name) is not None
 
 
 def require_room_for_bundle(

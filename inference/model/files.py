@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from rumourwatch.inference.errors import BundleError, explain
 from rumourwatch.inference.features.vectors import Vectors, Word2Vec, WordLlama, word_llama
-from rumourwatch.inference.model.folds import bundle_of, read_folds
+from rumourwatch.inference.model.folds import FOLDS, bundle_of, read_folds
 from rumourwatch.inference.model.manifest import FORMAT_VERSION, Contents, VectorSpec
 
 MANIFEST = "manifest.json"
@@ -82,6 +82,17 @@ def is_bundle(folder: Path, kind: type[Contents]) -> bool:
     except BundleError:
         return False
     return True
+
+
+def is_part_of_model(file: Path) -> bool:
+    """Say whether a bundle of any family, or an evaluation's folder, would be broken without it."""
+    try:
+        if file.name == FOLDS:
+            return read_folds(file.parent) is not None
+        manifest = Contents.model_validate_json(file.with_name(MANIFEST).read_bytes())
+    except (OSError, ValidationError, BundleError):
+        return False
+    return file.name == MANIFEST or file.name in manifest.checksums
 
 
 def write_bundle(

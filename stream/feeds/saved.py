@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from rumourwatch.inference.errors import InputError, RecordError
@@ -21,6 +21,7 @@ _TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
 _MAYBE = re.compile(rf"\.(?:json|[ct]sv){COMPRESSED}|\.zst$")
 _EVENTS = re.compile(r"\s*(?::.*\s+)*event:")
 _OBJECT = re.compile(r"""(?:^|[\r\n])[ \t]*\{["']""")
+_SAMPLE = 1000
 
 Items = Iterator[tuple[Item, int | None]]
 """Each with its line, where it has one."""
@@ -50,6 +51,15 @@ def read_saved(file: File, layout: Layout, statuses: Statuses, *, is_named: bool
                 yield from read_export(text, file.name, layout, is_named=is_named)
     except CutShortError as error:
         yield Faulty(b"", RecordError("invalid", f"the rest of the file is lost: {error}")), None
+
+
+def holds_posts(file: File) -> bool:
+    """Say whether a replay would find a message near the start of a file."""
+    try:
+        items = islice(read_saved(file, Layout(), Statuses(), is_named=False), _SAMPLE)
+        return any(not isinstance(item, Faulty | str) for item, _ in items)
+    except InputError:  # A table of posts that needs a flag, or a workbook.
+        return True
 
 
 def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | None:

@@ -1,15 +1,16 @@
 """The JSON Lines files that a monitor in this process writes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass
-from itertools import combinations, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, Self
 
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.outcome import Outcome
+from rumourwatch.stream.outputs.protected import refuse_clashes
 from rumourwatch.stream.outputs.summary import Summary, show_alert
 from rumourwatch.stream.rejects import Reject
 from rumourwatch.stream.schemas import Published, to_json
@@ -26,30 +27,14 @@ class OutputPaths:
     rejects: Path | None = None
     timelines: Path | None = None
 
-    def existing(self) -> "OutputPaths":
-        """Keep those that would replace a file."""
-        return OutputPaths(*(path if path and path.is_file() else None for path in astuple(self)))
+    @property
+    def named(self) -> list[Path]:
+        """Those that are given."""
+        return [path for path in astuple(self) if path]
 
-    def refuse_clashes(self, inputs: Sequence[Path]) -> None:
-        """Make sure that writing would destroy no input, and no other output."""
-        paths: list[Path] = [path for path in astuple(self) if path]
-        for one, other in combinations(paths, 2):
-            if one.resolve() == other.resolve() and not one.is_char_device():
-                raise InputError(f"{one} is named for two outputs; give each its own file")
-        for path in paths:
-            if any(_is_same(path, read) for read in inputs):
-                raise InputError(f"{path} is an input too, and would be overwritten")
-        for path in paths:
-            if path.is_dir():
-                raise InputError(f"{path} is a folder; name a file to write")
-            if not path.parent.is_dir():
-                raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
-
-
-def _is_same(output: Path, other: Path) -> bool:
-    if output.exists() and other.exists():
-        return output.is_file() and output.samefile(other)
-    return output.resolve() == other.resolve()
+    def refuse_clashes(self, inputs: Iterable[Path]) -> None:
+        """Make sure that writing would destroy no input, no other output, and nothing of ours."""
+        refuse_clashes(self.named, inputs)
 
 
 class Outputs:

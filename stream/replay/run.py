@@ -15,7 +15,9 @@ from rumourwatch.inference.posts import Message, Post
 from rumourwatch.stream.feeds.archive import Reading, require_paths
 from rumourwatch.stream.feeds.corpora.threads import distinct_posts
 from rumourwatch.stream.feeds.exports import Layout
+from rumourwatch.stream.feeds.files import is_pipe, walk
 from rumourwatch.stream.feeds.platforms.mastodon import Statuses
+from rumourwatch.stream.feeds.saved import holds_posts
 from rumourwatch.stream.intake.intake import Fate
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.outputs.files import OutputPaths, Outputs
@@ -99,6 +101,9 @@ class Replay:
         inputs = [*self.paths, *filter(None, [self.verdicts])]
         require_paths(inputs)
         self.outputs.refuse_clashes([*inputs, *kept])
+        for path in self.outputs.named if any(map(is_pipe, inputs)) else ():
+            if path.is_file() and any(map(holds_posts, walk(path))):
+                raise InputError(f"{path} holds posts, which may be the piped input; name another")
 
     def _read(self, settings: Settings) -> tuple[Schedule, Script, Counter[Fate]]:
         self.check()
@@ -110,7 +115,7 @@ class Replay:
                 schedule.add(found, hold=True)
                 reading.counts["post"] += 1
             script = Script(self._read_verdicts(schedule), schedule.end)
-        self.outputs.existing().refuse_clashes(list(map(Path, reading.files)))
+        self.outputs.refuse_clashes(map(Path, reading.files))
         if names := reading.passed_over:
             listed = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
             said = f"Found no posts in {listed}. Replay one by itself to be told why."
