@@ -1,4 +1,4 @@
-# Every target sets up what it needs, in .venv. Only Python 3.11 or later must be there already.
+# Every target sets up what it needs, in .venv. docs/systems.md says what must be there already.
 PYTHON ?= python3
 CORPORA ?= ../shared/data/rumour
 PAGES ?= ../shared/data/controversy
@@ -9,11 +9,11 @@ BIN = .venv/bin
 # A strict editable install, which mypy can follow, links each file. A new file changes its folder.
 FOLDERS = $(shell find inference stream training -type d -not -name __pycache__)
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package rumourwatch \
-	--compile-bytecode --config-settings editable_mode=strict --editable
+	--constraint constraints.txt --compile-bytecode --config-settings editable_mode=strict --editable
 # Where Python may not cache bytecode, as in many containers, each start would compile it again.
 COMPILE = $(BIN)/python -m compileall -q build/__editable__.*
 
-.PHONY: demo install install-train test lint format schemas dashboards bundle controversy study bench
+.PHONY: demo install install-train test lint format lock schemas dashboards bundle controversy study bench
 
 demo: install
 	$(BIN)/rumourwatch demo --desk
@@ -34,6 +34,11 @@ lint: install-train
 format: install-train
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+# It keeps the versions that still fit. For newer ones: make lock UPGRADE=--upgrade
+lock: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' --output-file constraints.txt $(UPGRADE)
 
 schemas: install
 	for message in post edit deletion assessment alert verdict reject timeline; do \
@@ -63,14 +68,14 @@ build/quix/.installed: | $(BIN)/uv
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
-.venv/.serve: pyproject.toml $(FOLDERS) | $(BIN)/uv
+.venv/.serve: pyproject.toml constraints.txt $(FOLDERS) | $(BIN)/uv
 	$(INSTALL) .
 	$(COMPILE)
 	touch $@
 
-.venv/.train: pyproject.toml $(FOLDERS) | $(BIN)/uv
+.venv/.train: pyproject.toml constraints.txt $(FOLDERS) | $(BIN)/uv
 	@test -e $@ || echo "Installing the train and dev extras; torch is a large download."
 	$(INSTALL) '.[train,dev]'
 	$(COMPILE)

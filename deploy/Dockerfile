@@ -1,11 +1,14 @@
 # Build from the repository's root: docker build --file deploy/Dockerfile --tag rumourwatch .
 FROM python:3.11-slim AS build
+# On arm64, pycld2, wordllama and faust-streaming have no wheels and are built from source.
+RUN apt-get update && apt-get install --yes --no-install-recommends g++
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml constraints.txt README.md ./
 COPY inference inference
 COPY stream stream
 COPY training training
-RUN python -m venv /opt/rumourwatch && /opt/rumourwatch/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/rumourwatch \
+    && /opt/rumourwatch/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.11-slim
 COPY --from=build /opt/rumourwatch /opt/rumourwatch

@@ -43,7 +43,8 @@ def test_the_demo_runs_from_a_plain_install(repository, tmp_path, origin):
         call(uv, "build", "--python", sys.executable, "--out-dir", tmp_path, repository)
         [package] = tmp_path.glob("*.whl")
     call(uv, "venv", "--python", sys.executable, tmp_path / "env")
-    call(uv, "pip", "install", "--python", scripts / "python", package, cwd=tmp_path)
+    locked = "--constraint", ROOT / "constraints.txt"
+    call(uv, "pip", "install", "--python", scripts / "python", *locked, package, cwd=tmp_path)
 
     assert "Alerts" in call(scripts / "rumourwatch", "demo", cwd=tmp_path)
     call(scripts / "python", "-c", "import rumourwatch.stream.kafka.worker", cwd=tmp_path)

@@ -1,19 +1,64 @@
 """What can be checked of the containers without a Docker engine."""
 
 import json
+import os
+import shutil
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 import yaml
 
 from rumourwatch.stream.kafka.broker import free_port
 from tests.cluster import Broker, Cluster
-from tests.commands import error_of, succeed
+from tests.commands import error_of, missing, succeed
 from tests.desk import DeskProcess
 from tests.invented import post
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+
+
+@pytest.fixture
+def compose():
+    """Have Compose itself check the file against its schema, and fill in its variables."""
+    if not (program := shutil.which("docker-compose")):
+        missing("docker-compose is not installed")
+
+    def config(password):
+        options = "--file", DEPLOY / "compose.yaml", "--profile", "*", "config", "--format", "json"
+        variables = os.environ | {"GRAFANA_PASSWORD": password}
+        return subprocess.run(
+            [program, *options], env=variables, capture_output=True, text=True, check=False
+        )
+
+    return config
+
+
+def test_compose_accepts_the_file_and_finds_what_it_builds_and_mounts(compose):
+    result = compose("invented")
+    assert (result.returncode, result.stderr) == (0, "")
+    services = json.loads(result.stdout)["services"]
+    assert services.keys() == SERVICES.keys()
+    for service in services.values():
+        if build := service.get("build"):
+            assert Path(build["context"], build["dockerfile"]).is_file()
+        for volume in service.get("volumes", ()):
+            assert volume["type"] == "volume" or Path(volume["source"]).exists()
+
+
+def test_compose_asks_for_grafanas_password(compose):
+    assert "choose a password" in compose("").stderr
+
+
+def test_the_image_copies_only_files_that_are_in_its_context():
+    lines = (DEPLOY / "Dockerfile").read_text().splitlines()
+    copies = (line.split()[1:-1] for line in lines if line.startswith("COPY"))
+    copied = {name for names in copies if not names[0].startswith("--from") for name in names}
+    ignored, *allowed = (DEPLOY.parent / ".dockerignore").read_text().split()
+    assert (ignored, {f"!{name}" for name in copied}) == ("*", set(allowed))
+    assert all((DEPLOY.parent / name).exists() for name in copied)
 
 
 def test_ports_are_published_on_loopback_only():
