@@ -1,8 +1,8 @@
 """Triage's compacted state topic, in which a batch of records counts only once it is whole.
 
 Each record has a header, `at`: the offset of the triage topic up to which it reflects events. A
-batch ends with a checkpoint, `{"format": 1, "verdicts": {PARTITION: OFFSET}}`. Triage is
-deterministic, so every record is true of its offset, whoever wrote it and however late.
+batch ends with a checkpoint, `{"format": 1, "edition": 2, "verdicts": {PARTITION: OFFSET}}`.
+Triage is deterministic, so every record is true of its offset, whoever wrote it and however late.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -18,10 +18,13 @@ from rumourwatch.stream.kafka.sending import Outgoing
 
 _CHECKPOINT = b'["checkpoint",""]'
 _AT = "at"
+_EDITION = 2
+"""Raise it when a release makes triage give other alerts for the same events."""
 
 
 class _Checkpoint(BaseModel):
     format: Literal[1] = 1
+    edition: int = 1
     verdicts: dict[int, int] = {}
     """How far each partition of the verdicts topic has been copied to the triage topic."""
 
@@ -47,7 +50,8 @@ class Versioned(NamedTuple):
 
 def checkpoint(at: int, verdicts: dict[int, int]) -> Versioned:
     """Give the record that makes the others up to an offset count."""
-    return Versioned(_CHECKPOINT, _Checkpoint(verdicts=verdicts).model_dump_json().encode(), at)
+    value = _Checkpoint(edition=_EDITION, verdicts=verdicts)
+    return Versioned(_CHECKPOINT, value.model_dump_json().encode(), at)
 
 
 @dataclass
@@ -82,8 +86,16 @@ class Checkpointed:
 
     def verdicts(self) -> dict[int, int]:
         """Say where to go on copying verdicts from."""
-        last = self._whole.get(_CHECKPOINT)
-        return _Checkpoint.model_validate_json(last.value or b"").verdicts if last else {}
+        return self._checkpoint().verdicts
+
+    def is_of_another_edition(self) -> bool:
+        """Say whether redoing its writer's unfinished batch would give other alerts."""
+        return self._checkpoint().edition != _EDITION
+
+    def _checkpoint(self) -> _Checkpoint:
+        if last := self._whole.get(_CHECKPOINT):
+            return _Checkpoint.model_validate_json(last.value or b"")
+        return _Checkpoint(edition=_EDITION)
 
     def repairs(self) -> list[Versioned]:
         """List what to write again, before compaction keeps a stale or unfinished record."""

@@ -13,10 +13,10 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from faust.types import TP
 from pydantic import ValidationError
 
-from rumourwatch.inference.errors import BrokerError, RecordError, explain
-from rumourwatch.inference.records import MAX_RECORD_BYTES, require_size
+from rumourwatch.inference.errors import BrokerError, RecordError
 from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.checkpoints import Versioned, checkpoint, read_checkpointed
+from rumourwatch.stream.kafka.events import BATCH, EventFeeder, reject_of
 from rumourwatch.stream.kafka.reading import end_of, fetch, new_consumer, positions, stamp_of
 from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
 from rumourwatch.stream.kafka.topics import Topics, place_of
@@ -26,19 +26,16 @@ from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.alerts import Alert
-from rumourwatch.stream.triage.events import EVENT, Event, Ruling, Tick
+from rumourwatch.stream.triage.events import EVENT, Ruling, Tick
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from rumourwatch.stream.triage.verdicts import parse_verdict
 
 log = logging.getLogger(__name__)
 
-_BATCH = 1000
-_LARGEST_EVENT_BYTES = 8 * MAX_RECORD_BYTES
+_MORE_ALERTS_THAN_A_BATCH_GIVES = 1_000_000
 _PAUSE_SECONDS = 0.2
 """Between small batches, so that a busy claim is stored once for many events."""
-_LONGEST_HOLD_SECONDS = 0.04
-"""Of the event loop, once triage is a whole batch behind. Until then, posts go first."""
 
 
 @dataclass
@@ -77,8 +74,7 @@ class Triager:
         self._held: _Held | None = None
         self._ticked = -inf
         self._is_stopped = False
-        self._poisoned: dict[int, RecordError] = {}
-        """The offsets of events on which triage has failed."""
+        self._feeder = EventFeeder()
 
     async def on_revoked(self, *_: object, **__: object) -> None:
         """Finish the batch, and start no other."""
@@ -114,19 +110,17 @@ class Triager:
         try:
             await self._seek(consumer, held)
             while term == self._term:
-                batches = await fetch(
-                    consumer, consumer.getmany(timeout_ms=500, max_records=_BATCH)
-                )
+                batches = await fetch(consumer, consumer.getmany(timeout_ms=500, max_records=BATCH))
                 async with self._turn:
                     if term != self._term:
                         return
                     events = batches.pop(self._log, [])
                     verdicts = [record for own in batches.values() for record in own]
-                    if (results := await self._fold(held.triage, events)) is None:
+                    if (results := await self._feeder.feed(held.triage, events)) is None:
                         self._held = None
                         return
                     await self._publish(held.triage, verdicts, *results)
-                    await self._checkpoint(held, positions(consumer), has_changed=bool(events))
+                    await self._checkpoint(held, positions(consumer))
                     end = consumer.highwater(self._log) or 0
                     metrics.TRIAGE_LAG.set(max(end - held.offset, 0))
                 if events and end <= held.offset:
@@ -158,6 +152,9 @@ class Triager:
         state, end = found
         # In a thread, so that posts are assessed meanwhile.
         triage = await asyncio.to_thread(stored.restore, state.values(), self._rules)
+        if state.is_of_another_edition():
+            # Its last owner may have sent alerts beyond the checkpoint, and ours must outrank them.
+            triage.register.revision += _MORE_ALERTS_THAN_A_BATCH_GIVES
         return _Held(triage, state.at, state.verdicts(), end), state.repairs()
 
     async def _seek(self, consumer: AIOKafkaConsumer, held: _Held) -> None:
@@ -175,43 +172,6 @@ class Triager:
         if held.offset or held.verdicts:  # For a new triage, what went before it is no loss.
             for place, offset in (offsets | {self._log: held.offset}).items():
                 consumer.seek(place, offset)
-
-    async def _fold(
-        self, triage: Triage, events: list[ConsumerRecord]
-    ) -> tuple[list[Alert], list[Reject]] | None:
-        """Triage a batch. Give None if an event has left triage unfit to go on."""
-        alerts, rejects, yielded = [], [], time.monotonic()
-        hold = _LONGEST_HOLD_SECONDS if len(events) == _BATCH else 0
-        for record in events:
-            try:
-                event = self._event(record)
-            except RecordError as error:
-                rejects.append(_reject(record, error))
-                event = Tick()
-            try:
-                told, refused = triage.process([(stamp_of(record) or 0, event)])
-                alerts += told
-                rejects += refused
-            except Exception as error:
-                if isinstance(event, Tick):  # Then no event is to blame.
-                    raise
-                cause = f"triage fails on this event with {type(error).__name__}"
-                log.error("%s: %s; redoing its batch without it", place_of(record), cause)
-                self._poisoned[record.offset] = RecordError("invalid", cause)
-                return None
-            if time.monotonic() > yielded + hold:
-                await asyncio.sleep(0)
-                yielded = time.monotonic()
-        return alerts, rejects
-
-    def _event(self, record: ConsumerRecord) -> Event:
-        if error := self._poisoned.get(record.offset):
-            raise error
-        require_size(value := value_of(record), _LARGEST_EVENT_BYTES)
-        try:
-            return EVENT.validate_json(value)
-        except ValidationError as invalid:
-            raise RecordError("invalid", explain(invalid)) from None
 
     async def _publish(
         self,
@@ -234,17 +194,14 @@ class Triager:
         metrics.count_triage(alerts, rejects)
         metrics.CLAIMS.set(len(triage.register.claims))
 
-    async def _checkpoint(
-        self, held: _Held, reached: dict[TopicPartition, int], *, has_changed: bool
-    ) -> None:
+    async def _checkpoint(self, held: _Held, reached: dict[TopicPartition, int]) -> None:
         """Write the state, and then the checkpoint that makes it count."""
         before = held.offset, held.verdicts
         held.offset = reached.pop(self._log, held.offset)
         held.verdicts = held.verdicts | {place.partition: at for place, at in reached.items()}
-        if has_changed:
+        if (held.offset, held.verdicts) != before:
             changes = stored.changes(held.triage)
             await self._store(held, [Versioned(*change, held.offset) for change in changes])
-        if (held.offset, held.verdicts) != before:
             await self._store(held, [checkpoint(held.offset, held.verdicts)])
 
     async def _store(self, held: _Held, records: list[Versioned]) -> None:
@@ -259,13 +216,9 @@ def _copies(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
         try:
             verdict, place = parse_verdict(value_of(record)), place_of(record)
         except RecordError as error:
-            rejects.append(_reject(record, error))
+            rejects.append(reject_of(record, error))
             continue
         arrived = datetime.fromtimestamp(min(stamp_of(record) or inf, time.time()), UTC)
         copies.append(EVENT.dump_json(Ruling(verdict.received(place, arrived), place)))
         metrics.VERDICTS.labels(verdict.verdict).inc()
     return copies, rejects
-
-
-def _reject(record: ConsumerRecord, error: RecordError) -> Reject:
-    return Reject.of(record.value or b"", place_of(record), error)

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 from kafka import KafkaProducer, TopicPartition
+from kafka.errors import KafkaTimeoutError, TopicAuthorizationFailedError, UnsupportedVersionError
 
-from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.kafka.connection import administer, describe
 from rumourwatch.stream.kafka.topics import KINDS
 from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.triage.events import EVENT, Tick
@@ -145,3 +146,9 @@ def test_what_retention_removed_unread_is_counted_once(cluster, reader):
         missed = reader.column("SELECT detail FROM audit WHERE action LIKE 'missed%'")
         assert missed == [f"7 of {topics.alerts}[0]"]
         reader.restart()
+
+
+def test_only_an_outage_is_called_one():
+    assert describe(KafkaTimeoutError()) == "Kafka does not answer"
+    assert describe(UnsupportedVersionError()) == "Kafka fails with UnsupportedVersionError"
+    assert "ACLs" in describe(TopicAuthorizationFailedError())
