@@ -64,6 +64,12 @@ groups:
         labels: {severity: page}
         annotations: {summary: "A watch has stopped, so its platform is not being followed."}
 
+      - alert: RumourwatchFeedEmpty
+        expr: rumourwatch_feed_silent == 1
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "A watch is connected, but its platform gives it nothing."}
+
       - alert: RumourwatchFeedGap
         expr: increase(rumourwatch_feed_gaps_total[1h]) > 0
         labels: {severity: ticket}

@@ -153,6 +153,15 @@ tests:
         eval_time: 15m
         exp_samples: [{value: 1}]
 
+  - interval: 1m
+    input_series:
+      - {series: 'rumourwatch_feed_silent{platform="mastodon"}', values: 0 1x10}
+      - {series: 'rumourwatch_feed_silent{platform="x"}', values: 0x11}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="RumourwatchFeedEmpty",alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{value: 1}]
+
   - name: losses while a worker runs and before its first scrape, which stop firing after an hour
     interval: 1m
     input_series:
