@@ -76,14 +76,14 @@ def test_every_query_finds_data_when_prometheus_scrapes_a_worker_and_a_watch(
 
     def is_scraping():
         with suppress(URLError):
-            return has_data("sum(up) == 2")
+            return has_data("count(sum_over_time(up[5m]) > 1) == 2")  # A rate needs two.
 
     flags = "--config.file=prometheus.yml", "--storage.tsdb.path=data"
     with subprocess.Popen(
         ["prometheus", *flags, f"--web.listen-address={address}"], cwd=tmp_path
     ) as server:
         try:
-            wait_until(is_scraping, "the first scrape")
+            wait_until(is_scraping, "two scrapes of each")
             cluster.send_posts(feed(100))
             wait_until(lambda: has_data("sum(rumourwatch_latency_seconds_count) > 0"), "a batch")
             panels = [panel for text in DASHBOARDS.values() for panel in json.loads(text)["panels"]]
