@@ -54,7 +54,7 @@ def require_utf8(record: bytes) -> None:
 
 
 def _require_room(record: bytes) -> None:
-    """Estimate from above. One emoji makes Python give four bytes to each character of its text."""
+    """Estimate from above. Each character beside an emoji takes four bytes, and one to parse."""
     size, entries, outer = 0, 0, list[int]()
     for token in _TOKEN.finditer(record):
         start, end = token.span()
@@ -70,7 +70,7 @@ def _require_room(record: bytes) -> None:
             outer.append(entries)
             size, entries = size + (_OBJECT_BYTES if first in b"{" else _ARRAY_BYTES), 0
         else:
-            width = 4 if _NOT_ASCII.search(record, start, end) else 1
+            width = 5 if _NOT_ASCII.search(record, start, end) else 1
             size += _VALUE_BYTES + width * (end - start)
         if size > MAX_PARSED_BYTES:
             raise RecordError("too_large", TOO_MUCH)

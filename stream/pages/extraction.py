@@ -3,6 +3,7 @@
 import logging
 import re
 import warnings
+from itertools import islice
 
 from w3lib.encoding import html_to_unicode
 
@@ -14,6 +15,9 @@ with warnings.catch_warnings(action="ignore"):  # Its own downloader would like 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # It quotes addresses.
 
 _WRAP = re.compile(r"(?<=[\w,;]) ?\r?\n(?=\w)")
+_ELEMENT = re.compile(r"<[a-zA-Z]")
+_MOST_ELEMENTS = 120_000
+"""Each takes up to two kilobytes while the main text is found."""
 
 
 def main_text(content: bytes, *, is_html: bool, charset: str | None) -> str:
@@ -26,6 +30,8 @@ def main_text(content: bytes, *, is_html: bool, charset: str | None) -> str:
         raise PageError("it is not UTF-8; save the text as UTF-8")
     if not is_html:
         return _WRAP.sub(" ", text)
+    if next(islice(_ELEMENT.finditer(text), _MOST_ELEMENTS, None), None):
+        raise PageError(f"it has over {_MOST_ELEMENTS:,} elements")
     if main := trafilatura.extract(text, include_comments=False, include_tables=False, fast=True):
         return main
     raise PageError("it has no main text; it may be a fragment, or built by a script")

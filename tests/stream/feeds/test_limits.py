@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumourwatch.inference.errors import InputError, RecordError
+from rumourwatch.inference.errors import InputError, PageError, RecordError
 from rumourwatch.inference.json_text import load
 from rumourwatch.stream.feeds.documents import by_value
+from rumourwatch.stream.pages.extraction import main_text
 from tests.commands import BIN, read_lines
 from tests.invented import post
 from tests.saved import Read
@@ -92,6 +93,11 @@ def test_a_row_that_is_too_long_is_rejected_and_not_cut(tmp_path):
     (tmp_path / "posts.csv").write_bytes(rows)
     found = Read(tmp_path / "posts.csv")
     assert (list(found.posts), [reject.place.line for reject in found.rejects]) == (["2"], [2])
+
+
+def test_a_web_page_of_countless_elements_is_refused():
+    with pytest.raises(PageError, match="over 120,000 elements"):
+        main_text(b"<p>a" * 10**6, is_html=True, charset=None)
 
 
 def test_a_zip_member_that_would_be_unpacked_at_once_is_refused(tmp_path):
