@@ -68,6 +68,12 @@ def test_the_log_of_a_database_that_is_yet_to_be_made_is_kept_free(tmp_path):
         refuse_clashes([tmp_path / "new.db-wal"], [tmp_path / "new.db"])
 
 
+def test_a_simulation_leaves_an_evaluations_report_alone(kept, posts):
+    (kept / "simulation").mkdir()
+    line = error_of("simulate", posts, "--out", kept, program="rumourwatch-train")
+    assert "holds something other than a simulation" in line
+
+
 @pytest.mark.parametrize("link", [os.link, os.symlink])
 def test_a_link_hides_neither_an_input_nor_another_output(posts, tmp_path, link):
     link(posts, other := tmp_path / "other")
