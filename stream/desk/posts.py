@@ -1,13 +1,14 @@
 """The desk's copy of the posts, kept in step with what the monitors store.
 
 Records come from several partitions and topics, in no order. So that a late one undoes nothing,
-a hidden post's `deleted` is the time of its hiding, and a restored post's `record` has a field
-`restored`, the time of its return. Both are counted by `_ticks`.
+each post has the times of its latest removal and restoration, and the later of the two counts.
 """
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from math import inf
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -19,31 +20,45 @@ from rumourwatch.stream.monitor.timeline import Moment
 
 MOMENTS = TypeAdapter(tuple[Moment, ...])
 
-_SHOWN, _FOR_GOOD, _LONG_AGO = range(3)
-"""Values of `deleted`. Any time of hiding is greater."""
-_FIRST = datetime.min.replace(tzinfo=UTC)
-
-_RECORD = "iif(:restored, json_set(:record, '$.restored', :restored), :record)"
-_IS_BACK = f"deleted != {_FOR_GOOD} AND deleted <= max(:restored - 1, 0)"
+_IS_BACK = "(NOT deleted OR removed_at < :restored_at)"
 # A worker that had been frozen may write an old entry late.
 _PUT = f"""
     INSERT INTO posts VALUES (NULL, :conversation_id, :id, :parent_id, :created_at, :deleted,
-        :progress, :moments, :words, {_RECORD})
+        :progress, :moments, :words, :record, :removed_at, :restored_at)
     ON CONFLICT DO UPDATE SET
-        parent_id = excluded.parent_id, created_at = excluded.created_at,
-        progress = excluded.progress, moments = excluded.moments,
-        deleted = iif({_IS_BACK}, excluded.deleted, deleted),
-        words = iif({_IS_BACK}, excluded.words, ''), record = iif({_IS_BACK}, excluded.record, NULL)
-    WHERE excluded.progress > progress
+        parent_id = :parent_id, created_at = :created_at, progress = :progress, moments = :moments,
+        deleted = iif({_IS_BACK}, :deleted, 1), words = iif({_IS_BACK}, :words, ''),
+        record = iif({_IS_BACK}, :record, NULL), removed_at = max(removed_at, :removed_at),
+        restored_at = max(restored_at, :restored_at)
+    WHERE :progress > progress
 """
 _NAMED = "id = :id AND (:conversation_id IS NULL OR conversation_id = :conversation_id)"
 _ERASE = f"""
-    UPDATE posts SET deleted = :deleted, words = '', record = NULL
-    WHERE {_NAMED} AND deleted != {_FOR_GOOD} AND (:deleted = {_FOR_GOOD}
-        OR :deleted >= max(deleted, coalesce(json_extract(record, '$.restored'), 0)))
+    UPDATE posts SET deleted = 1, removed_at = :removed_at, words = '', record = NULL
+    WHERE {_NAMED} AND :removed_at >= max(removed_at, restored_at)
 """
 _RETURNING = f"SELECT * FROM posts WHERE {_NAMED} AND deleted AND {_IS_BACK}"
-_RESTORE = f"UPDATE posts SET deleted = {_SHOWN}, words = :words, record = {_RECORD} WHERE {_NAMED}"
+_RESTORE = f"""
+    UPDATE posts SET deleted = 0, restored_at = :restored_at, words = :words, record = :record
+    WHERE {_NAMED}
+"""
+
+
+class _Visibility(NamedTuple):
+    """Whether a post is gone, and since when. A deletion is later than any restoration."""
+
+    deleted: bool
+    removed_at: float = -inf
+    restored_at: float = -inf
+
+    @staticmethod
+    def of(amendment: Amendment) -> "_Visibility":
+        if amendment.restoration:
+            return _Visibility(False, restored_at=amendment.restoration.at.timestamp())
+        if amendment.deleted:
+            return _Visibility(True, inf)
+        hidden_at = amendment.hidden_at
+        return _Visibility(True, hidden_at.timestamp()) if hidden_at else _Visibility(False)
 
 
 def store(db: Connection, items: Iterable[Stored]) -> None:
@@ -53,12 +68,12 @@ def store(db: Connection, items: Iterable[Stored]) -> None:
             _follow(db, item)
         else:
             held, progress = item.held, item.held.messages + len(item.moments)
-            _put(db, _whole(item), *_standing(held.amendment), progress, item.moments)
+            _put(db, _whole(item), _Visibility.of(held.amendment), progress, item.moments)
 
 
 def store_source(db: Connection, source: Post, deleted: bool) -> None:
     """Take a source from an alert, which may be ahead of the monitor's own record or behind it."""
-    _put(db, source, _LONG_AGO if deleted else _SHOWN, 0, 0, ())
+    _put(db, source, _Visibility(deleted), 0, ())
 
 
 def expire(db: Connection, posts: Iterable[tuple[str, str]]) -> None:
@@ -73,54 +88,38 @@ def expire(db: Connection, posts: Iterable[tuple[str, str]]) -> None:
 def _put(
     db: Connection,
     post: Post,
-    deleted: int,
-    restored: int,
+    visibility: _Visibility,
     progress: int,
     moments: tuple[Moment, ...],
 ) -> None:
-    row = _row(post, deleted, restored)
+    row = _row(post, visibility)
     db.execute(_PUT, row | {"progress": progress, "moments": MOMENTS.dump_json(moments).decode()})
-    if deleted:
+    if visibility.deleted:
         db.execute(_ERASE, row)
 
 
 def _follow(db: Connection, notice: Notice) -> None:
-    deleted, restored = _standing(notice.amendment)
-    named = {"id": notice.post_id, "conversation_id": notice.conversation_id}
-    if deleted:
-        db.execute(_ERASE, named | {"deleted": deleted})
-    elif restored:
-        for row in db.execute(_RETURNING, named | {"restored": restored}).fetchall():
+    visibility = _Visibility.of(notice.amendment)
+    named = visibility._asdict() | {"id": notice.post_id, "conversation_id": notice.conversation_id}
+    if visibility.deleted:
+        db.execute(_ERASE, named)
+    elif notice.amendment.restoration:
+        for row in db.execute(_RETURNING, named).fetchall():
             place = {name: row[name] for name in ("id", "conversation_id", "parent_id")}
             blank = Post(
                 **place, text="", created_at=datetime.fromtimestamp(row["created_at"], UTC)
             )
-            db.execute(_RESTORE, _row(notice.amendment.apply(blank), _SHOWN, restored))
+            db.execute(_RESTORE, _row(notice.amendment.apply(blank), visibility))
 
 
-def _standing(amendment: Amendment) -> tuple[int, int]:
-    """Give the values of `deleted` and `restored`."""
-    if amendment.restoration:
-        return _SHOWN, _ticks(amendment.restoration.at)
-    if amendment.deleted:
-        return _FOR_GOOD, 0
-    return _ticks(amendment.hidden_at) if amendment.hidden_at else _SHOWN, 0
-
-
-def _ticks(at: datetime) -> int:
-    """Count a time in microseconds, from after `_LONG_AGO`."""
-    return _LONG_AGO + 1 + (at - _FIRST) // timedelta.resolution
-
-
-def _row(post: Post, deleted: int, restored: int) -> dict[str, object]:
-    handle = post.author.handle if post.author else None
+def _row(post: Post, visibility: _Visibility) -> dict[str, object]:
+    handle, deleted = post.author.handle if post.author else None, visibility.deleted
     return {
         "conversation_id": post.conversation_id,
         "id": post.id,
         "parent_id": post.parent_id,
         "created_at": post.created_at.timestamp(),
-        "deleted": deleted,
-        "restored": restored,
+        **visibility._asdict(),
         "words": "" if deleted or post.parent_id else f"{post.text} @{handle or ''}".casefold(),
         "record": None if deleted else post.to_json().decode(),
     }

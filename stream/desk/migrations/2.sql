@@ -31,6 +31,11 @@ CREATE INDEX audit_by_verdict ON audit (verdict_id) WHERE verdict_id IS NOT NULL
 ALTER TABLE claims ADD COLUMN receipt TEXT;
 CREATE INDEX merged_claims ON claims (merged_into) WHERE merged_into IS NOT NULL;
 
+-- A hidden post may come back. These are infinite for never, and for a removal that is for good.
+ALTER TABLE posts ADD COLUMN removed_at REAL NOT NULL DEFAULT -9e999;
+ALTER TABLE posts ADD COLUMN restored_at REAL NOT NULL DEFAULT -9e999;
+UPDATE posts SET removed_at = 9e999 WHERE deleted;
+
 -- A claim's figures are counted from its posts.
 DROP INDEX deleted_posts;
 CREATE INDEX live_posts ON posts (conversation_id, deleted) WHERE NOT deleted;
