@@ -14,6 +14,7 @@ from rumourwatch.stream.desk import accounts, tokens
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.local import LocalLink
 from rumourwatch.stream.desk.notifier import Notifier
+from rumourwatch.stream.desk.remote import KafkaLink
 from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import Site
 from rumourwatch.stream.monitor.monitor import Monitor
@@ -69,7 +70,10 @@ class LocalDesk:
     def __init__(self, model, path, **settings):
         self.settings, self.database = Settings(traction=0, **settings), Database(path)
         self.notifier = Notifier(self.database, self.settings)
-        self.link = LocalLink(self.database, self.notifier, self.settings.rules)
+        if self.settings.broker:
+            self.link = KafkaLink(self.database, self.notifier, self.settings)
+        else:
+            self.link = LocalLink(self.database, self.notifier, self.settings.rules)
         with self.database.write() as db:
             tokens.start(db, "http://localhost")
         self.app = create_app(Site(self.database, self.settings))

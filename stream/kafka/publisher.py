@@ -1,8 +1,7 @@
 """Publishing a replay's posts and the desk's decisions, with kafka-python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import groupby
 from typing import Self
 
 from kafka import KafkaProducer
@@ -49,14 +48,18 @@ class Publisher:
         """Publish the records that a reader set aside."""
         self._send(self.topics.rejects, ((to_json(r), None, 0) for r in rejects))
 
-    def send_decisions(self, decisions: Iterable[Event]) -> None:
-        """Publish in order: verdicts to their own topic, and all else straight to triage."""
-        for is_ruling, run in groupby(decisions, lambda event: isinstance(event, Ruling)):
-            values = (
-                e.verdict.to_json() if isinstance(e, Ruling) else EVENT.dump_json(e) for e in run
-            )
-            topic = self.topics.verdicts if is_ruling else self.topics.triage
-            self._send(topic, ((value, None, 0) for value in values))
+    def send_verdicts(self, events: Iterable[Event]) -> None:
+        """Publish the verdicts among some events to their own topic."""
+        verdicts = (event.verdict for event in events if isinstance(event, Ruling))
+        self._send(self.topics.verdicts, ((verdict.to_json(), None, 0) for verdict in verdicts))
+
+    def send_decisions(self, decisions: Sequence[Event]) -> None:
+        """Publish a desk's decisions straight to triage, where none can overtake another.
+
+        Verdicts then go to their own topic too, and reach triage from there as repeats.
+        """
+        self._send(self.topics.triage, ((EVENT.dump_json(each), None, 0) for each in decisions))
+        self.send_verdicts(decisions)
 
     def _send(self, topic: str, records: Iterable[tuple[bytes, bytes | None, int]]) -> None:
         try:

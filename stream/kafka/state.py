@@ -44,7 +44,8 @@ def _progress(item: Stored) -> tuple[int, ...]:
     """Give counts that never fall while a post or a notice lives."""
     if isinstance(item, Entry):
         return item.held.messages, len(item.moments)
-    return item.amendment.deleted, len(item.amendment.edits), item.amendment.rewrite is None
+    change = item.amendment
+    return change.deleted, len(change.edits), change.rewrite is None, change.restoration is None
 
 
 async def read_state(

@@ -86,8 +86,8 @@ class Replay:
             publisher.send_rejects(schedule.rejects())
             for messages, slots in self._batches(schedule, "Publishing"):
                 publisher.send_messages(messages)
-                publisher.send_decisions(event for _, event in script.rulings(slots[-1].due))
-            publisher.send_decisions(event for _, event in script.rulings())
+                publisher.send_verdicts(event for _, event in script.rulings(slots[-1].due))
+            publisher.send_verdicts(event for _, event in script.rulings())
         outputs.show_rejects()
         show_counts(counts)
         out.print(
