@@ -198,7 +198,8 @@ class Claim:
         self.look_again_at, self.reopened, self.active_at = None, reason, now
 
     def grow(self, posts: int, hour: float, now: float) -> None:
-        """Note new posts, the newest of which is dated `hour`."""
+        """Note new posts, the newest of which is dated `hour`. No date counts as later than now."""
+        hour, self.heated_hour = min(hour, now / 3600), min(self.heated_hour, now / 3600)
         latest = max(hour, self.heated_hour)
         cooled = self.heat * 0.5 ** ((latest - self.heated_hour) / _COOLING_HOURS)
         self.heat = cooled + posts * 0.5 ** ((latest - hour) / _COOLING_HOURS)

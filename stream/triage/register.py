@@ -1,6 +1,8 @@
 """The register of claims: which conversations belong together, and what has changed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
 from operator import attrgetter
 
 from rumourwatch.inference.claims.gist import Gist, gist_of
@@ -10,6 +12,10 @@ from rumourwatch.stream.triage.claim import Claim, Member, claim_id_for
 from rumourwatch.stream.triage.links import addresses_in
 from rumourwatch.stream.triage.standing import agree
 from rumourwatch.stream.triage.verdicts import digest_of
+
+_STRAY_HOURS = 30 * 24
+_RECENT = 9
+"""Sources, most of which show whether the feed keeps up with the clock or is an archive."""
 
 
 class Register:
@@ -64,7 +70,7 @@ class Register:
     def admit(self, signal: Signal, now: float) -> list[Claim]:
         """Put a new conversation with its claim. List that, and then any other that it quotes."""
         replay = signal.assessment.replay
-        member = Member(signal, self._gist(signal))
+        member = Member(signal, self._gist(signal, self._source_hour(signal, now)))
         quoted = self._by_source.get(signal.source.quoted_id or "")
         found, echoes = self._anchors[replay].match(
             member.gist, quoted.claim_id if quoted else None
@@ -83,7 +89,7 @@ class Register:
             claim.reopen("contradicted", now)
         if claim.anchor.negates(member.gist) and not member.gist.negated:
             self.anchor(claim, member.gist)  # The denial came before the claim.
-        claim.grow(signal.assessment.posts, _hour(signal), now)
+        _grow(claim, signal.assessment.posts, signal, now)
         if quoted is None:
             return [claim]
         origin = self.claims[quoted.claim_id]
@@ -104,7 +110,7 @@ class Register:
         if reworded:
             if member.checked:
                 claim.reopen("edited", now)
-            member.gist, member.checked = self._gist(signal), False
+            member.gist, member.checked = self._gist(signal, member.gist.hour), False
             member.attitude, member.since = claim.attitude_of(member), self.revision + 1
             self.relist(claim, member)
         claim.count(member)
@@ -114,7 +120,7 @@ class Register:
             claim.replace_lead(standing)
         claim.offer_lead(member)
         if (gain := signal.assessment.posts - before.assessment.posts) > 0:
-            claim.grow(gain, _hour(signal), now)
+            _grow(claim, gain, signal, now)
         self.touch(claim, member)
         return claim
 
@@ -195,9 +201,22 @@ class Register:
         self._by_source[member.signal.source.id] = member
         claim.count(member)
 
-    def _gist(self, signal: Signal) -> Gist:
+    def _source_hour(self, signal: Signal, now: float) -> float:
+        """Give a source's date, or the present if it is later, or far older than a current feed's.
+
+        A claim is matched and advised by one source's date, so a wrong one would cut off the rest.
+        """
+        hour, present = _posted(signal), now / 3600
+        if present - hour <= _STRAY_HOURS:
+            return min(hour, present)
+        recent = (member.signal for member in islice(reversed(self.members.values()), _RECENT))
+        alike = [other for other in recent if other.assessment.replay == signal.assessment.replay]
+        current = sum(abs(present - _posted(other)) <= _STRAY_HOURS for other in alike)
+        return present if 2 * current > len(alike) else hour
+
+    def _gist(self, signal: Signal, hour: float) -> Gist:
         rarity = self._anchors[signal.assessment.replay].rarity
-        return gist_of(signal.source, signal.source_stance, rarity)
+        return replace(gist_of(signal.source, signal.source_stance, rarity), hour=hour)
 
 
 def _note_wording(member: Member, before: Signal) -> bool:
@@ -212,5 +231,12 @@ def _note_wording(member: Member, before: Signal) -> bool:
     return signal.source.text != before.source.text
 
 
-def _hour(signal: Signal) -> float:
-    return signal.assessment.as_of.timestamp() / 3600
+def _posted(signal: Signal) -> float:
+    return signal.source.created_at.timestamp() / 3600
+
+
+def _grow(claim: Claim, posts: int, signal: Signal, now: float) -> None:
+    hour = signal.assessment.as_of.timestamp() / 3600
+    if claim.replay and claim.heated_hour > hour + _STRAY_HOURS:
+        claim.heat, claim.heated_hour = 0, hour  # An archive is in order, so that date was wrong.
+    claim.grow(posts, hour, now)
