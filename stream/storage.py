@@ -12,6 +12,9 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from rumourwatch.inference.errors import RumourwatchError
 
+SIDE_FILES = "-wal", "-shm", "-journal", ".lock"
+"""The ends of the names of the files that lie beside a database."""
+
 
 class Kind(NamedTuple):
     """What a file is for."""
@@ -37,6 +40,8 @@ class Storage:
         self._writing, self._running = threading.Lock(), _lock_of(path)
         if path.is_dir():
             raise kind.error(f"{path} is a folder; name a file for the {kind.owner}'s database")
+        if path.resolve().name.endswith(SIDE_FILES):
+            raise kind.error(f"{path} is named like a part of another database; name a new file")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
         try:

@@ -10,8 +10,8 @@ from pathlib import Path
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.model.files import is_part_of_model
 from rumourwatch.stream.feeds.files import STANDARD_INPUT
+from rumourwatch.stream.storage import SIDE_FILES
 
-_BESIDE_A_DATABASE = re.compile(r"(?:-wal|-shm|-journal|\.lock)$")
 # The database itself, its write-ahead log in either byte order, and its rollback journal.
 _SQLITE = b"SQLite format 3\0", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", b"\xd9\xd5\x05\xf9"
 _PEM = re.compile(rb"^-----BEGIN [A-Z ]*(?:KEY|CERTIFICATE)-----", re.MULTILINE)
@@ -61,7 +61,7 @@ def _identity_of_input(path: Path) -> _Identity:
 
 def _kind_to_keep(path: Path, read: set[_Identity]) -> str | None:
     """Judge by content, since this command may never have been told of the file."""
-    main = Path(_BESIDE_A_DATABASE.sub("", str(path)))
+    main = Path(str(path).removesuffix(next(filter(path.name.endswith, SIDE_FILES), "")))
     if main != path and (_identity(main) in read or _head(main).startswith(_SQLITE)):
         return f"a part of the database {main}"
     head = _head(path)

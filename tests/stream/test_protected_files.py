@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from rumourwatch.inference.controversy.bundle import SHIPPED as CONTROVERSY
-from rumourwatch.inference.errors import InputError
+from rumourwatch.inference.errors import DeskError, InputError
 from rumourwatch.inference.model.bundle import SHIPPED
 from rumourwatch.inference.model.folds import Fold, FoldIndex
 from rumourwatch.stream.desk.database import Database
@@ -66,6 +66,13 @@ def test_databases_settings_and_models_are_known_without_being_named(kept):
 def test_the_log_of_a_database_that_is_yet_to_be_made_is_kept_free(tmp_path):
     with pytest.raises(InputError, match="a part of the database"):
         refuse_clashes([tmp_path / "new.db-wal"], [tmp_path / "new.db"])
+
+
+def test_no_database_is_made_in_anothers_emptied_log(tmp_path):
+    with closing(Database(tmp_path / "k.db")) as desk:
+        desk.scrub()
+        with pytest.raises(DeskError, match="part of another database"):
+            Database(tmp_path / "k.db-wal")
 
 
 def test_a_simulation_leaves_an_evaluations_report_alone(kept, posts):
