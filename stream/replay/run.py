@@ -60,7 +60,7 @@ class Replay:
             for outcome, slots in self._outcomes(monitors, schedule):
                 if desk and slots:
                     desk.follow(outcome)
-                events = script.events(outcome, slots) if slots else script.rulings()
+                events = script.events(outcome, slots) if slots else script.ending()
                 raised, refused = triage.process(events)
                 if linked := links.exchange(raised, finish=not slots):
                     raised += triage.process((-inf, event) for event in linked)[0]

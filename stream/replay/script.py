@@ -13,7 +13,7 @@ from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.rejects import Place, Reject
 from rumourwatch.stream.replay.schedule import Slot
-from rumourwatch.stream.triage.events import Event, Ruling
+from rumourwatch.stream.triage.events import End, Event, Ruling
 from rumourwatch.stream.triage.verdicts import Verdict, parse_verdict
 
 
@@ -55,6 +55,11 @@ class Script:
                 self._now = max(self._now, slot.at.timestamp())
                 yield from self.rulings(slot.due)
             yield self._now, signal
+
+    def ending(self) -> Iterator[tuple[float, Event]]:
+        """Yield the verdicts that are left, and then the end of the input."""
+        yield from self.rulings()
+        yield self._now, End()
 
     def rulings(self, before: datetime | None = None) -> Iterator[tuple[float, Event]]:
         """Yield the verdicts that were given before a time, or with none all that are left."""

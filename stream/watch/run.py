@@ -117,6 +117,7 @@ class Watch:
             with storage.write():
                 sink.resume(Ledger(storage.keeper))
             counts = await self._follow(feed, sink, storage, desk)
+            sink.finish()
             show_summary(outputs.summary, counts, model.name)
 
     async def _follow(

@@ -24,7 +24,7 @@ from rumourwatch.stream.rejects import Place, Reject
 from rumourwatch.stream.settings import Settings
 from rumourwatch.stream.storage import keep_records
 from rumourwatch.stream.telemetry import metrics
-from rumourwatch.stream.triage.events import Event, Linked, Tick
+from rumourwatch.stream.triage.events import End, Event, Linked, Tick
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +74,10 @@ class LocalSink:
         if self._linked or self._link.has_unreported:
             self._keep(Outcome(), [], ledger)
         return True
+
+    def finish(self) -> None:
+        """Send the alerts that were waiting for more conversations."""
+        self._outputs.record(Outcome(), *self._link.process([(time.time(), End())]))
 
     def _keep(self, outcome: Outcome, rejects: list[Reject], ledger: Ledger) -> None:
         self._link.follow(outcome)

@@ -13,7 +13,7 @@ from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.stream.rejects import Place
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.claim import claim_id_for
-from rumourwatch.stream.triage.events import Event, Ruling, Split, Take
+from rumourwatch.stream.triage.events import End, Event, Ruling, Split, Take
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR
 from rumourwatch.stream.triage.triage import Triage
@@ -66,6 +66,7 @@ class _Run:
                 self.rows[id] = {"began": now, "queued": nan, "reviewed": nan}
             self._send(now, signal)
             if is_new:
+                self._send(now, End())  # A large claim would list it some seconds later.
                 self._note_arrival(id, LABELS.index(signal.assessment.label), now)
             if alert := self._checkers.choose(self._queue, id if is_new else None, now):
                 self.rows[alert.conversation_id]["reviewed"] = now

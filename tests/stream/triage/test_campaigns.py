@@ -9,6 +9,8 @@ from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.claim import Member
 from rumourwatch.stream.triage.events import End
+from tests.commands import read_lines, succeed
+from tests.invented import write_posts
 from tests.newsroom import BRIDGE, Newsroom, source
 
 COPIES = 3000
@@ -84,3 +86,11 @@ def test_a_campaign_expires_with_one_change_of_lead(model, threshold, monkeypatc
     monkeypatch.setattr(Member, "standing", lambda self: compared.append(1) or standing(self))
     assert len(room.send(*(Lapse(name(n)) for n in range(500)))) <= 1
     assert len(compared) < 1000
+
+
+def test_a_replay_ends_with_every_copy_listed(tmp_path):
+    posts = write_posts(tmp_path / "posts", [source(name(n), BRIDGE) for n in range(95)])
+    succeed("replay", posts, "--rumour-threshold=0", "--alerts", tmp_path / "alerts")
+    alerts = read_lines(tmp_path / "alerts")
+    assert len({each["id"] for alert in alerts for each in alert["conversations"]}) == 95
+    assert len(alerts) < 50
