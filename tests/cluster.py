@@ -24,7 +24,7 @@ from rumourwatch.stream.kafka.state import GROUP_KEY
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.schemas import to_json
 from rumourwatch.stream.settings import Settings
-from rumourwatch.stream.triage.events import EVENT
+from rumourwatch.stream.triage.events import EVENT, End
 from tests.commands import BIN
 
 
@@ -217,6 +217,12 @@ class Cluster:
         state = self.checkpointed()
         copied = sum(state.verdicts().values()) == self.end(self.topics.verdicts)
         return copied and state.at == self.end(self.topics.triage)
+
+    def finish_triage(self):
+        """Wait for triage, and for the alerts that it holds back to list conversations together."""
+        wait_until(self.is_triaged, "triage")
+        self.send_events([End()])
+        wait_until(self.is_triaged, "triage's last alerts")
 
     def end(self, topic):
         """Sum the ends of a topic's partitions."""

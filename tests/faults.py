@@ -119,6 +119,7 @@ def damage(cluster, model, messages):
 
     For triage, that is one pass over its own topic.
     """
+    cluster.finish_triage()
     topics, expected = cluster.topics, Monitor(model).process(messages)
     wanted, assessed = as_published(expected.assessments), cluster.messages(topics.assessments)
     found, state = finals(assessed), cluster.checkpointed()

@@ -13,7 +13,7 @@ from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
 from rumourwatch.stream.triage.verdicts import Verdict
 
-MANY = 20
+MANY = 50
 """A claim with more conversations than this does not alert for each one that joins or leaves."""
 _COOLING_HOURS = 0.5
 """The half-life of a post in a claim's speed."""

@@ -101,7 +101,7 @@ class Herald:
         is_urgent = insist or notify or told is None or _is_changed(told, telling)
         if coalesce and not is_urgent and _can_wait(claim):
             if claim.list_at is None:
-                claim.list_at = now + min(len(claim.members) / 4, _LONGEST_WAIT_SECONDS)
+                claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
                 self.listings.add(claim)
         elif is_urgent or claim.waiting or (told and _has_moved(told, telling)):
             why = ranking.why(reason, advice, spread, claim.echoes, controversy) if reason else []

@@ -24,7 +24,7 @@ def test_a_worker_publishes_what_a_replay_in_one_process_writes(cluster, tmp_pat
     assessments = cluster.messages(cluster.topics.assessments, len(posts))
     assert by_conversation(assessments) == by_conversation(read_lines(tmp_path / "a"))
     wait_until(lambda: worker.metric("rumourwatch_assessments_total") == len(posts), "the count")
-    wait_until(cluster.is_triaged, "triage")
+    cluster.finish_triage()
     alerts = cluster.messages(cluster.topics.alerts)
     # Which conversations share a claim can depend on which partition is read first.
     rumours = {a["conversation_id"] for a in assessments if a["rumour_probability"] >= 0.5}

@@ -55,17 +55,17 @@ def test_a_campaign_sends_few_messages_and_lists_every_copy(model):
 
 def test_the_end_of_the_input_and_a_restart_lose_no_copy(model):
     room = Newsroom(model)
-    room.send(*copies(room, 95))
-    assert len(listed(room)) < 95
+    room.send(*copies(room, 151))
+    assert len(listed(room)) < 151
     values = [value for _, value in stored.changes(room.triage)]
     room.triage = stored.restore(values, room.rules)
     room.send(End())
-    assert len(listed(room)) == 95
+    assert len(listed(room)) == 151
 
 
 def test_a_verdict_does_not_cover_the_copies_that_wait_for_an_alert(model):
     room = Newsroom(model)
-    room.send(*copies(room, 95))
+    room.send(*copies(room, 151))
     seen = listed(room)
     room.judge(name(0), "false", revision=room.alerts[-1].revision)
     assert {id for id, each in room.triage.register.members.items() if each.checked} == seen
@@ -89,8 +89,8 @@ def test_a_campaign_expires_with_one_change_of_lead(model, threshold, monkeypatc
 
 
 def test_a_replay_ends_with_every_copy_listed(tmp_path):
-    posts = write_posts(tmp_path / "posts", [source(name(n), BRIDGE) for n in range(95)])
+    posts = write_posts(tmp_path / "posts", [source(name(n), BRIDGE) for n in range(151)])
     succeed("replay", posts, "--rumour-threshold=0", "--alerts", tmp_path / "alerts")
     alerts = read_lines(tmp_path / "alerts")
-    assert len({each["id"] for alert in alerts for each in alert["conversations"]}) == 95
-    assert len(alerts) < 50
+    assert len({each["id"] for alert in alerts for each in alert["conversations"]}) == 151
+    assert len(alerts) < 75
