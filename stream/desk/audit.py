@@ -53,7 +53,7 @@ def of_claim(db: Connection, claim_id: str) -> list[Line]:
            SELECT * FROM audit WHERE claim_id IN ids OR other_claim_id IN ids
            OR verdict_id IN (SELECT id FROM verdicts WHERE claim_id = ?)
            ORDER BY number DESC LIMIT ?""",
-        (json.dumps(cards.merged_into(db, claim_id)), claim_id, PAGE),
+        (json.dumps([claim_id, *cards.merged_into(db, claim_id)]), claim_id, PAGE),
     )
     return [_line(db, row) for row in rows.fetchall()]
 

@@ -91,7 +91,8 @@ def headline_of(db: Connection, claim_id: str) -> Headline:
     for id, attitude, checked in members:
         if (source := source_of(db, id)).post:
             return Headline(id, source, attitude, bool(checked))
-    return Headline(lead, source_of(db, lead), "asserts", True)
+    unchecked = db.execute("SELECT 1 FROM conversations WHERE id = ? AND NOT checked", (lead,))
+    return Headline(lead, source_of(db, lead), "asserts", unchecked.fetchone() is None)
 
 
 def why(db: Connection, own: Card) -> list[str]:
@@ -109,23 +110,25 @@ def why(db: Connection, own: Card) -> list[str]:
 
 
 def holder_of(db: Connection, claim_id: str) -> str:
-    """Give the claim that one has been merged into, or else its own id."""
-    row = db.execute(
-        """WITH RECURSIVE chain (id, next) AS (
-               SELECT id, merged_into FROM claims WHERE id = ?
-               UNION SELECT claims.id, merged_into FROM claims JOIN chain ON claims.id = next
-           ) SELECT id FROM chain WHERE next IS NULL""",
-        (claim_id,),
-    ).fetchone()
-    return str(row["id"]) if row else claim_id
+    """Give a claim's own id or, if it was merged, that of the claim which has its lead now."""
+    seen = set()
+    while claim_id not in seen:
+        seen.add(claim_id)
+        row = db.execute(
+            """SELECT coalesce(nullif(c.claim_id, claims.id), merged_into) FROM claims
+               LEFT JOIN conversations c ON c.id = lead
+               WHERE claims.id = ? AND merged_into IS NOT NULL""",
+            (claim_id,),
+        ).fetchone()
+        claim_id = row[0] if row else claim_id
+    return claim_id
 
 
-def merged_into(db: Connection, claim_id: str) -> list[str]:
-    """List a claim's id, and then those of the claims that were merged into it."""
+def merged_into(db: Connection, claim_id: str) -> dict[str, str]:
+    """Give the claims that were merged into one, each with its lead."""
     rows = db.execute(
-        """WITH RECURSIVE merged (id) AS (
-               SELECT ? UNION SELECT claims.id FROM claims JOIN merged ON merged_into = merged.id
-           ) SELECT id FROM merged""",
+        """SELECT claims.id, lead FROM claims CROSS JOIN conversations c ON c.id = lead
+           WHERE merged_into IS NOT NULL AND c.claim_id = ?""",
         (claim_id,),
     )
-    return [id for [id] in rows]
+    return dict(rows.fetchall())

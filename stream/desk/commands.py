@@ -97,7 +97,7 @@ def export(
             audit.note(db, accounts.OPERATOR, "wrote an export", None, kind)
         with opened.read() as db:
             size = file.write_bytes(EXPORTS[kind].make(db, settings))
-    err.print(plain(f"Wrote {size:,} bytes to {file}."), soft_wrap=True)
+    err.print(plain(f"Wrote {size:,} bytes to {file}, from the desk of {path}"), soft_wrap=True)
 
 
 def replay_onto_desk(run: "Replay", settings: "Settings", path: Path | None) -> None:

@@ -31,7 +31,8 @@ class Decision:
 
     def take(self) -> None:
         """Tell the others that it is in hand, also if one of them had it."""
-        self._set(taken_by=self._who, snoozed_until=0)
+        shown = cards.headline_of(self._db, self._id).conversation_id
+        self._set(taken_by=self._who, taken_on=shown, snoozed_until=0)
         before = self._claim["taken_by"]
         self._note("took", f"from {before}" if before not in (None, self._who) else "")
         self._send(Take(self._id, taken=True))
@@ -80,6 +81,11 @@ class Decision:
             raise ConflictError(_CHANGED.format("edited or moved"))
         if read.post and member["attitude"] == "denies" and not verdict.wording:
             raise DeskError("Only denials are left here, so put the claim in your own words.")
+        if _turns_old_wording(self._db, verdict) and not fields.get("wording_holds"):
+            raise DeskError(
+                "That wording comes from a verdict on other words, with another finding. Change "
+                "it and check the links, or tick that it still holds."
+            )
         claims.record_verdict(self._db, verdict, read, from_outside=False)
         self._send(Ruling(verdict, Place(file="the desk")))
         return verdict
@@ -113,9 +119,12 @@ class Decision:
         if not 0 < len(ticked) < min(len(members), MOST_SPLIT):
             raise DeskError("Tick the conversations that are about another claim, but not all.")
         new_id = claim_id_for(uuid.uuid4().hex)
-        regrouping.split(self._db, self._claim, members, ticked, new_id)
+        take_leaves = regrouping.split(self._db, self._claim, members, ticked, new_id)
         audit.note(self._db, self._who, "split", self._id, ", ".join(sorted(ticked)), new_id)
         self._send(Split(self._id, sorted(ticked), new_id))
+        if take_leaves:
+            self._send(Take(self._id, taken=False))
+            self._send(Take(new_id, taken=True))
 
     def _advance(self, claim_id: str, version: int) -> Row:
         claim: Row | None = self._db.execute(
@@ -149,6 +158,14 @@ def news_of(db: Connection, claim_id: str, who: str) -> str:
     if last["who"] == who:
         return f"you acted on it from another page ({last['action']})"
     return f"{last['who']} acted on it ({last['action']})"
+
+
+def _turns_old_wording(db: Connection, verdict: Verdict) -> bool:
+    """Say whether a finding on new words would be published against an earlier verdict's claim."""
+    own = cards.card(db, verdict.claim_id or "")
+    earlier = own.verdict if own and own.verdict_state == "other_words" else None
+    is_reused = earlier and verdict.wording and verdict.wording == earlier.wording
+    return bool(is_reused and not agree(earlier, verdict))
 
 
 def _require_words(source: Source, digest: str | None) -> None:

@@ -54,8 +54,11 @@ def claims_csv(db: Connection, _: Settings) -> bytes:
 def audit_csv(db: Connection, _: Settings) -> bytes:
     """List the audit trail, oldest first."""
     headings = ["at", "who", "action", "claim_id", "other_claim_id", "detail"]
-    rows = db.execute(f"SELECT {', '.join(headings)} FROM audit ORDER BY number")
-    return _sheet(headings, ([_time(at), *rest] for at, *rest in rows))
+    rows = db.execute(
+        f"""SELECT {", ".join(headings)}, (SELECT text FROM quotes WHERE number = quote),
+            (SELECT text FROM quotes WHERE number = other_quote) FROM audit ORDER BY number"""
+    )
+    return _sheet([*headings, "text", "other_text"], ([_time(at), *rest] for at, *rest in rows))
 
 
 def corpus(db: Connection, _: Settings) -> bytes:

@@ -16,16 +16,18 @@ from rumourwatch.stream.triage.standing import divide
 
 def merge(db: Connection, source: Row, target: Row, who: str) -> None:
     """Give the target the conversations, verdicts and take. It sleeps only while both would."""
-    holders = {source["taken_by"], target["taken_by"]} - {None}
-    colleagues = sorted(holders - {who})
+    takes = {each["taken_by"]: each["taken_on"] for each in (source, target) if each["taken_by"]}
+    colleagues = sorted(takes.keys() - {who})
     if len(colleagues) > 1:
         raise DeskError(f"{' and '.join(colleagues)} each have one. Ask either to release theirs.")
+    taken_by = next(iter(colleagues or takes), None)
     values = {
         "source": source["id"],
         "target": target["id"],
         "revision": target["revision"],
         "covers": bool(target["verdict_id"] and not source["verdict_id"]),
-        "taken_by": next(iter(colleagues or holders), None),
+        "taken_by": taken_by,
+        "taken_on": takes.get(taken_by),
         "snoozed_until": min(source["snoozed_until"], target["snoozed_until"]),
         "posts": source["posts_when_snoozed"],
     }
@@ -35,8 +37,9 @@ def merge(db: Connection, source: Row, target: Row, who: str) -> None:
         values,
     )
     db.execute(
-        """UPDATE claims SET taken_by = :taken_by, snoozed_until = :snoozed_until,
-           posts_when_snoozed = posts_when_snoozed + :posts WHERE id = :target""",
+        """UPDATE claims SET taken_by = :taken_by, taken_on = :taken_on,
+           snoozed_until = :snoozed_until, posts_when_snoozed = posts_when_snoozed + :posts
+           WHERE id = :target""",
         values,
     )
     db.execute(
@@ -52,8 +55,11 @@ def merge(db: Connection, source: Row, target: Row, who: str) -> None:
     verdicts.settle(db, source["id"], target["id"])
 
 
-def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_id: str) -> None:
-    """Start a claim from the ticked conversations, or from the others if those stay."""
+def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_id: str) -> bool:
+    """Start a claim from the ticked conversations, or from the others if those stay.
+
+    Say whether the claim's take has gone with them.
+    """
     division = divide(verdicts.uncorrected(db, claim["id"]), ticked)
     leaving = sorted(members - ticked if division.ticked_stay else ticked)
     values = {
@@ -90,3 +96,7 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
     if division.moved:
         verdicts.follow_conversations(db, new_id, leaving)
     verdicts.settle(db, claim["id"], new_id)
+    if take_leaves := bool(claim["taken_by"] and claim["taken_on"] in leaving):
+        takes = (claim["taken_by"], claim["taken_on"], new_id), (None, None, claim["id"])
+        db.executemany("UPDATE claims SET taken_by = ?, taken_on = ? WHERE id = ?", takes)
+    return take_leaves

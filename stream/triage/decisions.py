@@ -30,7 +30,7 @@ class Decisions:
         """Give a verdict to the claim of the conversation that was read, or else the one named."""
         verdict, register = ruling.verdict, self._register
         read = register.members.get(verdict.conversation_id or "")
-        claim = register.claims[read.claim_id] if read else register.find(verdict.claim_id or "")
+        claim = register.find_words(read.claim_id if read else verdict.claim_id or "")
         if claim is None:
             return ruling.reject(f"claim {verdict.claim_id} is unknown, or expired")
         if verdict.id in claim.past_verdicts:
@@ -75,7 +75,7 @@ class Decisions:
             claim, target = target, claim
         claim.merged_into = target.id
         self._herald.tell_of_merge(claim, now)
-        seen = merge.revisions.get(claim.id, inf)
+        seen, lead_id = merge.revisions.get(claim.id, inf), claim.lead_id
         for member in reversed(list(claim.members.values())):
             if member.since <= seen:  # To the person who merged, it was in the target from then.
                 member.since = merge.revisions.get(target.id, target.listed_revision)
@@ -83,6 +83,7 @@ class Decisions:
             else:
                 member.since = register.revision + 1
             register.move(member, target)
+        claim.lead_id = lead_id
         target.grow(round(claim.heat), claim.heated_hour, max(claim.active_at, target.active_at))
         self._pool_verdicts(claim, target)
         self._teacher.transfer(claim, target)

@@ -63,6 +63,12 @@ class Register:
             claim = self.claims.get(claim.merged_into)
         return claim
 
+    def find_words(self, claim_id: str) -> Claim | None:
+        """Find a claim likewise, but follow a merged one's lead through any later split."""
+        named = self.claims.get(claim_id.partition("-")[0])
+        lead = self.members.get(named.lead_id) if named and named.merged_into else None
+        return self.claims[lead.claim_id] if lead else self.find(claim_id)
+
     def near(self, claim: Claim, gist: Gist, count: int) -> list[str]:
         """List the ids of the claims that are worded most like a gist of one claim."""
         return self._anchors[claim.replay].near(gist, count)

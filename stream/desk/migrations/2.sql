@@ -29,6 +29,8 @@ CREATE INDEX audit_by_verdict ON audit (verdict_id) WHERE verdict_id IS NOT NULL
 
 -- The form behind a claim's last decision, and the answer to it, for when it is sent twice.
 ALTER TABLE claims ADD COLUMN receipt TEXT;
+-- The conversation on show when it was taken, which the take follows through a split.
+ALTER TABLE claims ADD COLUMN taken_on TEXT;
 CREATE INDEX merged_claims ON claims (merged_into) WHERE merged_into IS NOT NULL;
 
 -- A hidden post may come back. These are infinite for never, and for a removal that is for good.
@@ -37,7 +39,6 @@ ALTER TABLE posts ADD COLUMN restored_at REAL NOT NULL DEFAULT -9e999;
 UPDATE posts SET removed_at = 9e999 WHERE deleted;
 
 -- A claim's figures are counted from its posts.
-DROP INDEX deleted_posts;
 CREATE INDEX live_posts ON posts (conversation_id, deleted) WHERE NOT deleted;
 CREATE INDEX denials ON posts (conversation_id)
 WHERE NOT deleted AND json_extract(moments, '$[#-1].stance') = 'deny';
@@ -77,6 +78,9 @@ UPDATE verdicts SET is_corrected = EXISTS (
     SELECT 1 FROM claims WHERE claims.id = verdicts.claim_id
     AND verdict_id = verdicts.id AND known_verdict IS NOT verdict_id
 );
+CREATE TEMP TABLE merged_verdicts AS
+SELECT conversation_id, max(at) AS merged_at FROM verdicts JOIN audit USING (claim_id)
+WHERE action = 'merged' GROUP BY conversation_id;
 WITH RECURSIVE holders (id, holder) AS (
     SELECT id, id FROM claims WHERE merged_into IS NULL
     UNION SELECT claims.id, holder FROM claims JOIN holders ON merged_into = holders.id
@@ -87,8 +91,11 @@ UPDATE verdicts SET is_corrected = 1 WHERE finding != (
     SELECT standing.finding FROM claims JOIN verdicts standing ON standing.id = verdict_id
     WHERE claims.id = verdicts.claim_id
 );
-INSERT INTO judged SELECT verdict_id, c.id FROM claims JOIN conversations c ON claim_id = claims.id
-WHERE verdict_id IS NOT NULL AND checked;
+INSERT INTO judged SELECT verdict_id, c.id FROM claims
+JOIN verdicts ON verdicts.id = verdict_id JOIN conversations c ON c.claim_id = claims.id
+LEFT JOIN merged_verdicts m ON m.conversation_id = c.id
+WHERE checked AND coalesce(merged_at < given_at, 1);
+DROP TABLE merged_verdicts;
 INSERT OR IGNORE INTO judged SELECT verdicts.id, s.id FROM verdicts
 JOIN first_sources s ON s.id = conversation_id AND s.claim_id = verdicts.claim_id AND checked;
 UPDATE verdicts SET quote = (

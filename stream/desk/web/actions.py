@@ -82,7 +82,8 @@ def snooze(decision: Decision, claim_id: str) -> tuple[str, str | None]:
 @_action
 def verdict(decision: Decision, _: str) -> tuple[str, str | None]:
     """Give a verdict."""
-    typed = verdict_form.typed_in(request.form, *verdict_form.FIELDS, "revision", "conversation_id")
+    names = *verdict_form.FIELDS, "revision", "conversation_id", "wording_holds"
+    typed = verdict_form.typed_in(request.form, *names)
     given = decision.give_verdict(typed, request.form.get("digest"))
     return f"Verdict saved: {finding(given.verdict).lower()}.", None
 

@@ -87,7 +87,11 @@ def claim(claim_id: str) -> str:
             trail=audit.of_claim(db, claim_id),
             other_verdicts=verdicts.others(db, own.claim),
             draft=verdict_form.contents(db, own.claim, g.who, refused),
-            draft_keys=cards.merged_into(db, claim_id),
+            draft_keys=[
+                own.headline.conversation_id,
+                *(row["id"] for row in members),
+                *cards.merged_into(db, claim_id).values(),
+            ],
             **_common(db),
         )
 
@@ -171,13 +175,18 @@ def _texts() -> dict[str, str]:
 
 
 def _digest_of_sources(db: Connection, claim_id: str) -> int:
-    """Give a number that changes as a source joins, leaves or is edited."""
+    """Give a number that changes as a source joins, leaves or is edited, or a post goes."""
     rows = db.execute(
         """SELECT words FROM conversations c JOIN posts INDEXED BY sources ON conversation_id = c.id
            WHERE claim_id = ? AND parent_id IS NULL""",
         (claim_id,),
     )
-    return sum(crc32(words.encode()) for [words] in rows)
+    [deleted] = db.execute(
+        """SELECT count(*) FROM conversations c JOIN posts ON conversation_id = c.id
+           WHERE claim_id = ? AND deleted""",
+        (claim_id,),
+    ).fetchone()
+    return int(deleted) + sum(crc32(words.encode()) for [words] in rows)
 
 
 def _page(name: str) -> int:

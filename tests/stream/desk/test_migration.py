@@ -43,3 +43,10 @@ def test_a_merge_of_format_1_splits_with_both_verdicts(desk):
     assert (notes(desk)[BRIDGE], notes(desk)[UNRELATED[0]]) == ("Harbourmaster", "Promoter")
     assert desk.link._triage.register.claims[desk.claim_of("singer")].verdict.note == "Promoter"
     assert desk.claim_of("singer") not in desk.editor().queue()
+
+
+def test_an_earlier_verdict_that_was_merged_into_a_later_one_stands_too(model, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old")) as db, db:
+        db.executescript(Path(__file__).with_name("desk-format-1-merged.sql").read_text("utf-8"))
+        db.execute("UPDATE verdicts SET given_at = given_at - 60 WHERE words LIKE '%promoter'")
+    assert len(LocalDesk(model, tmp_path / "old").reviews()) == 4

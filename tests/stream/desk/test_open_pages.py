@@ -66,6 +66,7 @@ def test_deleted_words_leave_every_open_page_and_edited_ones_are_marked(desk, op
     for page in pages:
         expect(page.locator("main")).not_to_contain_text("BREAKING")
         expect(page.locator("main")).not_to_contain_text("Harbourcam")
+    expect(pages[-1].locator("#changed")).to_contain_text("figures are out of date")
     expect(pages[-1].locator(".tree [data-post]:not(.gone)")).to_have_text(
         ["Source?", "<b>Found</b> one Edited", "Source?"]
     )
@@ -87,13 +88,19 @@ def test_looking_again_keeps_a_colleagues_wording_and_link_beside_the_draft(desk
     assert review["citation"] == ["https://example.org/theirs", "https://example.org/mine"]
 
 
-def test_a_draft_follows_its_claim_into_a_merge(desk, open_page):
+def test_a_draft_follows_its_words_through_a_merge_and_a_split(desk, open_page):
     page = open_page(f"/claims/{desk.claim_of('cars')}")
     page.get_by_label("Note").fill("Half done")
     desk.editor("Noor").merge(desk.claim_of("cars"), desk.claim_of("a"))
     look_again(page)
     expect(page.locator("h1")).to_contain_text("BREAKING")
     expect(page.get_by_label("Note")).to_have_value("Half done")
+    desk.editor("Noor").act(desk.claim_of("a"), "split", conversation="cars")
+    page.reload()
+    expect(page.locator("h1")).to_contain_text("Divers")
+    expect(page.get_by_label("Note")).to_have_value("Half done")
+    page.goto(page.url.rpartition("/")[0] + f"/{desk.claim_of('a')}")
+    expect(page.get_by_label("Note")).to_have_value("")
 
 
 @pytest.mark.parametrize("how", ["signs out", "loses the cookie"])

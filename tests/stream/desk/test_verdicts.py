@@ -142,6 +142,29 @@ def test_a_merge_keeps_a_colleagues_take_and_inherits_no_snooze(desk):
     assert "Ali and Sam each have one" in noor.merge(desk.claim_of("other"), bridge).text
 
 
+def test_a_take_and_an_old_link_follow_their_words_through_a_merge_and_a_split(desk):
+    noor, sam, singer = desk.editor("Noor"), desk.editor("Sam"), desk.claim_of("other")
+    sam.act(singer, "take")
+    noor.act(desk.claim_of("cars"), "verdict", verdict="false")
+    noor.merge(desk.claim_of("cars"), singer)
+    noor.act(desk.claim_of("cars"), "split", conversation="cars")
+    desk.deliver()
+    assert sam.queue("view=mine") == [desk.claim_of("other")]
+    assert sam.read(f"/claims/{singer}")["conversation_id"] == "other"
+    desk.link.process([(START.timestamp(), ruling("x", START, claim_id=singer, verdict="true"))])
+    assert [row["text"] for row in desk.sheet("csv") if row["verdict"] == "true"] == [SINGER]
+
+
+def test_an_earlier_wording_is_not_given_the_opposite_finding_unawares(desk):
+    noor, cars = desk.editor(), desk.claim_of("cars")
+    noor.act(cars, "verdict", verdict="false", wording="Cars fell in")
+    desk.deliver()
+    desk.hear(edit("cars", "The river is calm", conversation="cars"))
+    given = {"verdict": "true", "wording": "Cars fell in"}
+    assert "verdict on other words" in noor.act(cars, "verdict", **given).text
+    assert noor.act(cars, "verdict", **given, wording_holds="on").status_code == 303
+
+
 def test_the_trail_keeps_the_words_of_the_day_until_they_are_deleted(desk):
     noor = desk.editor("Noor")
     noor.act(desk.claim_of("cars"), "verdict", verdict="false", wording="Cars fell in")
@@ -152,6 +175,7 @@ def test_the_trail_keeps_the_words_of_the_day_until_they_are_deleted(desk):
     before = first_line()
     assert "Divers are searching" in before
     assert "Cars fell in" in before
+    assert desk.sheet("audit")[0]["text"] == BRIDGE_CARS
     noor.merge(desk.claim_of("cars"), desk.claim_of("other"))
     desk.hear(edit("cars", "The mayor did it", conversation="cars"))
     noor.act(desk.claim_of("cars"), "verdict", verdict="true", wording="The mayor")

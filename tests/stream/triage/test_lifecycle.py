@@ -214,7 +214,7 @@ def test_a_merge_and_a_split_move_conversations_and_repeat_harmlessly(room):
     assert new.suggestion is None
     assert room.send(split, Merge(gone, into=kept), Split(kept, ["a"], "all of it")) == []
     room.judge(None, "true", claim_id=gone)
-    assert room.alert("a").verdict.verdict == "true"
+    assert [room.alert(id).verdict.verdict for id in ("a", "cars")] == ["false", "true"]
 
 
 def test_a_deleted_source_is_blanked_even_after_its_verdict(room):

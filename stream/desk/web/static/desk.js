@@ -119,7 +119,7 @@ function watchClaim(claim) {
     (text) => {
       const state = JSON.parse(text);
       const same = (name) => String(state[name]) === claim.dataset[name];
-      const news = same("version") ? "A source has come, gone or been edited." : state.decision;
+      const news = same("version") ? "Its posts have changed, so its figures are out of date." : state.decision;
       if (one("#changed span").textContent !== news) one("#changed span").textContent = news;
       one("#changed").hidden = same("version") && same("sources");
       one("#warnings").innerHTML = state.warnings;

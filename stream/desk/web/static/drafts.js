@@ -1,5 +1,6 @@
 // What was typed into the verdict form outlives a reload, a merge and a desk that is down.
-// It is kept in this tab, for one user, and holds only the fields that they changed.
+// It is kept in this tab, for one user, and holds only the fields that they changed. Its key is the
+// conversation on show, so that it stays with those words through a split.
 "use strict";
 
 function dropDrafts() {
@@ -10,8 +11,8 @@ function dropDrafts() {
 
 const joinLinks = (...texts) => [...new Set(texts.join(" ").split(/\s+/).filter(Boolean))].join("\n");
 
-// The first draft is the claim's own, and the others are those of claims merged into it.
-function takeDrafts(keys, form) {
+// The first key is that of the words on show. Drafts on the claim's other conversations are added.
+function readDrafts(keys, form) {
   const typed = {};
   for (const key of keys.filter((key) => key in sessionStorage)) {
     const { replaces, fields = {} } = JSON.parse(sessionStorage[key]);
@@ -23,7 +24,6 @@ function takeDrafts(keys, form) {
       else if (value && name === "note" && typed.note) typed.note += `\n\n${value}`;
       else if (value) typed[name] ||= value;
     }
-    sessionStorage.removeItem(key);
   }
   return typed;
 }
@@ -31,21 +31,21 @@ function takeDrafts(keys, form) {
 function keepDraft(form) {
   if (sessionStorage.draftsOf !== form.dataset.user) dropDrafts();
   sessionStorage.draftsOf = form.dataset.user;
-  const keys = form.dataset.drafts.split(" ").map((id) => `draft-${id}`);
-  const fields = takeDrafts(keys, form);
-  const store = () => {
-    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, fields });
-  };
+  const keys = JSON.parse(form.dataset.drafts).map((id) => `draft-${id}`);
+  const fields = readDrafts(keys, form);
   for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
-  if (Object.keys(fields).length) store();
   form.addEventListener("input", ({ target }) => {
+    if (target.type === "checkbox") return;
     fields[target.name] = target.value;
-    store();
+    for (const key of keys) sessionStorage.removeItem(key);
+    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, fields });
   });
-  form.addEventListener("submit", () => (sessionStorage.submitted = keys[0]));
+  form.addEventListener("submit", () => (sessionStorage.submitted = JSON.stringify(keys)));
 }
 
-if (one(".notice.done") && sessionStorage.submitted) sessionStorage.removeItem(sessionStorage.submitted);
+if (one(".notice.done")) {
+  for (const key of JSON.parse(sessionStorage.submitted ?? "[]")) sessionStorage.removeItem(key);
+}
 sessionStorage.removeItem("submitted");
 one("form[action='/sign-out']")?.addEventListener("submit", dropDrafts);
 if (one("[data-drafts]")) keepDraft(one("[data-drafts]"));
