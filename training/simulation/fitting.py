@@ -48,7 +48,7 @@ def _runs(story: Story) -> Iterator[_Run]:
     register, cases = Register(), list[tuple[Case, int]]()
     for signal in story.signals:
         if (id := signal.assessment.conversation_id) not in register.members:
-            register.admit(signal, 0)
+            register.admit(signal, signal.assessment.as_of.timestamp())
             cases.append((register.members[id].case, story.gold[id]))
     for start in range(0, len(cases), _LONGEST):
         own, gold = zip(*cases[start : start + _LONGEST], strict=True)

@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.training.corpora.read import read_corpora
 from rumourwatch.training.simulation.checkers import Scenario
+from rumourwatch.training.simulation.fitting import _runs
 from rumourwatch.training.simulation.play import play
 from rumourwatch.training.simulation.scoring import Scoring
 from rumourwatch.training.simulation.stories import Story, record
@@ -45,6 +46,11 @@ def test_checkers_keep_within_their_share_and_their_hourly_limit(stories, at_ran
     assert 0 < np.isfinite(reviewed).mean() <= 0.2
     reviewed = run(stories, Scenario(1, 5, hourly=2, at_random=at_random))["reviewed"]
     assert np.isfinite(reviewed).reshape(3, -1).sum(1).tolist() == [2, 2, 2]
+
+
+def test_the_learner_is_fitted_on_the_times_between_sources(stories):
+    [(similarity, *_)] = _runs(stories[0])
+    assert similarity.hours.max() > 0.5
 
 
 def test_only_the_labels_of_reviewed_conversations_reach_triage(stories):
