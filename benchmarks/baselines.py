@@ -13,9 +13,9 @@ import torch
 
 from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.assessments import LABELS
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.features.vectors import Word2Vec
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.model import Model
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.rejection import rejector_features, trust_of
@@ -30,11 +30,11 @@ _MOST_BRANCHES = 500
 """In one of the paper's batches. Larger ones are no quicker for each branch."""
 
 
-def sample_trees(posts: Sequence[Post], count: int) -> list[list[LeanPost]]:
+def sample_trees(posts: Sequence[Post], count: int) -> list[list[CompactPost]]:
     """Give trees as they stood when a post came, spread evenly from the smallest to the largest."""
     trees, moments = defaultdict(list), []
     for post in posts:
-        (tree := trees[post.conversation_id]).append(LeanPost.of(post))
+        (tree := trees[post.conversation_id]).append(CompactPost.of(post))
         moments.append((len(tree), post.conversation_id))
     moments.sort()
     chosen = (moments[int((n + 0.5) * len(moments) / count)] for n in range(count))
@@ -46,14 +46,14 @@ class Rescoring:
 
     def __init__(self, model: Model) -> None:
         recipe, encoder = recipe_for("default", "pheme"), model.scorer.encoder
-        members = [Tower(encoder, recipe.veracity, _OUTPUTS, d.columns) for d in recipe.diets]
+        members = [Tower(encoder, recipe.veracity, _OUTPUTS, d.columns) for d in recipe.mixes]
         detection = Tower(encoder, recipe.detection, 2).eval()
         self._model = model
         self._network = Network(
             encoder, join(members, encoder), detection, None, Masks.draw(recipe)
         )
 
-    def seconds(self, trees: Sequence[list[LeanPost]]) -> float:
+    def seconds(self, trees: Sequence[list[CompactPost]]) -> float:
         """Time the last post of each tree. Only that one has to be encoded."""
         encoder, max_depth = self._network.encoder, self._model.scorer.max_depth
         encoded = [_any_features(tree, encoder.width) for tree in trees]
@@ -75,7 +75,7 @@ class Paper:
         self._tower = Tower(Encoder(vectors, "paper"), self._recipe.veracity, _OUTPUTS)
 
     @torch.inference_mode()
-    def seconds(self, trees: Sequence[list[LeanPost]]) -> float:
+    def seconds(self, trees: Sequence[list[CompactPost]]) -> float:
         """Time as many passes as fill one batch, and count the others at the same cost."""
         total, samples = 0.0, self._recipe.samples
         for tree in trees:
@@ -88,5 +88,5 @@ class Paper:
         return total
 
 
-def _any_features(tree: Sequence[LeanPost], width: int) -> Floats:
+def _any_features(tree: Sequence[CompactPost], width: int) -> Floats:
     return np.random.default_rng(0).random((len(tree), width), "f4")

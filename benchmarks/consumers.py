@@ -19,7 +19,7 @@ from kafka.admin import OffsetSpec
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.kafka.connection import administer, client_options
 from rumourwatch.stream.kafka.sending import Outgoing, Sender
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import Cluster, wait_until
 from tests.invented import post
 

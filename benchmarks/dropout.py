@@ -26,7 +26,7 @@ from rumourwatch.training.jobs import Jobs, side_by_side
 from rumourwatch.training.network.examples import every_leaf
 from rumourwatch.training.network.towers import Tower
 from rumourwatch.training.network.trainer import Trainer
-from rumourwatch.training.recipe import Diet
+from rumourwatch.training.recipe import TrainingMix
 
 RATE = 0.3
 
@@ -59,13 +59,13 @@ class Inside(Tower):
 
 def hold_out(fold: int, seed: int, experiment: Experiment) -> Arrays:
     """Train both towers without one event, and measure their uncertainty about its rumours."""
-    recipe, lessons = experiment.varied(seed=seed).recipe, experiment.lessons(fold)
+    recipe, examples = experiment.varied(seed=seed).recipe, experiment.examples(fold)
     tested = [c for index in experiment.members(fold) if (c := experiment.corpus[index]).label]
     results = {"gold": np.array([c.gold(3) for c in tested]), "fold": np.full(len(tested), fold)}
     for name, kind in ("after", Tower), ("inside", Inside):
         trainer = Trainer(recipe, kind)
-        encoder = trainer.encoder(lessons, recipe)
-        tower = trainer.veracity(lessons, encoder, recipe)
+        encoder = trainer.encoder(examples, recipe)
+        tower = trainer.veracity(examples, encoder, recipe)
         branches, mean = every_leaf(trainer.encode(tested, encoder, recipe))
         plan, samples = tower.plan, []
         with torch.no_grad():
@@ -84,7 +84,7 @@ def main(corpora: list[Path], seeds: int = 3, processes: int = 2) -> None:
     """Print each tower's accuracy, and each measure's AUROC against its errors within events."""
     experiment = set_up(read_corpora(corpora)[0], "veracity", Choices(), 2)
     plan = replace(experiment.recipe.veracity, lstm=48, dense=(48,), dropout=RATE)
-    experiment = experiment.varied(veracity=plan, diets=(Diet(columns=64),))
+    experiment = experiment.varied(veracity=plan, mixes=(TrainingMix(columns=64),))
     folds, figures = range(len(experiment.folds.names)), {"after": [], "inside": []}
     with side_by_side(Jobs(experiment), processes) as jobs:
         for seed in range(seeds):

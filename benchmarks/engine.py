@@ -4,7 +4,7 @@ import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from statistics import median
 
@@ -18,11 +18,10 @@ from benchmarks.baselines import Paper, Rescoring, sample_trees
 from benchmarks.tables import row, table
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.command_line import collect_garbage_rarely
-from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.replay.pacing import BATCH
-from rumourwatch.stream.triage.rules import Rules
-from rumourwatch.stream.triage.triage import Triage
+from rumourwatch.stream.cli.command_line import collect_garbage_rarely
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.pipeline import Pipeline
+from rumourwatch.stream.runners.replay.pacing import BATCH
 
 TURNS = 8
 """The methods take turns, so that a busy moment slows them alike."""
@@ -34,17 +33,16 @@ class Engine:
     def __init__(self) -> None:
         model = load_bundle()
         model.scorer.encoder.vectors.rows.clear()  # No run finds its words looked up already.
-        self._monitor, self._triage = Monitor(model), Triage(Rules())
+        self._pipeline = Pipeline(models=Models([model]))
 
     def seconds(self, posts: Sequence[Post], batch: int = BATCH) -> float:
         """Time some more posts."""
         began = time.perf_counter()
         for start in range(0, len(posts), batch):
-            signals = self._monitor.process(posts[start : start + batch]).signals
-            if self._monitor.expiry_is_due():
-                signals += self._monitor.expire().signals
-            now = posts[start].created_at.timestamp()
-            self._triage.process((now, signal) for signal in signals)
+            some, now = posts[start : start + batch], posts[start].created_at.timestamp()
+            self._pipeline.assess(
+                some, range(batch), lambda o, now=now: zip(repeat(now), o.signals)
+            )
         return time.perf_counter() - began
 
 

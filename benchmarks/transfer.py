@@ -9,26 +9,26 @@ import numpy as np
 import typer
 
 from rumourwatch.inference.assessments import STANCES
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.cues import UNKNOWN
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.inference.model.folds import bundle_of, read_folds
 from rumourwatch.inference.scorer import Scorer
 from rumourwatch.training import measures
 from rumourwatch.training.assembly import assemble
 from rumourwatch.training.corpora.conversations import LabelledConversation
-from rumourwatch.training.corpora.lessons import Curriculum
 from rumourwatch.training.corpora.read import read_corpora
+from rumourwatch.training.corpora.training_sets import TrainingCorpora
 from rumourwatch.training.network.trainer import Trainer
 from rumourwatch.training.recipe import Recipe
 
-Change = Callable[[LeanPost], LeanPost]
+Change = Callable[[CompactPost], CompactPost]
 Scored = Sequence[tuple[Scorer, LabelledConversation]]
 
 
 def show(name: str, scored: Scored, change: Change = lambda post: post) -> None:
     """Print how the final assessments do, beside always giving the commonest answer."""
-    finals = [scorer.score_growing([*map(change, c.lean_posts())]) for scorer, c in scored]
+    finals = [scorer.score_growing([*map(change, c.compact_posts())]) for scorer, c in scored]
     gold = np.array([c.gold(3) for _, c in scored])
     said = np.array([final.probabilities[-1].argmax() for final in finals])[gold >= 0]
     flagged = np.array([final.rumour[-1] >= 0.5 for final in finals])
@@ -48,7 +48,7 @@ def _without_usual(scorer: Scorer) -> Scorer:
     return replace(scorer, encoder=replace(scorer.encoder, usual_authors=(UNKNOWN, UNKNOWN)))
 
 
-def _absent(post: LeanPost) -> LeanPost:
+def _absent(post: CompactPost) -> CompactPost:
     return post._replace(verified=None, followers=None)
 
 
@@ -59,12 +59,12 @@ def main(corpora: list[Path], study: Path = Path("build/study")) -> None:
     pheme = [c for c in conversations if c.corpus == "pheme"]
     scorers = {f.name: load_bundle(bundle_of(study, f)).scorer for f in index.folds}
     scored, rng = [(scorers[c.event], c) for c in pheme], random.Random(0)
-    posts = [post for c in pheme for post in c.lean_posts()]
+    posts = [post for c in pheme for post in c.compact_posts()]
     pools = [
         [p for p in posts if (p.parent_id is None) == is_source] for is_source in (False, True)
     ]
 
-    def another(post: LeanPost) -> LeanPost:
+    def another(post: CompactPost) -> CompactPost:
         other = rng.choice(pools[post.parent_id is None])
         return post._replace(verified=other.verified, followers=other.followers)
 
@@ -83,14 +83,16 @@ def main(corpora: list[Path], study: Path = Path("build/study")) -> None:
     rest = [c for c in conversations if c.corpus == "rumoureval" and c.id not in ids]
     reddit = [c for c in rest if c.posts[0].platform == "reddit"]
     others = [c for c in conversations if c.corpus != "pheme" and c not in reddit]
-    lessons = Curriculum(pheme, others).without([])
-    scorer = assemble("", Trainer(recipe).train(lessons, recipe), lessons, None, recipe).scorer
+    examples = TrainingCorpora(pheme, others).without([])
+    scorer = assemble("", Trainer(recipe).train(examples, recipe), examples, None, recipe).scorer
     show("Reddit, never trained on", [(scorer, c) for c in reddit])
     show("  authors read as zeros", [(_without_usual(scorer), c) for c in reddit])
     stances = [
         (STANCES.index(c.stances[post.id]), softmax.argmax())
         for c in reddit
-        for post, softmax in zip(c.posts, scorer.score_growing(c.lean_posts()).stance, strict=True)
+        for post, softmax in zip(
+            c.posts, scorer.score_growing(c.compact_posts()).stance, strict=True
+        )
         if post.id in c.stances
     ]
     gold, said = np.array(stances).T

@@ -12,7 +12,7 @@ from benchmarks.inputs import claims
 from benchmarks.tables import row, table
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.stream.triage.events import Event
-from tests.newsroom import Newsroom, ruling
+from tests.newsroom import Newsroom, verdict_event
 
 FINDINGS = "true", "false", "unverified"
 SIZES = 500, 50_000
@@ -40,7 +40,7 @@ class Busy:
 
     def _judge(self, id: str) -> float:
         verdict = self._rng.choice(FINDINGS)
-        return self._seconds(ruling(id, self._room.now, conversation_id=id, verdict=verdict))
+        return self._seconds(verdict_event(id, self._room.now, conversation_id=id, verdict=verdict))
 
     def _seconds(self, *events: Event) -> float:
         began = time.perf_counter()

@@ -10,15 +10,15 @@ from rumourwatch.inference.records import (
     Addresses,
     Count,
     Id,
+    InputModel,
     OptionalId,
     Time,
-    Typed,
     parse_json,
     validate,
 )
 
 
-class Author(Typed):
+class Author(InputModel):
     """Who wrote a post, as far as the feed says."""
 
     id: Id | None = None
@@ -27,7 +27,7 @@ class Author(Typed):
     followers: Count | None = None
 
 
-class Post(Typed):
+class Post(InputModel):
     """A source, which has no parent, or a reply."""
 
     id: Id
@@ -53,7 +53,7 @@ class Post(Typed):
         return self
 
 
-class Details(Typed):
+class Details(InputModel):
     """What a hidden post loses beside its text and links."""
 
     author: Author | None = None
@@ -65,7 +65,7 @@ class Details(Typed):
     reposts: Count | None = None
 
 
-class Edit(Typed):
+class Edit(InputModel):
     """A post's new text and links. Of several edits, the one with the latest time counts."""
 
     action: Literal["edit"]
@@ -85,7 +85,7 @@ class Edit(Typed):
         return validate(cls, fields | {"action": "edit", "edited_at": at, "restores": fields})
 
 
-class Deletion(Typed):
+class Deletion(InputModel):
     """A post is gone. Unless this is reversible, no repeat or edit brings it back."""
 
     action: Literal["delete"]

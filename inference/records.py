@@ -83,7 +83,7 @@ Time = Annotated[datetime, WrapValidator(_parse_time), AfterValidator(_in_utc)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Typed(BaseModel):
+class InputModel(BaseModel):
     """A record that a person may have typed, or exported with other field spellings."""
 
     model_config = ConfigDict(frozen=True)

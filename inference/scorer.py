@@ -9,9 +9,9 @@ import numpy as np
 
 from rumourwatch.inference.arrays import Doubles, Flags, Floats, Integers
 from rumourwatch.inference.assessments import LABELS, STANCES
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.languages import is_foreign
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.inference.tree import Branch, Changes, Tree
 from rumourwatch.inference.uncertainty import epistemic, measure
@@ -104,7 +104,7 @@ class Scorer:
             unread,
         )
 
-    def score_growing(self, *conversations: Sequence[LeanPost]) -> Predictions:
+    def score_growing(self, *conversations: Sequence[CompactPost]) -> Predictions:
         """Give the prediction after each post of each conversation, whose source comes first."""
         updates = []
         for source, *replies in conversations:

@@ -10,7 +10,7 @@ The shape depends only on the set of posts, never on their order:
 
 from collections.abc import Iterable, Iterator
 
-from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.compact_posts import CompactPost
 
 
 class Branch:
@@ -18,7 +18,7 @@ class Branch:
 
     __slots__ = ("depth", "extensions", "post", "prefix", "stance", "state")
 
-    def __init__(self, post: LeanPost, prefix: "Branch | None") -> None:
+    def __init__(self, post: CompactPost, prefix: "Branch | None") -> None:
         self.post = post
         self.prefix = prefix
         self.depth: int = prefix.depth + 1 if prefix else 1
@@ -28,7 +28,7 @@ class Branch:
         self.stance = 0
         """An index of `STANCES`, or a higher one for a foreign post. Filled with the state."""
 
-    def posts(self) -> list[LeanPost]:
+    def posts(self) -> list[CompactPost]:
         """List the posts from the source down."""
         return [*self.prefix.posts(), self.post] if self.prefix else [self.post]
 
@@ -48,12 +48,14 @@ class Tree:
 
     __slots__ = ("_branches", "_max_depth", "_replies_to", "_root")
 
-    def __init__(self, source: LeanPost, max_depth: int, replies: Iterable[LeanPost] = ()) -> None:
+    def __init__(
+        self, source: CompactPost, max_depth: int, replies: Iterable[CompactPost] = ()
+    ) -> None:
         self._max_depth = max_depth
         self._root = Branch(source, None)
         self._branches: dict[str, Branch | None] = {source.id: self._root}
         """Every post, with its branch if it is in sight."""
-        self._replies_to: dict[str, dict[str, LeanPost]] = {}
+        self._replies_to: dict[str, dict[str, CompactPost]] = {}
         for reply in replies:
             self.add(reply)
 
@@ -72,7 +74,7 @@ class Tree:
         changes.leaves = {branch: 1 for branch in changes.in_sight if not branch.extensions}
         return changes
 
-    def add(self, reply: LeanPost, replacing: LeanPost | None = None) -> Changes:
+    def add(self, reply: CompactPost, replacing: CompactPost | None = None) -> Changes:
         """Place a new reply, or another version of one, and move the replies to it under it."""
         changes = Changes()
         if replacing is not None:
@@ -89,7 +91,7 @@ class Tree:
             self._grow(reply, prefix, changes)
         return changes
 
-    def remove(self, reply: LeanPost) -> Changes:
+    def remove(self, reply: CompactPost) -> Changes:
         """Take a reply out, which leaves the tree as if it had never come."""
         changes = Changes()
         self._detach(reply, changes)
@@ -98,12 +100,12 @@ class Tree:
             self._grow(orphan, self._root, changes)
         return changes
 
-    def _detach(self, reply: LeanPost, changes: Changes) -> None:
+    def _detach(self, reply: CompactPost, changes: Changes) -> None:
         self._cut(reply.id, changes)
         if reply.parent_id is not None:
             del self._replies_to[reply.parent_id][reply.id]
 
-    def _grow(self, post: LeanPost, prefix: Branch, changes: Changes) -> None:
+    def _grow(self, post: CompactPost, prefix: Branch, changes: Changes) -> None:
         if not prefix.extensions:
             _note(changes.leaves, prefix, -1)
         prefix.extensions += 1

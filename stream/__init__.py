@@ -1,1 +1,38 @@
-"""What moves: feeds, the monitor, and the two ways to drive it."""
+"""Rumourwatch from Python: the pipeline, its messages, and a reader of files. See docs/python.md.
+
+The names load on first use, so that the command"s help stays quick.
+"""
+
+# ruff: noqa: F403, F405
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rumourwatch.stream.runners.library import *
+
+__all__ = [
+    "Alert",
+    "Assessment",
+    "Author",
+    "Deletion",
+    "Edit",
+    "MemoryStore",
+    "Pipeline",
+    "Post",
+    "Reject",
+    "Result",
+    "RumourwatchError",
+    "Store",
+    "Verdict",
+    "read_messages",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("rumourwatch.stream.runners.library"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

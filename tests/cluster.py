@@ -17,13 +17,13 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.broker import free_port, running_broker
-from rumourwatch.stream.kafka.checkpoints import Checkpointed, Versioned
+from rumourwatch.stream.kafka.checkpoints import CheckpointedState, StateRecord
 from rumourwatch.stream.kafka.connection import administer
 from rumourwatch.stream.kafka.setup import prepare_worker
 from rumourwatch.stream.kafka.state import GROUP_KEY
+from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.schemas import to_json
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.triage.events import EVENT, End
 from tests.commands import BIN
 
@@ -204,10 +204,10 @@ class Cluster:
         return False
 
     def checkpointed(self):
-        state = Checkpointed()
+        state = CheckpointedState()
         for record in self.records(self.topics.triage_state):
             with suppress(ValueError):
-                state.take(Versioned.of(record.key, record.value, record.headers))
+                state.take(StateRecord.of(record.key, record.value, record.headers))
         return state
 
     def is_triaged(self):

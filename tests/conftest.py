@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from rumourwatch.inference.model.bundle import load_bundle
-from rumourwatch.stream.feeds.archive import read_archive
+from rumourwatch.stream.sources.archive import read_archive
 from tests import invented, invented_corpora
 from tests.cluster import Broker, Cluster
 from tests.commands import missing

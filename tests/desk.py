@@ -12,14 +12,14 @@ import requests
 
 from rumourwatch.stream.desk import accounts, tokens
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.desk.local import LocalLink
 from rumourwatch.stream.desk.notifier import Notifier
-from rumourwatch.stream.desk.remote import KafkaLink
 from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import Site
-from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.pipeline import Pipeline
+from rumourwatch.stream.runners.desk.local import LocalLink
+from rumourwatch.stream.runners.desk.remote import KafkaLink
+from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import wait_until
 from tests.commands import BIN
 from tests.invented import START
@@ -70,24 +70,30 @@ class LocalDesk:
     def __init__(self, model, path, **settings):
         self.settings, self.database = Settings(traction=0, **settings), Database(path)
         self.notifier = Notifier(self.database, self.settings)
+        self._now = START.timestamp()
         if self.settings.broker:
             self.link = KafkaLink(self.database, self.notifier, self.settings)
         else:
-            self.link = LocalLink(self.database, self.notifier, self.settings.rules)
+            self.link = LocalLink(self.database, self.notifier)
+            self.pipeline = Pipeline(
+                clock=lambda: self._now,
+                store=self.link,
+                models=Models([model]),
+                sinks=[self.link.receive],
+                **self.settings.of_pipeline(rumour_threshold=0),
+            )
+            [self.monitor] = self.pipeline.monitor_stage.monitors
         with self.database.write() as db:
             tokens.start(db, "http://localhost")
         self.app = create_app(Site(self.database, self.settings))
         self.app.testing = True
-        self.monitor = Monitor(model, Policy(rumour_threshold=0))
 
     def hear(self, *messages, now=None):
-        outcome = self.monitor.process(messages)
-        self.link.follow(outcome)
-        return self.link.process((now or START.timestamp(), s) for s in outcome.signals)[0]
+        self._now = now or START.timestamp()
+        return self.pipeline.process(messages).alerts
 
     def deliver(self):
-        for job in self.link.jobs:
-            job()
+        self.link.deliver(self.pipeline)
 
     @property
     def url(self):

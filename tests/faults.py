@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.alerts import OPEN
-from rumourwatch.stream.triage.events import EVENT, Merge, Ruling, Split, Take
+from rumourwatch.stream.triage.events import EVENT, Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from tests.cluster import as_published, finals, wait_until
@@ -130,7 +130,7 @@ def damage(cluster, model, messages):
     alerts, too_late = map(as_published, triage.process(log[: state.at]))
     alerted, rejects = cluster.messages(topics.alerts), cluster.messages(topics.rejects)
     heard = {EVENT.dump_json(event) for _, event in log}
-    ruled = {event.place.offset for _, event in log if isinstance(event, Ruling)}
+    ruled = {event.place.offset for _, event in log if isinstance(event, VerdictEvent)}
     kept = {value for _, value in stored.changes(triage) if value}
     harm = Counter(
         {

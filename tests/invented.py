@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from hypothesis import strategies as st
 
-from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.posts import Author, Deletion, Edit, Post
 
 START = datetime(2026, 3, 1, 9, 30, tzinfo=UTC)
@@ -43,8 +43,8 @@ def deletion(id, conversation="1", when=None):
     return Deletion(action="delete", id=str(id), conversation_id=conversation, deleted_at=when)
 
 
-def lean(*posts):
-    return [LeanPost.of(p) for p in posts]
+def compact(*posts):
+    return [CompactPost.of(p) for p in posts]
 
 
 def conversation(name, size, rng, label="false", start=START):

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.rejects import Place
-from rumourwatch.stream.triage.events import Ruling, Tick
+from rumourwatch.stream.triage.events import Tick, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -60,7 +60,7 @@ class Newsroom:
 
     def judge(self, conversation_id, verdict, **fields):
         return self.send(
-            ruling(
+            verdict_event(
                 f"v{next(self._ids)}",
                 self.now,
                 conversation_id=conversation_id,
@@ -78,6 +78,6 @@ class Newsroom:
         return next(alert for alert in reversed(self.alerts) if alert.claim_id == claim_id)
 
 
-def ruling(id, at, **fields):
+def verdict_event(id, at, **fields):
     at = at if isinstance(at, datetime) else datetime.fromtimestamp(at, UTC)
-    return Ruling(Verdict(**fields).received(id, at), Place(file="invented"))
+    return VerdictEvent(Verdict(**fields).received(id, at), Place(file="invented"))

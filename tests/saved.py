@@ -3,8 +3,8 @@
 import json
 
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.feeds.archive import Reading
-from rumourwatch.stream.rejects import Reject
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.sources.archive import Reading
 
 
 class Read:

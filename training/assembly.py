@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rumourwatch.inference.calibration import Calibration, Curve
-from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.inference.model.manifest import Provenance
 from rumourwatch.inference.model.model import Model, fingerprint
 from rumourwatch.training import calibration, measures, population, scores
-from rumourwatch.training.corpora.lessons import Lessons
+from rumourwatch.training.corpora.training_sets import TrainingSet
 from rumourwatch.training.held_out import HeldOut
 from rumourwatch.training.names import RejectorKind
 from rumourwatch.training.network.export import export
@@ -34,7 +34,7 @@ class _Judge(NamedTuple):
 
 
 def assemble(
-    name: str, network: Network, lessons: Lessons, inner: HeldOut | None, recipe: Recipe
+    name: str, network: Network, training_set: TrainingSet, inner: HeldOut | None, recipe: Recipe
 ) -> Model:
     """Fit a rejector and calibration on what other networks made of folds that they did not see."""
     judge = _judge(inner, recipe)
@@ -47,9 +47,9 @@ def assemble(
         detection = scores.detection_scores(mixed.weight[None], mixed, mixed.rumour)
         measured |= {f"detection.{measure}": score for measure, score in detection.items()}
     read = [
-        *lessons.main,
-        *lessons.stances,
-        *(lessons.borrowed if any(diet.borrow for diet in recipe.diets) else ()),
+        *training_set.main,
+        *training_set.stances,
+        *(training_set.borrowed if any(mix.borrow for mix in recipe.mixes) else ()),
     ]
     recorded: dict[str, Any] = asdict(
         replace(recipe, rejector=judge.kind, vectors=Path(recipe.vectors).name)
@@ -57,16 +57,16 @@ def assemble(
     provenance = Provenance(
         training_corpora=tuple(sorted({c.corpus for c in read})),
         training_events=tuple(sorted({event for c in read if (event := c.posts[0].event)})),
-        rumour_share=population.rumour_share(lessons),
+        rumour_share=population.rumour_share(training_set),
         recipe=recorded,
         scores={
             n: dict(zip(s._fields, map(scores.figure, s), strict=True)) for n, s in measured.items()
         },
     )
-    trained_on = frozenset(fingerprint(LeanPost.of(c.posts[0])) for c in read)
-    encoder = replace(network.encoder, usual_authors=population.usual_authors(lessons))
+    trained_on = frozenset(fingerprint(CompactPost.of(c.posts[0])) for c in read)
+    encoder = replace(network.encoder, usual_authors=population.usual_authors(training_set))
     scorer = replace(
-        export(network, recipe), encoder=encoder, languages=population.languages(lessons)
+        export(network, recipe), encoder=encoder, languages=population.languages(training_set)
     )
     return Model(name, scorer, judge.rejector, curves, provenance, trained_on)
 

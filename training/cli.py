@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.stream.command_line import command_line, run_command
+from rumourwatch.stream.cli.command_line import command_line, run_command
 from rumourwatch.training import options
 from rumourwatch.training.controversy import commands as controversy
 from rumourwatch.training.names import Corpus, Preset, RejectorKind, Scheme, Task
@@ -80,7 +80,7 @@ def fit(
     began = time.monotonic()
     options.require_room_for_bundle(corpora, folder, Manifest, replace=replace)
     options.require_room_for_rejects(rejects, folder, [*corpora, *_files(vectors)])
-    from rumourwatch.stream.terminal import say
+    from rumourwatch.stream.telemetry.terminal import say
     from rumourwatch.training import fit as fitting
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import Choices
@@ -120,7 +120,7 @@ def evaluate(
     began = time.monotonic()
     options.require_room(corpora, folder, "an evaluation", read_folds)
     options.require_room_for_rejects(rejects, folder, [*corpora, *_files(vectors)])
-    from rumourwatch.stream.terminal import say
+    from rumourwatch.stream.telemetry.terminal import say
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import Choices
     from rumourwatch.training.study import evaluate as study
@@ -165,15 +165,15 @@ def simulate(
         raise SettingsError("--review-share and --delay take numbers")
     options.require_room(corpora, folder, "a simulation", _holds_simulation)
     options.require_room_for_rejects(rejects, folder, [*corpora, *_files(model)])
-    from rumourwatch.stream.replay.monitors import Monitors
-    from rumourwatch.stream.settings import Settings
+    from rumourwatch.stream.config.pipeline import ModelSettings
+    from rumourwatch.stream.monitor.models import Models
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import Choices
     from rumourwatch.training.simulation import simulate as simulation
     from rumourwatch.training.simulation.checkers import Scenario
 
     if model:
-        Monitors(Settings.model_construct(model=model))  # Fail now on a wrong folder.
+        Models.load(ModelSettings(model=model), with_folds=True)  # Fail now on a wrong folder.
     scenario = Scenario(review_share, delay, hourly or (6 if delay else None))
     choices = Choices(corpus=corpus, epochs=epochs)
     with _jobs(corpora, "veracity", choices, processes, rejects, 3, trains=not model) as jobs:
@@ -203,8 +203,8 @@ def _jobs(
     fewest_folds: int,
     trains: bool = True,
 ) -> Iterator["Jobs"]:
-    from rumourwatch.stream.outputs.files import OutputPaths, Outputs
-    from rumourwatch.stream.terminal import counting, show_rejects
+    from rumourwatch.stream.sinks.files import OutputPaths, Outputs
+    from rumourwatch.stream.telemetry.terminal import counting, show_rejects
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import set_up
     from rumourwatch.training.corpora.read import read_corpora

@@ -9,7 +9,7 @@ import numpy as np
 from rumourwatch.inference.arrays import Integers
 from rumourwatch.inference.scorer import Scorer
 from rumourwatch.training.corpora.conversations import LabelledConversation
-from rumourwatch.training.corpora.lessons import Curriculum, Lessons
+from rumourwatch.training.corpora.training_sets import TrainingCorpora, TrainingSet
 from rumourwatch.training.folds import Folds
 from rumourwatch.training.held_out import HeldOut, predict_growing
 from rumourwatch.training.network.towers import Network
@@ -24,7 +24,7 @@ class Experiment:
     corpus: Sequence[LabelledConversation]
     folds: Folds
     recipe: Recipe
-    curriculum: Curriculum
+    curriculum: TrainingCorpora
     trainer: Trainer
 
     @classmethod
@@ -36,7 +36,7 @@ class Experiment:
         others: Sequence[LabelledConversation] = (),
     ) -> Self:
         """Set up on one corpus. The others are only ever trained on."""
-        return cls(corpus, folds, recipe, Curriculum(corpus, others), Trainer(recipe))
+        return cls(corpus, folds, recipe, TrainingCorpora(corpus, others), Trainer(recipe))
 
     def varied(self, **changes: Any) -> Self:
         """Change the recipe, but for how posts are read, and share all that has been loaded."""
@@ -46,13 +46,13 @@ class Experiment:
         """List the conversations of some folds, as indices of the corpus."""
         return np.flatnonzero(np.isin(self.folds.of, folds))
 
-    def lessons(self, *held_out: int) -> Lessons:
+    def training_set(self, *held_out: int) -> TrainingSet:
         """Give all that may be learnt from while these folds are held out."""
         return self.curriculum.without([self.corpus[index] for index in self.members(*held_out)])
 
-    def train(self, lessons: Lessons) -> Network:
+    def train(self, training_set: TrainingSet) -> Network:
         """Train a network by the recipe."""
-        return self.trainer.train(lessons, self.recipe)
+        return self.trainer.train(training_set, self.recipe)
 
     def predict(self, scorer: Scorer, *folds: int) -> HeldOut:
         """Score every moment of some folds."""

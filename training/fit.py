@@ -24,8 +24,8 @@ def fit(jobs: Jobs, name: str) -> Fitted:
     [validated] = validate(jobs, [()], experiment.recipe.seed)
     assert validated is not None
     jobs.report("Training on everything", 0)
-    lessons = experiment.lessons()
-    network = experiment.train(lessons)
-    model = assemble(name, network, lessons, validated.inner, experiment.recipe)
+    training_set = experiment.training_set()
+    network = experiment.train(training_set)
+    model = assemble(name, network, training_set, validated.inner, experiment.recipe)
     jobs.report("Training on everything", 1)
     return Fitted(model, network, validated.inner)

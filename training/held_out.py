@@ -84,7 +84,7 @@ def predict_growing(
     for some in np.array_split(indices, -(-len(indices) // _CONVERSATIONS_A_CALL)):
         conversations = [corpus[index] for index in some]
         sizes = np.array([len(c.posts) for c in conversations])
-        predictions = scorer.score_growing(*(c.lean_posts() for c in conversations))
+        predictions = scorer.score_growing(*(c.compact_posts() for c in conversations))
         parts.append(
             HeldOut(
                 conversation=some.repeat(sizes),

@@ -16,7 +16,7 @@ from typing_extensions import TypeVar
 
 from rumourwatch.inference.arrays import Arrays
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.stream.processes import follow_parent
+from rumourwatch.stream.enrich.processes import follow_parent
 from rumourwatch.training.experiment import Experiment
 
 _Shared = TypeVar("_Shared", default=Experiment)

@@ -39,7 +39,7 @@ def require_room(
     corpora: list[Path], folder: Path, kind: str, holds_one: Callable[[Path], object]
 ) -> None:
     """Fail before the training, not after it."""
-    from rumourwatch.stream.feeds.archive import require_paths
+    from rumourwatch.stream.sources.archive import require_paths
 
     require_paths(corpora)
     for path in corpora:
@@ -57,8 +57,8 @@ def require_room(
 
 def require_room_for_rejects(rejects: Path | None, folder: Path, inputs: list[Path]) -> None:
     """Refuse a `--rejects` file that is an input, or that `--out` needs."""
-    from rumourwatch.stream.feeds.files import walk
-    from rumourwatch.stream.outputs.protected import refuse_clashes
+    from rumourwatch.stream.sinks.protected import refuse_clashes
+    from rumourwatch.stream.sources.files.walk import walk
 
     if rejects is None:
         return

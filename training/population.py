@@ -5,23 +5,23 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.cues import UNKNOWN, Standing, standing
 from rumourwatch.inference.languages import detect, primary
-from rumourwatch.inference.lean import LeanPost
-from rumourwatch.training.corpora.lessons import Lessons
+from rumourwatch.training.corpora.training_sets import TrainingSet
 
 _NEARLY_ALL = 0.9
 
 
-def rumour_share(lessons: Lessons) -> float:
+def rumour_share(training_set: TrainingSet) -> float:
     """Give the share of rumours among the conversations that detection learns from."""
-    conversations = lessons.for_detection() or lessons.main
+    conversations = training_set.for_detection() or training_set.main
     return round(sum(c.is_rumour for c in conversations) / len(conversations), 4)
 
 
-def languages(lessons: Lessons) -> tuple[str, ...]:
+def languages(training_set: TrainingSet) -> tuple[str, ...]:
     """List the sources' languages."""
-    sources = (conversation.posts[0] for conversation in lessons.main)
+    sources = (conversation.posts[0] for conversation in training_set.main)
     return common_languages(detect(post.text) or primary(post.language) for post in sources)
 
 
@@ -31,17 +31,17 @@ def common_languages(found: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(sorted(code for code, n in counts.items() if 10 * n >= counts.total()))
 
 
-def usual_authors(lessons: Lessons) -> tuple[Standing, Standing]:
+def usual_authors(training_set: TrainingSet) -> tuple[Standing, Standing]:
     """Give the mean author of a reply and of a source, to stand for one who is not described.
 
     In training an absent field is a zero. If the main corpus often has such zeros, the network
     knows what they mean. If not, it takes them for a small account, or for a borrowed corpus.
     """
-    posts = [post for conversation in lessons.main for post in conversation.lean_posts()]
+    posts = [post for conversation in training_set.main for post in conversation.compact_posts()]
     return _mean([p for p in posts if p.parent_id]), _mean([p for p in posts if not p.parent_id])
 
 
-def _mean(posts: list[LeanPost]) -> Standing:
+def _mean(posts: list[CompactPost]) -> Standing:
     if not posts:
         return UNKNOWN
     cues = np.array([standing(post, (np.nan, np.nan)) for post in posts]).T

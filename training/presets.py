@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rumourwatch.training.names import Corpus, Preset
-from rumourwatch.training.recipe import Diet, Plan, Recipe
+from rumourwatch.training.recipe import Plan, Recipe, TrainingMix
 
 TWITTER = "twitter15", "twitter16"
 TFIDF_WIDTH = 1024
@@ -17,7 +17,9 @@ def recipe_for(preset: Preset, corpus: Corpus) -> Recipe:
         return Recipe()
     # Here a claim comes round again, and non-rumours are all by news accounts. Chosen on fold 0.
     plan = Plan(48, (32,), epochs=8, keep_source=True, dropout=0.2, learning_rate=5e-3)
-    return Recipe("tfidf", TFIDF_WIDTH, "authors", plan, classes=4, diets=(Diet(),), rejector=None)
+    return Recipe(
+        "tfidf", TFIDF_WIDTH, "authors", plan, classes=4, mixes=(TrainingMix(),), rejector=None
+    )
 
 
 def _paper(corpus: Corpus) -> Recipe:
@@ -51,7 +53,7 @@ def _paper(corpus: Corpus) -> Recipe:
         detection=replace(Recipe.detection, keep_source=False),
         stance=replace(pheme, lstm=100, dense=(500, 500), patience=5),
         classes=4 if corpus in TWITTER else 3,
-        diets=(Diet(),),
+        mixes=(TrainingMix(),),
         per_branch=True,
         rejector="svm",
         paper_protocol=True,

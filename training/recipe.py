@@ -36,7 +36,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Diet:
+class TrainingMix:
     """What one member of the veracity ensemble learns from."""
 
     columns: int | None = None
@@ -64,11 +64,11 @@ class Recipe:
     stance: Plan = Plan(24, (32,), epochs=20, vector_dropout=0.6, batch_size=64, class_balance=0.7)
     classes: Literal[3, 4] = 3
     """With four, the veracity tower tells non-rumours too, and there is no detection tower."""
-    diets: tuple[Diet, ...] = (
-        Diet(borrow=True, claim_balance=1),
-        Diet(columns=64, borrow=True, claim_balance=0.5),
-        Diet(columns=64, joint=True),
-        Diet(columns=0),
+    mixes: tuple[TrainingMix, ...] = (
+        TrainingMix(borrow=True, claim_balance=1),
+        TrainingMix(columns=64, borrow=True, claim_balance=0.5),
+        TrainingMix(columns=64, joint=True),
+        TrainingMix(columns=0),
     )
     """One for each member. A few events cannot show which is best for the next, so all count."""
     samples: int = 100

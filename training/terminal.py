@@ -11,7 +11,7 @@ from rich.progress import TaskProgressColumn
 from rich.table import Table
 
 from rumourwatch.inference.assessments import LABELS
-from rumourwatch.stream.terminal import err, out, plain, progress_bar, say
+from rumourwatch.stream.telemetry.terminal import err, out, plain, progress_bar, say
 from rumourwatch.training.report.wording import (
     caveats,
     interval,

@@ -61,5 +61,5 @@ def _inner_runs(experiment: Experiment, unseen: Unseen) -> list[Unseen]:
 
 def _hold_out(held: Unseen, seed: int, experiment: Experiment) -> Arrays:
     experiment = experiment.varied(seed=seed)
-    network = experiment.train(experiment.lessons(*held)._replace(stances=()))
+    network = experiment.train(experiment.training_set(*held)._replace(stances=()))
     return experiment.predict(export(network, experiment.recipe), *held).arrays()

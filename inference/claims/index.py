@@ -6,7 +6,7 @@ from itertools import islice
 from math import log
 from typing import Generic, TypeVar
 
-from rumourwatch.inference.claims.gist import Gist
+from rumourwatch.inference.claims.features import ClaimFeatures
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -24,33 +24,33 @@ class Index(Generic[_Key]):
     """Gists by key, in the order that they were added."""
 
     def __init__(self) -> None:
-        self.gists: dict[_Key, Gist] = {}
+        self.claims: dict[_Key, ClaimFeatures] = {}
         self._weights: dict[int, dict[_Key, float]] = {}
         """By term."""
 
-    def add(self, key: _Key, gist: Gist) -> None:
+    def add(self, key: _Key, features: ClaimFeatures) -> None:
         """Add a gist under a key that has none."""
-        self.gists[key] = gist
-        for term, weight in zip(gist.terms, gist.weights, strict=True):
+        self.claims[key] = features
+        for term, weight in zip(features.terms, features.weights, strict=True):
             self._weights.setdefault(term, {})[key] = weight
 
     def discard(self, key: _Key) -> None:
         """Take a gist out, if it is there."""
-        if gist := self.gists.pop(key, None):
-            for term in gist.terms:
+        if features := self.claims.pop(key, None):
+            for term in features.terms:
                 del self._weights[term][key]
                 if not self._weights[term]:
                     del self._weights[term]
 
     def rarity(self, term: int) -> float:
         """Give a term's inverse frequency, so that a story's own name counts for little."""
-        return log((len(self.gists) + _UNSEEN + 1) / (len(self._weights.get(term, ())) + 1))
+        return log((len(self.claims) + _UNSEEN + 1) / (len(self._weights.get(term, ())) + 1))
 
-    def near(self, gist: Gist, count: int, least: float = 0) -> list[_Key]:
+    def near(self, features: ClaimFeatures, count: int, least: float = 0) -> list[_Key]:
         """List the keys with the most overlap, among the newest few that have each term."""
         overlap: dict[_Key, float] = {}
         effort, depth = _TERMS_SEARCHED, max(count, 32)
-        for term, weight in zip(gist.terms, gist.weights, strict=True):
+        for term, weight in zip(features.terms, features.weights, strict=True):
             if holders := self._weights.get(term):
                 for key, theirs in islice(reversed(holders.items()), depth):
                     overlap[key] = overlap.get(key, 0) + weight * theirs
@@ -59,34 +59,37 @@ class Index(Generic[_Key]):
         found = [key for key, shared in overlap.items() if shared >= least]
         return nlargest(count, found, key=overlap.__getitem__)
 
-    def match(self, gist: Gist, quoted: _Key | None = None) -> tuple[_Key | None, float]:
+    def match(
+        self, features: ClaimFeatures, quoted: _Key | None = None
+    ) -> tuple[_Key | None, float]:
         """Find the gist with the same claim, given any that the source quotes.
 
         Also count the echoes: the others just before it that are nearly as alike, each in part.
         """
-        if quoted is not None and quoted in self.gists:
-            likeness = gist.likeness_to([self.gists[quoted]])[0]
-            if gist.attitude != "asserts" or (
-                likeness >= _SAME_IF_QUOTED and not gist.differs_in_a_detail(self.gists[quoted])
+        if quoted is not None and quoted in self.claims:
+            likeness = features.similarity_to([self.claims[quoted]])[0]
+            if features.attitude != "asserts" or (
+                likeness >= _SAME_IF_QUOTED
+                and not features.differs_in_a_detail(self.claims[quoted])
             ):
                 return quoted, 0
-        if not (keys := self.near(gist, _CANDIDATES, _LEAST_OVERLAP)):
+        if not (keys := self.near(features, _CANDIDATES, _LEAST_OVERLAP)):
             return None, 0
-        others, echoes, scores = [self.gists[key] for key in keys], [], []
-        for other, alike in zip(others, gist.likeness_to(others), strict=True):
-            hours = abs(gist.hour - other.hour)
+        others, echoes, scores = [self.claims[key] for key in keys], [], []
+        for other, alike in zip(others, features.similarity_to(others), strict=True):
+            hours = abs(features.hour - other.hour)
             echoes.append(min(max(alike / _SAME_CLAIM, 0), 1) ** 3 * 0.25**hours)
             # Hours later, the same words are a little likelier to be about something else.
-            scores.append(_weigh(alike * (0.8 + 0.2 * 0.5 ** (hours / 2)), gist, other))
+            scores.append(_weigh(alike * (0.8 + 0.2 * 0.5 ** (hours / 2)), features, other))
         best = scores.index(max(scores))
         if scores[best] < _SAME_CLAIM:
             return None, round(sum(echoes), 2)
         return keys[best], round(sum(echoes) - echoes[best], 2)
 
 
-def _weigh(score: float, gist: Gist, earlier: Gist) -> float:
+def _weigh(score: float, features: ClaimFeatures, earlier: ClaimFeatures) -> float:
     """Rule out a gist that differs in a detail, and allow for the reasons that a denial adds."""
-    if score < _SAME_IF_DENIED or gist.differs_in_a_detail(earlier):
+    if score < _SAME_IF_DENIED or features.differs_in_a_detail(earlier):
         return 0
-    is_denial = gist.attitude == "denies" or gist.negates(earlier)
+    is_denial = features.attitude == "denies" or features.negates(earlier)
     return score + is_denial * (_SAME_CLAIM - _SAME_IF_DENIED)

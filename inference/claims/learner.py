@@ -8,14 +8,15 @@ With K the covariance among the lessons and k that between them and a claim:
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import numpy as np
+from pydantic import Field
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from rumourwatch.inference.arrays import Doubles, Floats
 from rumourwatch.inference.assessments import LABELS, Assessment
-from rumourwatch.inference.claims.gist import Gist, Likeness
+from rumourwatch.inference.claims.features import ClaimFeatures, Similarity
 from rumourwatch.inference.claims.index import Index
 
 Finding = Literal["true", "false", "unverified", "not_a_rumour"]
@@ -50,7 +51,7 @@ class Kernel(NamedTuple):
     """The weight of the model's own estimate."""
     sharpness: float = 5.1
 
-    def covariance(self, among: Likeness) -> Any:
+    def covariance(self, among: Similarity) -> Any:
         """Give the covariance between each pair of gists."""
         fade = 0.5 ** (among.hours / self.moment_hours) * self.moment
         fade = fade + 0.5 ** (among.hours / self.story_hours) * self.story
@@ -68,20 +69,20 @@ class Kernel(NamedTuple):
 class Case:
     """A source, and what the model makes of its conversation."""
 
-    gist: Gist
+    features: Annotated[ClaimFeatures, Field(alias="gist")]
     estimate: tuple[float, float, float]
     rumour: float
 
     @staticmethod
-    def of(gist: Gist, assessment: Assessment) -> "Case":
+    def of(features: ClaimFeatures, assessment: Assessment) -> "Case":
         """Take the part of an assessment that the learner starts from."""
         chances = assessment.probabilities
         estimate = chances.true, chances.false, chances.unverified
-        return Case(gist, estimate, assessment.rumour_probability)
+        return Case(features, estimate, assessment.rumour_probability)
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class TrainingExample:
     """A case that a person has judged or, with no finding, is looking into."""
 
     number: int
@@ -97,7 +98,7 @@ class Advice(NamedTuple):
     """Those of the three labels are given that it is a rumour."""
     novelty: float
     """The share of the prior variance that no verdict, given or awaited, explains."""
-    informant: Lesson | None = None
+    informant: TrainingExample | None = None
     """The closest lesson with the finding that is suggested, if any is."""
     likeness: float = 0
 
@@ -107,36 +108,38 @@ class Learner:
 
     def __init__(self, kernel: Kernel, caution: float) -> None:
         self._kernel, self._caution = kernel, caution
-        self._lessons: dict[int, Lesson] = {}
+        self._examples: dict[int, TrainingExample] = {}
         self._index: Index[int] = Index()
 
-    def add(self, lesson: Lesson) -> None:
+    def add(self, example: TrainingExample) -> None:
         """Take a lesson, whose number is higher than any before."""
-        self._lessons[lesson.number] = lesson
-        self._index.add(lesson.number, lesson.case.gist)
+        self._examples[example.number] = example
+        self._index.add(example.number, example.case.features)
 
-    def remove(self, lesson: Lesson) -> None:
+    def remove(self, example: TrainingExample) -> None:
         """Forget a lesson."""
-        del self._lessons[lesson.number]
-        self._index.discard(lesson.number)
+        del self._examples[example.number]
+        self._index.discard(example.number)
 
-    def may_know_as_false(self, gist: Gist) -> bool:
+    def may_know_as_false(self, features: ClaimFeatures) -> bool:
         """Say, far quicker than `advise`, whether a claim found false has much the same terms."""
-        return any(self._lessons[n].finding == "false" for n in self._index.near(gist, 4, 0.25))
+        return any(
+            self._examples[n].finding == "false" for n in self._index.near(features, 4, 0.25)
+        )
 
     def advise(self, case: Case, ignoring: frozenset[int] = frozenset()) -> Advice:
         """Weigh the nearest and the latest lessons, but for those with certain numbers."""
         numbers = {
-            *self._index.near(case.gist, _NEAREST),
-            *islice(reversed(self._lessons), _LATEST),
+            *self._index.near(case.features, _NEAREST),
+            *islice(reversed(self._examples), _LATEST),
         }
-        lessons = [self._lessons[number] for number in sorted(numbers - ignoring)]
+        examples = [self._examples[number] for number in sorted(numbers - ignoring)]
         # With verdicts first, one factorisation serves the mean, and the variance given all.
-        lessons.sort(key=lambda lesson: lesson.finding is None)
+        examples.sort(key=lambda example: example.finding is None)
         mean = self._kernel.prior(np.array(case.estimate))
-        if not lessons:
+        if not examples:
             return Advice(self._chances(mean, case.rumour), 1)
-        among = Likeness.among([*(lesson.case.gist for lesson in lessons), case.gist])
+        among = Similarity.among([*(example.case.features for example in examples), case.features])
         covariance, likeness = self._kernel.covariance(among).astype("f8"), among.to_last()
         variances = covariance.diagonal() + self._kernel.noise + 1e-3
         correlation = covariance[-1, :-1] / np.sqrt(variances[-1] * variances[:-1])
@@ -146,35 +149,35 @@ class Learner:
         comparable = np.flatnonzero(is_related & (likeness >= CLOSE))
         is_settled = False  # By a closer verdict, which the case does not contradict.
         for n in sorted(comparable, key=lambda n: -likeness[n]):
-            if unsafe := _unsafe(lessons[n], case.gist):
+            if unsafe := _unsafe(examples[n], case.features):
                 is_related[n] = False
                 ruled_out |= set() if is_settled else unsafe
             else:
-                is_settled |= lessons[n].finding is not None
+                is_settled |= examples[n].finding is not None
         related = np.flatnonzero(is_related).tolist()
         if not related:
             return Advice(self._chances(mean, case.rumour), 1)
-        lessons = [lessons[n] for n in related]
+        examples = [examples[n] for n in related]
         known = covariance[related][:, related]
         np.fill_diagonal(known, variances[related])
-        sides = np.column_stack([self._surprises(lessons), covariance[-1, related]])
+        sides = np.column_stack([self._surprises(examples), covariance[-1, related]])
         solved = dtrtrs(dpotrf(known, lower=True)[0], sides, lower=True)[0]
-        judged = [lesson for lesson in lessons if lesson.finding]
+        judged = [example for example in examples if example.finding]
         mean += solved[: len(judged), -1] @ solved[: len(judged), :-1]
         novelty = 1 - solved[:, -1] @ solved[:, -1] / variances[-1]
         likeness, correlation = likeness[related][: len(judged)], correlation[related]
         chances = self._chances(mean, _rumour(case, judged, likeness))
-        finding = self._suggest(chances, {lesson.finding for lesson in judged} - ruled_out)
-        informants = [n for n, lesson in enumerate(judged) if lesson.finding == finding]
+        finding = self._suggest(chances, {example.finding for example in judged} - ruled_out)
+        informants = [n for n, example in enumerate(judged) if example.finding == finding]
         if not informants:
             return Advice(chances, round(novelty, 4))
         best = max(informants, key=correlation.__getitem__)
         return Advice(chances, round(novelty, 4), judged[best], round(float(likeness[best]), 2))
 
-    def _surprises(self, lessons: list[Lesson]) -> Doubles:
+    def _surprises(self, examples: list[TrainingExample]) -> Doubles:
         """Give how far each verdict is from its prior: [lessons, labels]."""
-        found = np.array([[lesson.finding == label for label in LABELS] for lesson in lessons])
-        priors = self._kernel.prior(np.array([lesson.case.estimate for lesson in lessons]))
+        found = np.array([[example.finding == label for label in LABELS] for example in examples])
+        priors = self._kernel.prior(np.array([example.case.estimate for example in examples]))
         return np.asarray((found - 1 / len(LABELS) - priors) * found.any(1, keepdims=True))
 
     def _chances(self, mean: Doubles, rumour: float) -> dict[Finding, float]:
@@ -192,16 +195,16 @@ class Learner:
         return max(likely, key=chances.__getitem__, default=None)
 
 
-def _unsafe(lesson: Lesson, gist: Gist) -> set[Finding | None]:
+def _unsafe(example: TrainingExample, features: ClaimFeatures) -> set[Finding | None]:
     """List what must not be suggested for a source that contradicts a verdict in like words."""
-    judged = lesson.case.gist
-    if lesson.finding and (judged.negates(gist) or gist.negates(judged)):
+    judged = example.case.features
+    if example.finding and (judged.negates(features) or features.negates(judged)):
         return set(LABELS)  # "Nobody has died" and "people have died" do not share a verdict.
-    return {"true"} if lesson.finding == "true" and gist.differs_in_a_detail(judged) else set()
+    return {"true"} if example.finding == "true" and features.differs_in_a_detail(judged) else set()
 
 
-def _rumour(case: Case, judged: list[Lesson], likeness: Floats) -> float:
+def _rumour(case: Case, judged: list[TrainingExample], likeness: Floats) -> float:
     """Move the chance of a rumour by close verdicts alone: people mostly check real rumours."""
     weights = (likeness.clip(min=0) / CLOSE) ** 4
-    rumours = np.array([lesson.finding != "not_a_rumour" for lesson in judged])
+    rumours = np.array([example.finding != "not_a_rumour" for example in judged])
     return float((case.rumour + weights @ rumours) / (1 + weights.sum()))

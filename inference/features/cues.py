@@ -2,8 +2,8 @@
 
 from math import log10
 
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.words import has_link
-from rumourwatch.inference.lean import LeanPost
 
 _LEXICONS = {
     "hedge": """allegedly alleged apparently appear appears believed claim claimed claims could
@@ -52,7 +52,7 @@ Standing = tuple[float, float]
 UNKNOWN: Standing = 0.0, 0.0
 
 
-def standing(post: LeanPost, usual: Standing = UNKNOWN) -> Standing:
+def standing(post: CompactPost, usual: Standing = UNKNOWN) -> Standing:
     """Measure the author, and take the usual one's cue for a field that is absent."""
     verified, followers = post.verified, post.followers
     return (
@@ -61,7 +61,7 @@ def standing(post: LeanPost, usual: Standing = UNKNOWN) -> Standing:
     )
 
 
-def cues(post: LeanPost, cleaned: str, words: list[str], usual: Standing) -> list[float]:
+def cues(post: CompactPost, cleaned: str, words: list[str], usual: Standing) -> list[float]:
     """Measure the cues in the order of `CUES`."""
     used = [0.0] * len(_LEXICONS)
     for word in _LISTED.intersection(words):

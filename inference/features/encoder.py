@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rumourwatch.inference.arrays import Floats
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.cues import CUES, UNKNOWN, Standing, cues
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.features.words import author_word, clean, paper_words, split_words
-from rumourwatch.inference.lean import LeanPost
 
 Text = Literal["cues", "authors", "paper"]
 """How a post is read.
@@ -44,7 +44,7 @@ class Encoder:
         """Count all the features."""
         return self.vector_width + (0 if self.text == "paper" else len(CUES))
 
-    def __call__(self, posts: Sequence[LeanPost]) -> Floats:
+    def __call__(self, posts: Sequence[CompactPost]) -> Floats:
         """Encode posts: [posts, width]."""
         look_up = self.vectors.rows.__getitem__
         if self.text == "paper":

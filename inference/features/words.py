@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.compact_posts import CompactPost
 
 # Links and handles say who and where, never what is claimed.
 _LINK_OR_HANDLE = re.compile(r"https?://\S+|@[\w.]*\w")
@@ -23,17 +23,17 @@ def split_words(cleaned: str) -> list[str]:
     return _WORD.findall(cleaned.lower())
 
 
-def paper_words(post: LeanPost) -> list[str]:
+def paper_words(post: CompactPost) -> list[str]:
     """Keep only ASCII letters, as the paper does, with a word in place of links and of media."""
     words = _LETTERS.findall(_LINK.sub(" ", post.text).lower())
     return words + ["link"] * has_link(post) + ["picture"] * post.has_media
 
 
-def has_link(post: LeanPost) -> bool:
+def has_link(post: CompactPost) -> bool:
     """Say whether a post links to a page, and not merely to its own picture."""
     return post.has_urls or (not post.has_media and "://" in post.text)
 
 
-def author_word(post: LeanPost) -> str:
+def author_word(post: CompactPost) -> str:
     """Name a source's author by a word that no text can hold."""
     return f"@{post.author_id}"

@@ -20,8 +20,8 @@ from rumourwatch.inference.assessments import (
     Uncertainty,
 )
 from rumourwatch.inference.calibration import Calibration
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.inference.model.manifest import Provenance
 from rumourwatch.inference.rejection import TRUST_THRESHOLD, rejector_features, trust_of
@@ -108,7 +108,7 @@ class Model:
             )
         )
 
-    def saw_in_training(self, source: LeanPost, event: str | None) -> bool:
+    def saw_in_training(self, source: CompactPost, event: str | None) -> bool:
         """Say whether the model was trained on this conversation, or on its event."""
         return event in self.provenance.training_events or fingerprint(source) in self.trained_on
 
@@ -135,7 +135,7 @@ class Model:
         return [names[index] for index in chosen], counts
 
 
-def fingerprint(source: LeanPost) -> str:
+def fingerprint(source: CompactPost) -> str:
     """Hash a source, so that a bundle can know it again without holding its text."""
     content = f"{_PREFIX.sub('', source.id)}\n{source.text}"
     return blake2b(content.encode(), digest_size=8).hexdigest()

@@ -9,7 +9,7 @@ from werkzeug.security import generate_password_hash
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import audit, tokens
 from rumourwatch.stream.desk.decisions import Decision
-from rumourwatch.stream.terminal import plain
+from rumourwatch.stream.telemetry.terminal import plain
 
 SHORTEST_PASSWORD = 10
 OPERATOR = "The command line"

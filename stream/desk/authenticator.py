@@ -11,8 +11,8 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import accounts, audit, tokens
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.storage import read_fact, write_fact
-from rumourwatch.stream.terminal import plain
+from rumourwatch.stream.state.sqlite import read_fact, write_fact
+from rumourwatch.stream.telemetry.terminal import plain
 
 _FAILURES, _FAILURES_BY_ANYBODY, _WINDOW_SECONDS = 5, 100, 60
 _UNKNOWN_NAME = "under an unknown name"

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from rumourwatch.inference.claims.learner import CLOSE
 from rumourwatch.stream.desk import counts, verdicts
 from rumourwatch.stream.desk.sources import Source, source_of
-from rumourwatch.stream.desk.verdicts import Judgement
+from rumourwatch.stream.desk.verdicts import VerdictRecord
 from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import Spread
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -31,7 +31,7 @@ class Card:
 
     claim: Row
     alert: dict[str, Any]
-    judgement: Judgement | None
+    judgement: VerdictRecord | None
     """The latest verdict. It stands until the next, whatever becomes of the posts."""
     headline: Headline
 

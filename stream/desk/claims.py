@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from rumourwatch.stream.desk import audit, cards, posts, verdicts
 from rumourwatch.stream.desk.sources import Source, source_of
-from rumourwatch.stream.schemas import MESSAGES
+from rumourwatch.stream.messages import MESSAGES
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.ranking import rank
 from rumourwatch.stream.triage.verdicts import Verdict

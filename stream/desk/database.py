@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from rumourwatch.inference.errors import DeskError
-from rumourwatch.stream.storage import Kind, Storage
+from rumourwatch.stream.state.sqlite import Kind, Storage
 
 DESK = Kind("desk", b"Rmrw", files(__package__) / "migrations", DeskError)
 

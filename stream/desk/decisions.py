@@ -9,12 +9,12 @@ from sqlite3 import Connection, Row
 
 from rumourwatch.inference.errors import ConflictError, DeskError, RecordError
 from rumourwatch.inference.records import validate
+from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.desk import audit, cards, claims, regrouping, verdicts
 from rumourwatch.stream.desk.counts import POSTS
 from rumourwatch.stream.desk.sources import Source, source_of
-from rumourwatch.stream.rejects import Place
 from rumourwatch.stream.triage.claim import claim_id_for
-from rumourwatch.stream.triage.events import EVENT, Event, Merge, Ruling, Split, Take
+from rumourwatch.stream.triage.events import EVENT, Event, Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.standing import agree, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
@@ -87,7 +87,7 @@ class Decision:
                 "it and check the links, or tick that it still holds."
             )
         claims.record_verdict(self._db, verdict, read, from_outside=False)
-        self._send(Ruling(verdict, Place(file="the desk")))
+        self._send(VerdictEvent(verdict, Place(file="the desk")))
         return verdict
 
     def merge(self, other_id: str, other_version: int, digests: Mapping[str, str]) -> str:

@@ -11,10 +11,10 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from rumourwatch.inference.posts import Post
+from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk import verdicts
 from rumourwatch.stream.desk.cards import Card, card
-from rumourwatch.stream.desk.verdicts import Judgement
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.desk.verdicts import VerdictRecord
 from rumourwatch.stream.triage.verdicts import Verdict, is_web_address
 
 _RATINGS = {"false": 1, "unverified": 2, "true": 3}
@@ -23,7 +23,7 @@ _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ROUNDED = re.compile(r"\d{12,}|\d+e\d+|0\d+", re.IGNORECASE)
 
 
-def claim_reviews(db: Connection, settings: Settings) -> bytes:
+def claim_reviews(db: Connection, settings: DeskSettings) -> bytes:
     """List people's standing verdicts as schema.org's ClaimReview. Their notes stay private."""
     reviews = [_review(each, settings) for each in _rated(db) if each.words]
     document = {"@context": "https://schema.org", "@graph": reviews}
@@ -41,7 +41,7 @@ def without_words(db: Connection) -> list[str]:
     return [id for id, judgement in found if judgement and not judgement.words]
 
 
-def claims_csv(db: Connection, _: Settings) -> bytes:
+def claims_csv(db: Connection, _: DeskSettings) -> bytes:
     """List every claim, with verdicts, suggestions and estimates each in their own columns."""
     headings = """claim_id status reason priority last_active text link conversations posts
         verdict verdict_by verdict_at wording note evidence
@@ -51,7 +51,7 @@ def claims_csv(db: Connection, _: Settings) -> bytes:
     return _sheet(headings.split(), (_claim_row(db, own) for own in cards))
 
 
-def audit_csv(db: Connection, _: Settings) -> bytes:
+def audit_csv(db: Connection, _: DeskSettings) -> bytes:
     """List the audit trail, oldest first."""
     headings = ["at", "who", "action", "claim_id", "other_claim_id", "detail"]
     rows = db.execute(
@@ -61,7 +61,7 @@ def audit_csv(db: Connection, _: Settings) -> bytes:
     return _sheet([*headings, "text", "other_text"], ([_time(at), *rest] for at, *rest in rows))
 
 
-def corpus(db: Connection, _: Settings) -> bytes:
+def corpus(db: Connection, _: DeskSettings) -> bytes:
     """Zip the conversations that verdicts cover, with their labels. Deleted posts are left out."""
     covered = db.execute(
         """SELECT c.id, c.claim_id, finding FROM conversations c
@@ -92,7 +92,7 @@ def corpus(db: Connection, _: Settings) -> bytes:
 class Export(NamedTuple):
     """One kind of file."""
 
-    make: Callable[[Connection, Settings], bytes]
+    make: Callable[[Connection, DeskSettings], bytes]
     file_name: str
     media_type: str
 
@@ -105,12 +105,12 @@ EXPORTS = {
 }
 
 
-def _rated(db: Connection) -> Iterator[Judgement]:
+def _rated(db: Connection) -> Iterator[VerdictRecord]:
     rows = db.execute(f"SELECT verdicts.id FROM {_RATED} ORDER BY rank DESC").fetchall()
     return filter(None, (verdicts.find(db, id) for [id] in rows))
 
 
-def _review(judgement: Judgement, settings: Settings) -> dict[str, Any]:
+def _review(judgement: VerdictRecord, settings: DeskSettings) -> dict[str, Any]:
     """Link to the post only while it says what was judged."""
     verdict, quote = judgement.verdict, judgement.quote
     assert verdict.given_at is not None

@@ -8,11 +8,11 @@ from hashlib import blake2b
 from sqlite3 import Connection, Row
 from typing import TYPE_CHECKING
 
+from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk import audit
 from rumourwatch.stream.desk.cards import Card, card, why
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.settings import Settings
-from rumourwatch.stream.terminal import plain
+from rumourwatch.stream.telemetry.terminal import plain
 from rumourwatch.stream.triage.alerts import Alert
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def inert(text: str) -> str:
 class Notifier:
     """Each destination is tried by itself, so one that fails repeats nothing to the others."""
 
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: DeskSettings) -> None:
         self._database, self._replays = database, settings.notify_replays
         self.address = ""
         """The desk's, for links."""

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from rumourwatch.inference.posts import Author, Post
-from rumourwatch.stream.monitor.amendments import Amendment
-from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.monitor.notices import PostChanges
 from rumourwatch.stream.monitor.outcome import Entry, Stored
 from rumourwatch.stream.monitor.timeline import Moment
 
@@ -52,7 +52,7 @@ class _Visibility(NamedTuple):
     restored_at: float = -inf
 
     @staticmethod
-    def of(amendment: Amendment) -> "_Visibility":
+    def of(amendment: MergedChanges) -> "_Visibility":
         if amendment.restoration:
             return _Visibility(False, restored_at=amendment.restoration.at.timestamp())
         if amendment.deleted:
@@ -64,7 +64,7 @@ class _Visibility(NamedTuple):
 def store(db: Connection, items: Iterable[Stored]) -> None:
     """Take in posts. A notice also reaches conversations that the monitors have forgotten."""
     for item in items:
-        if isinstance(item, Notice):
+        if isinstance(item, PostChanges):
             _follow(db, item)
         else:
             held, progress = item.held, item.held.messages + len(item.moments)
@@ -98,7 +98,7 @@ def _put(
         db.execute(_ERASE, row)
 
 
-def _follow(db: Connection, notice: Notice) -> None:
+def _follow(db: Connection, notice: PostChanges) -> None:
     visibility = _Visibility.of(notice.amendment)
     named = visibility._asdict() | {"id": notice.post_id, "conversation_id": notice.conversation_id}
     if visibility.deleted:
@@ -127,15 +127,15 @@ def _row(post: Post, visibility: _Visibility) -> dict[str, object]:
 
 def _whole(entry: Entry) -> Post:
     """Give a source as it came, or as much of a reply as a monitor keeps."""
-    lean, (handle, permalink) = entry.held.post, entry.held.byline or (None, None)
+    compact, (handle, permalink) = entry.held.post, entry.held.byline or (None, None)
     if entry.held.evidence:
         return entry.held.evidence.post()
     return Post(
-        id=lean.id,
+        id=compact.id,
         conversation_id=entry.conversation_id,
-        parent_id=lean.parent_id,
-        text=lean.text,
-        created_at=lean.created_at,
-        author=Author(handle=handle, verified=lean.verified, followers=lean.followers),
+        parent_id=compact.parent_id,
+        text=compact.text,
+        created_at=compact.created_at,
+        author=Author(handle=handle, verified=compact.verified, followers=compact.followers),
         permalink=permalink,
     )

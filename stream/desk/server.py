@@ -1,67 +1,46 @@
-"""A running desk: its web server, its link and its upkeep, each in a thread."""
+"""A running desk: its web server, notifications and upkeep, each in a thread."""
 
 import ipaddress
-import logging
-import signal
 import socket
-import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from waitress.server import create_server
 
-from rumourwatch.inference.errors import DeskError, SettingsError
+from rumourwatch.inference.errors import SettingsError
+from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk import accounts, claims, tokens
 from rumourwatch.stream.desk.browser import opened_in_browser
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.desk.local import LocalLink
-from rumourwatch.stream.desk.locations import listed_as_running
 from rumourwatch.stream.desk.notifier import Notifier
 from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import MAX_REQUEST_BYTES, Site
-from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.monitor.expiry import DAY
-from rumourwatch.stream.settings import Settings
-from rumourwatch.stream.telemetry.logs import start_logging
-from rumourwatch.stream.terminal import out, say
-
-if TYPE_CHECKING:
-    from rumourwatch.stream.desk.remote import KafkaLink
-
-_IN_ONE_PROCESS = "a replay or a watch"
+from rumourwatch.stream.telemetry.terminal import out, say
 
 
 class Desk:
-    """It works from its start until it is closed, while its caller feeds the link."""
+    """Serves the pages, sends notifications and runs a runner's jobs, until it is closed."""
 
-    def __init__(self, database: Database, settings: Settings, *, on_kafka: bool) -> None:
-        self._database, self._settings = database, settings
-        self._notifier, self._threads = Notifier(database, settings), _Threads()
-        self.link = _link(database, self._notifier, settings, on_kafka)
-        self.trouble: Callable[[], str | None] = lambda: self.link.trouble
+    def __init__(self, database: Database, settings: DeskSettings) -> None:
+        self.database, self._settings = database, settings
+        self.notifier, self._threads = Notifier(database, settings), _Threads()
+        self.trouble: Callable[[], str | None] = lambda: None
         """Says what keeps the queue from being current."""
         self._url = ""
         """What to open. With no users it holds the secret, which notifications never do."""
         self._cleanup = ExitStack()
 
-    def start(self) -> None:
-        """Begin the link's jobs and the upkeep."""
-        start_logging(self._settings.log_format)
-        for noisy in "waitress.queue", "kafka":
-            logging.getLogger(noisy).propagate = False
-            logging.getLogger(noisy).addHandler(logging.NullHandler())
-        self._threads.repeat(self._tidy, 60)
-        for job in self.link.jobs:
-            self._threads.repeat(job, 0.1)
+    def repeat(self, job: Callable[[], None], pause: float = 0.1) -> None:
+        """Call a job again and again, in a thread of its own."""
+        self._threads.repeat(job, pause)
 
     def serve(self, *, show: bool = False) -> None:
         """Begin to serve the pages, and to send notifications that link to them."""
-        database, settings = self._database, self._settings
+        database, settings = self.database, self._settings
         is_exposed = _is_exposed(settings)
         with database.read() as db:
             has_users = accounts.has_users(db)
@@ -71,7 +50,7 @@ class Desk:
                 f"`rumourwatch user NAME --database {database.path}`"
             )
         listener = _listen(settings)
-        address = self._notifier.address = settings.desk_url or _address(listener)
+        address = self.notifier.address = settings.desk_url or _address(listener)
         with database.write() as db:
             tokens.start(db, address)
             self._url = f"{address}/" if has_users else str(tokens.link(db))
@@ -84,9 +63,9 @@ class Desk:
             clear_untrusted_proxy_headers=False,  # They show that a proxy has exposed the desk.
         )
         self._threads.repeat(server.run, 0)
-        self._notifier.drop_unaddressed()
-        for destination in self._notifier.destinations:  # Apart, so that none holds up another.
-            self._threads.repeat(partial(self._notifier.send_due, destination), 0.5)
+        self.notifier.drop_unaddressed()
+        for destination in self.notifier.destinations:  # Apart, so that none holds up another.
+            self._threads.repeat(partial(self.notifier.send_due, destination), 0.5)
         say(f"The desk is at {self._url} and keeps {database.path}")
         if show and out.is_terminal:
             self._cleanup.enter_context(opened_in_browser(self._url))
@@ -106,33 +85,11 @@ class Desk:
         self._threads.stop()
         self._cleanup.close()
 
-    def _tidy(self) -> None:
-        with self._database.write() as db:
+    def tidy(self) -> None:
+        """Drop old claims that nobody judged, and the last traces of deleted posts."""
+        with self.database.write() as db:
             claims.prune(db, time.time() - self._settings.desk_keep_days * DAY)
-        self._database.scrub()
-
-
-@contextmanager
-def running_desk(
-    settings: Settings, path: Path, *, on_kafka: bool, serve: bool = True, show: bool = False
-) -> Iterator[Desk]:
-    """Run a desk on a file. SIGINT and SIGTERM end it quietly."""
-    with closing(Database(path)) as database:
-        database.occupy("--database")
-        for number in signal.SIGTERM, signal.SIGINT:  # A script's background job ignores SIGINT.
-            signal.signal(number, signal.default_int_handler)
-        try:
-            with (
-                listed_as_running(path),
-                closing(Desk(database, settings, on_kafka=on_kafka)) as desk,
-                suppress(KeyboardInterrupt),
-            ):
-                if serve:
-                    desk.serve(show=show)
-                desk.start()
-                yield desk
-        except sqlite3.Error as error:
-            raise DeskError(f"{path} cannot be written: {error}") from None
+        self.database.scrub()
 
 
 class _Threads:
@@ -162,23 +119,7 @@ class _Threads:
         self._stopped.set()
 
 
-def _link(
-    database: Database, notifier: Notifier, settings: Settings, on_kafka: bool
-) -> "LocalLink | KafkaLink":
-    feed = f"the topic {Topics.named_by(settings).alerts}" if on_kafka else _IN_ONE_PROCESS
-    if (found := database.setdefault("feed", feed)) != feed:
-        raise DeskError(
-            f"{database.path} is the desk of {found}, not of {feed}; check --broker and --prefix, "
-            "or give another --database"
-        )
-    if not on_kafka:
-        return LocalLink(database, notifier, settings.rules)
-    from rumourwatch.stream.desk.remote import KafkaLink  # Slow to import.
-
-    return KafkaLink(database, notifier, settings)
-
-
-def _is_exposed(settings: Settings) -> bool:
+def _is_exposed(settings: DeskSettings) -> bool:
     """Say whether it listens beyond loopback, or has a public address through a proxy."""
     return not all(map(_is_loopback, Site.own_hosts(settings)))
 
@@ -190,7 +131,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _listen(settings: Settings) -> socket.socket:
+def _listen(settings: DeskSettings) -> socket.socket:
     host, port = settings.desk_host, settings.desk_port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

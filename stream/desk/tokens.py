@@ -5,7 +5,7 @@ from hmac import compare_digest
 from sqlite3 import Connection
 from typing import Literal
 
-from rumourwatch.stream.storage import read_fact, write_fact
+from rumourwatch.stream.state.sqlite import read_fact, write_fact
 
 Token = Literal["link token", "cookie token"]
 """The first is new at each start. The second outlives a restart, so that open pages do."""

@@ -24,7 +24,7 @@ HELD = "verdicts JOIN claims ON claims.id = claim_id"
 _JUDGEMENTS = f"SELECT verdicts.*, {STANDS} AS stands FROM {HELD}"
 
 
-class Judgement(NamedTuple):
+class VerdictRecord(NamedTuple):
     """A verdict, with what its giver read."""
 
     verdict: Verdict
@@ -121,13 +121,13 @@ def settle(db: Connection, *claim_ids: str) -> None:
         )
 
 
-def find(db: Connection, verdict_id: str | None) -> Judgement | None:
+def find(db: Connection, verdict_id: str | None) -> VerdictRecord | None:
     """Read one verdict."""
     row = db.execute(f"{_JUDGEMENTS} WHERE verdicts.id = ?", (verdict_id,)).fetchone()
     return _judgement(db, row) if row else None
 
 
-def others(db: Connection, claim: Row) -> list[Judgement]:
+def others(db: Connection, claim: Row) -> list[VerdictRecord]:
     """List a claim's verdicts but for its foremost: any that stand beside it, then the latest."""
     rows = db.execute(
         f"""{_JUDGEMENTS} WHERE claim_id = ? AND verdicts.id IS NOT ?
@@ -143,13 +143,13 @@ def all_standing(db: Connection, claim: Row) -> list[Verdict]:
     return [each.verdict for each in found if each.stands]
 
 
-def _judgement(db: Connection, row: Row) -> Judgement:
+def _judgement(db: Connection, row: Row) -> VerdictRecord:
     [count] = db.execute(
         "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)
     ).fetchone()
     quote = read_quote(db, row["quote"]) or _another_quote(db, row)
     verdict = Verdict.model_validate_json(row["record"])
-    return Judgement(verdict, quote, count, bool(row["stands"]), bool(row["is_corrected"]))
+    return VerdictRecord(verdict, quote, count, bool(row["stands"]), bool(row["is_corrected"]))
 
 
 def _another_quote(db: Connection, verdict: Row) -> Quote | None:

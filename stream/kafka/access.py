@@ -4,8 +4,8 @@ import json
 import shlex
 from typing import NamedTuple
 
+from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.topics import Topics
-from rumourwatch.stream.settings import Settings
 
 
 class Grant(NamedTuple):
@@ -40,7 +40,7 @@ def grants(topics: Topics, raw_topic: str | None) -> list[Grant]:
     ]
 
 
-def as_json(settings: Settings) -> str:
+def as_json(settings: KafkaSettings) -> str:
     """Describe the topics and ACLs for a provisioning tool."""
     topics = Topics.named_by(settings)
     specs = [spec._asdict() for spec in topics.specs(settings.expire_days)]
@@ -48,7 +48,7 @@ def as_json(settings: Settings) -> str:
     return json.dumps({"topics": specs, "acls": acls}, indent=2)
 
 
-def as_commands(settings: Settings, principals: dict[str, str]) -> str:
+def as_commands(settings: KafkaSettings, principals: dict[str, str]) -> str:
     """Write the same as commands for Kafka's own tools, with a principal for each role."""
     topics = Topics.named_by(settings)
     server = ["--bootstrap-server", settings.broker or "localhost:9092"]

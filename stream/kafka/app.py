@@ -6,14 +6,14 @@ from typing import Any
 import faust
 from faust.auth import SASLCredentials, SSLCredentials
 
-from rumourwatch.stream.kafka.runs import Runs, Transport
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.config.kafka import KafkaSettings
+from rumourwatch.stream.kafka.runs import RecordGroups, Transport
 
 _QUEUED_RUNS = 256
 
 
 def create_app(
-    settings: Settings, options: dict[str, Any], group: str, data_dir: Path
+    settings: KafkaSettings, options: dict[str, Any], group: str, data_dir: Path
 ) -> faust.App:
     """Make an app with no tables, web server or topics of its own."""
     credentials: SASLCredentials | SSLCredentials | None = None
@@ -33,7 +33,7 @@ def create_app(
         broker_credentials=credentials,
         broker_client_id=options["client_id"],
         datadir=data_dir,
-        ConsumerScheduler=Runs,
+        ConsumerScheduler=RecordGroups,
         stream_buffer_maxsize=_QUEUED_RUNS,
         web_enabled=False,  # It would listen on every interface.
         topic_allow_declare=False,

@@ -19,7 +19,7 @@ from platformdirs import user_data_path
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.jars import fetch_jars
-from rumourwatch.stream.terminal import out
+from rumourwatch.stream.telemetry.terminal import out
 
 _OLDEST_JAVA = 17
 _START_SECONDS = 120

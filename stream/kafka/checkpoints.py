@@ -29,7 +29,7 @@ class _Checkpoint(BaseModel):
     """How far each partition of the verdicts topic has been copied to the triage topic."""
 
 
-class Versioned(NamedTuple):
+class StateRecord(NamedTuple):
     """One record."""
 
     key: bytes
@@ -37,33 +37,33 @@ class Versioned(NamedTuple):
     at: int
 
     @staticmethod
-    def of(key: bytes, value: bytes | None, headers: Iterable[tuple[str, bytes]]) -> "Versioned":
+    def of(key: bytes, value: bytes | None, headers: Iterable[tuple[str, bytes]]) -> "StateRecord":
         """Read a record of the topic, or raise `ValueError` if no worker wrote it."""
         if key == _CHECKPOINT:
             _Checkpoint.model_validate_json(value or b"")
-        return Versioned(key, value, int(dict(headers).get(_AT) or b""))
+        return StateRecord(key, value, int(dict(headers).get(_AT) or b""))
 
     def to(self, topic: str) -> Outgoing:
         """Address the record."""
         return Outgoing(topic, self.key, self.value, 0, headers=[(_AT, b"%d" % self.at)])
 
 
-def checkpoint(at: int, verdicts: dict[int, int]) -> Versioned:
+def checkpoint(at: int, verdicts: dict[int, int]) -> StateRecord:
     """Give the record that makes the others up to an offset count."""
     value = _Checkpoint(edition=_EDITION, verdicts=verdicts)
-    return Versioned(_CHECKPOINT, value.model_dump_json().encode(), at)
+    return StateRecord(_CHECKPOINT, value.model_dump_json().encode(), at)
 
 
 @dataclass
-class Checkpointed:
+class CheckpointedState:
     """The topic, as far as it has been read."""
 
     at: int = 0
-    _whole: dict[bytes, Versioned] = field(default_factory=dict)
-    _ahead: list[Versioned] = field(default_factory=list)
+    _whole: dict[bytes, StateRecord] = field(default_factory=dict)
+    _ahead: list[StateRecord] = field(default_factory=list)
     _last_at: dict[bytes, int] = field(default_factory=dict)
 
-    def take(self, record: Versioned) -> None:
+    def take(self, record: StateRecord) -> None:
         """Keep each key's latest record that a checkpoint has reached."""
         self._last_at[record.key] = record.at
         ready = [record]
@@ -97,9 +97,9 @@ class Checkpointed:
             return _Checkpoint.model_validate_json(last.value or b"")
         return _Checkpoint(edition=_EDITION)
 
-    def repairs(self) -> list[Versioned]:
+    def repairs(self) -> list[StateRecord]:
         """List what to write again, before compaction keeps a stale or unfinished record."""
-        wanted = (self._whole.get(key, Versioned(key, None, self.at)) for key in self._last_at)
+        wanted = (self._whole.get(key, StateRecord(key, None, self.at)) for key in self._last_at)
         return [record for record in wanted if record.at != self._last_at[record.key]]
 
 
@@ -108,17 +108,17 @@ async def read_checkpointed(
     topic: str,
     unless_ends_at: int | None,
     check: Callable[[bytes], object] = len,
-) -> tuple[Checkpointed, int] | None:
+) -> tuple[CheckpointedState, int] | None:
     """Give the topic's content and its end, unless that is where it was known to end.
 
     A value for which `check` raises `ValueError` is junk.
     """
-    state = Checkpointed()
+    state = CheckpointedState()
 
-    def parse(record: ConsumerRecord) -> Versioned:
+    def parse(record: ConsumerRecord) -> StateRecord:
         if record.value and record.key != _CHECKPOINT:
             check(record.value)
-        return Versioned.of(record.key, record.value, record.headers)
+        return StateRecord.of(record.key, record.value, record.headers)
 
     def take(record: ConsumerRecord) -> None:
         if versioned := unless_junk(parse, record):

@@ -17,13 +17,13 @@ from kafka.errors import (
 )
 
 from rumourwatch.inference.errors import BrokerError, SettingsError
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.config.kafka import ConnectionSettings
 
 CONNECT_TIMEOUT_MS = 6000
 _OUTAGES = KafkaConnectionError, KafkaTimeoutError, NodeNotReadyError, RequestTimedOutError
 
 
-def client_options(settings: Settings) -> dict[str, Any]:
+def client_options(settings: ConnectionSettings) -> dict[str, Any]:
     """Give the options that kafka-python and aiokafka share. They hold the password."""
     if settings.broker is None:
         raise BrokerError("no broker is set; give --broker HOST:PORT")
@@ -42,7 +42,7 @@ def client_options(settings: Settings) -> dict[str, Any]:
     return options
 
 
-def _tls(settings: Settings) -> ssl.SSLContext:
+def _tls(settings: ConnectionSettings) -> ssl.SSLContext:
     """Check the broker's certificate and its name, always."""
     try:
         context = ssl.create_default_context(cafile=settings.ssl_ca_file)
@@ -73,7 +73,7 @@ class _Witness(logging.Handler):
 
 
 @contextmanager
-def administer(settings: Settings) -> Iterator[Any]:
+def administer(settings: ConnectionSettings) -> Iterator[Any]:
     """Connect an admin client within seconds, and turn its errors into ours."""
     options, witness, log = client_options(settings), _Witness(), logging.getLogger("kafka")
     log.handlers, log.propagate = [witness], False
@@ -97,7 +97,7 @@ def describe(error: KafkaError) -> str:
     return f"Kafka fails with {type(error).__name__}"
 
 
-def _why_not(settings: Settings, causes: list[str]) -> str:
+def _why_not(settings: ConnectionSettings, causes: list[str]) -> str:
     broker = settings.broker
     for cause in causes:
         if "certificate" in cause.lower():

@@ -12,7 +12,7 @@ import pooch
 from platformdirs import user_cache_path
 
 from rumourwatch.inference.errors import BrokerError
-from rumourwatch.stream.terminal import counting, err
+from rumourwatch.stream.telemetry.terminal import counting, err
 
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 

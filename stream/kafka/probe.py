@@ -15,7 +15,7 @@ TICK_SECONDS = 1
 _TIMEOUT_SECONDS = 5
 
 
-class Probe:
+class BrokerProbe:
     """Faust's consumer would go on asking an absent broker, and hold up its other requests.
 
     This one subscribes to nothing, and so never joins the group.

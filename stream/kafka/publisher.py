@@ -9,13 +9,13 @@ from kafka.errors import KafkaError, UnknownError
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.connection import CONNECT_TIMEOUT_MS, client_options
 from rumourwatch.stream.kafka.setup import prepare
 from rumourwatch.stream.kafka.topics import key_of
-from rumourwatch.stream.rejects import Reject
-from rumourwatch.stream.schemas import to_json
-from rumourwatch.stream.settings import Settings
-from rumourwatch.stream.triage.events import EVENT, Event, Ruling
+from rumourwatch.stream.messages import to_json
+from rumourwatch.stream.triage.events import EVENT, Event, VerdictEvent
 
 _DELIVERY_TIMEOUT_MS = 30_000
 
@@ -23,7 +23,7 @@ _DELIVERY_TIMEOUT_MS = 30_000
 class Publisher:
     """Each call returns once the broker has every message, or raises."""
 
-    def __init__(self, settings: Settings, kinds: tuple[str, ...]) -> None:
+    def __init__(self, settings: KafkaSettings, kinds: tuple[str, ...]) -> None:
         self.topics = prepare(settings, kinds)
         self._producer = KafkaProducer(
             **client_options(settings),
@@ -50,7 +50,7 @@ class Publisher:
 
     def send_verdicts(self, events: Iterable[Event]) -> None:
         """Publish the verdicts among some events to their own topic."""
-        verdicts = (event.verdict for event in events if isinstance(event, Ruling))
+        verdicts = (event.verdict for event in events if isinstance(event, VerdictEvent))
         self._send(self.topics.verdicts, ((verdict.to_json(), None, 0) for verdict in verdicts))
 
     def send_decisions(self, decisions: Sequence[Event]) -> None:

@@ -29,7 +29,7 @@ class _Passed(ConsumerRecord):  # type: ignore[misc]
     """Marks the last of some offsets that hold no record."""
 
 
-class Runs(DefaultSchedulingStrategy):
+class RecordGroups(DefaultSchedulingStrategy):
     """Cuts what was fetched into runs, and takes the partitions in turn."""
 
     def iterate(self, records: Mapping[TP, list[ConsumerRecord]]) -> Iterator[tuple[TP, Any]]:
@@ -54,7 +54,7 @@ def _runs(records: list[ConsumerRecord]) -> Iterator[ConsumerRecord]:
             run, size = [], 0
 
 
-class Undecoded(Schema[Any, Any]):
+class RawSchema(Schema[Any, Any]):
     """Leaves a run as it is. Faust would throw its own decoding errors into the agent."""
 
     def loads_value(self, app: object, message: Message, **_: object) -> Any:

@@ -19,9 +19,9 @@ from aiokafka.producer.message_accumulator import BatchBuilder
 from aiokafka.record.default_records import DefaultRecordBase
 
 from rumourwatch.inference.errors import BrokerError, RecordError
+from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.kafka.topics import hash_of
-from rumourwatch.stream.rejects import Place, Reject
-from rumourwatch.stream.schemas import to_json
+from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.telemetry import metrics
 
 log = logging.getLogger(__name__)

@@ -18,22 +18,22 @@ from kafka.errors import (
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from rumourwatch.inference.errors import BrokerError
+from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.connection import administer
 from rumourwatch.stream.kafka.topics import DISPENSABLE, KINDS, Topics, TopicSpec
-from rumourwatch.stream.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _REFUSALS = InvalidConfigurationError, PolicyViolationError
 
 
-def prepare(settings: Settings, kinds: tuple[str, ...]) -> Topics:
+def prepare(settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
     """Make some of the topics. It takes no rights on the others."""
     with administer(settings) as admin:
         return _ensure(admin, settings, kinds)
 
 
-def prepare_worker(settings: Settings) -> Topics:
+def prepare_worker(settings: KafkaSettings) -> Topics:
     """Make every topic, refuse a state topic that would lose state, and set where to start."""
     with administer(settings) as admin:
         topics = _ensure(admin, settings, KINDS)
@@ -68,7 +68,7 @@ def _require_compaction(admin: Any, topic: str) -> None:
         )
 
 
-def _ensure(admin: Any, settings: Settings, kinds: tuple[str, ...]) -> Topics:
+def _ensure(admin: Any, settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
     topics = Topics.named_by(settings)
     existing = set(admin.list_topics())
     for kind in kinds:

@@ -8,8 +8,8 @@ from kafka.partitioner import murmur2
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.inference.posts import Message
-from rumourwatch.stream.rejects import Place
-from rumourwatch.stream.settings import Settings
+from rumourwatch.inference.rejects import Place
+from rumourwatch.stream.config.kafka import KafkaSettings
 
 KINDS = "posts", "assessments", "alerts", "verdicts", "rejects", "state", "triage", "triage_state"
 DISPENSABLE = {
@@ -50,7 +50,7 @@ class Topics:
     """Of `posts` and of `state`: partition n of the one holds the state for n of the other."""
 
     @staticmethod
-    def named_by(settings: Settings) -> "Topics":
+    def named_by(settings: KafkaSettings) -> "Topics":
         """Take each name from its own setting, or else from the prefix."""
         names = {
             kind: getattr(settings, f"{kind}_topic")

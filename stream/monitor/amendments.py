@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from rumourwatch.inference.posts import Change, Deletion, Details, Post
 
 
-class Rewrite(NamedTuple):
+class EditContent(NamedTuple):
     """The content of an edit. Rewrites sort by time, and by content where that ties."""
 
     edited_at: datetime
@@ -25,39 +25,41 @@ class Restoration(NamedTuple):
     """As JSON, so that restorations sort as rewrites do."""
 
 
-class Amendment(NamedTuple):
+class MergedChanges(NamedTuple):
     """A reversible deletion hides a post: it erases all that is dated no later than itself."""
 
     edits: frozenset[str] = frozenset()
     """The digest of every edit and reversible deletion, to know it again without its text."""
-    rewrite: Rewrite | None = None
+    rewrite: EditContent | None = None
     deleted: bool = False
     """For good."""
     hidden_at: datetime | None = None
     restoration: Restoration | None = None
 
     @staticmethod
-    def of(change: Change) -> "Amendment":
+    def of(change: Change) -> "MergedChanges":
         """Take the effect of one message."""
         if isinstance(change, Deletion):
             if not change.reversible:
-                return Amendment(deleted=True)
-            return Amendment(frozenset([digest_of(change.deleted_at)]), hidden_at=change.deleted_at)
-        rewrite = Rewrite(change.edited_at, change.text, change.urls)
+                return MergedChanges(deleted=True)
+            return MergedChanges(
+                frozenset([digest_of(change.deleted_at)]), hidden_at=change.deleted_at
+            )
+        rewrite = EditContent(change.edited_at, change.text, change.urls)
         if change.restores is None:
-            return Amendment(frozenset([digest_of(rewrite)]), rewrite)
+            return MergedChanges(frozenset([digest_of(rewrite)]), rewrite)
         restoration = Restoration(change.edited_at, change.restores.to_json().decode())
         edits = frozenset([digest_of((rewrite, restoration))])
-        return Amendment(edits, rewrite, restoration=restoration)
+        return MergedChanges(edits, rewrite, restoration=restoration)
 
     @property
     def is_gone(self) -> bool:
         """Whether the post is deleted, or hidden at present."""
         return self.deleted or (self.hidden_at is not None and self.restoration is None)
 
-    def merge(self, other: "Amendment") -> "Amendment":
+    def merge(self, other: "MergedChanges") -> "MergedChanges":
         """Keep the latest of each kind of change, less what the deletions erase."""
-        merged = Amendment(
+        merged = MergedChanges(
             self.edits | other.edits,
             max(filter(None, (self.rewrite, other.rewrite)), default=None),
             self.deleted or other.deleted,
@@ -66,7 +68,7 @@ class Amendment(NamedTuple):
         )
         return merged.erased_by(merged)
 
-    def erased_by(self, other: "Amendment") -> "Amendment":
+    def erased_by(self, other: "MergedChanges") -> "MergedChanges":
         """Drop the content that another's deletions erase."""
         rewrite, restoration = self.rewrite, self.restoration
         return self._replace(

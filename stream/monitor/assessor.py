@@ -12,7 +12,7 @@ from rumourwatch.stream.monitor.outcome import Entry, Outcome, Stored
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.monitor.timeline import Moment
-from rumourwatch.stream.monitor.versions import Held
+from rumourwatch.stream.monitor.versions import StoredPost
 
 # It bounds the memory that a source with a crowd of waiting replies takes.
 _BATCH = 512
@@ -22,9 +22,9 @@ class _Accepted(NamedTuple):
     """A conversation as it stood just after one message."""
 
     conversation: Conversation
-    held: Held
+    held: StoredPost
     update: Update
-    source: Held
+    source: StoredPost
     revision: int
     posts: int
     as_of: datetime
@@ -40,7 +40,7 @@ class Assessor:
         """The one that is being filled. Monitors that share an assessor each set their own."""
         self._queue: list[tuple[Outcome, _Accepted | Stored]] = []
 
-    def accept(self, conversation: Conversation, held: Held) -> None:
+    def accept(self, conversation: Conversation, held: StoredPost) -> None:
         """Put a post into its conversation now, and assess it with the next batch."""
         update = conversation.accept(held, self._model.scorer.max_depth)
         source = conversation.source

@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from functools import reduce
 
-from rumourwatch.inference.lean import LeanPost, time_order
+from rumourwatch.inference.compact_posts import CompactPost, time_order
 from rumourwatch.inference.scorer import Tally, Update
 from rumourwatch.inference.tree import Changes, Tree
 from rumourwatch.stream.monitor.signals import Episode
 from rumourwatch.stream.monitor.timeline import Moment, Timeline
-from rumourwatch.stream.monitor.versions import Held
+from rumourwatch.stream.monitor.versions import StoredPost
 
 _NO_EPISODE = Episode()
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -27,8 +27,8 @@ class Conversation:
 
     def __init__(self, conversation_id: str) -> None:
         self.id = conversation_id
-        self.held: dict[str, Held] = {}
-        self.source: Held | None = None
+        self.held: dict[str, StoredPost] = {}
+        self.source: StoredPost | None = None
         self.revision = 0
         self.posts = 0
         self.as_of = _NEVER
@@ -45,13 +45,13 @@ class Conversation:
         self.dated: float | None = None
         """The same on the feed's clock. Each message clears it, and the next sweep sets it."""
 
-    def release(self) -> list[Held]:
+    def release(self) -> list[StoredPost]:
         """Hand over the waiting replies, oldest first."""
         waiting, self.held = self.held, {}
         released = (held._replace(receipt=None) for held in waiting.values())
         return sorted(released, key=lambda held: time_order(held.post))
 
-    def accept(self, held: Held, max_depth: int) -> Update:
+    def accept(self, held: StoredPost, max_depth: int) -> Update:
         """Take in a source, or a reply once there is a source, and say what to score."""
         before = self.remember(held)
         if self._cache is None:
@@ -72,7 +72,7 @@ class Conversation:
         branch = None if held.amendment.is_gone else tree.branch_to(held.post.id)
         return Update(tally, changes, branch)
 
-    def _place(self, held: Held, before: Held | None, tree: Tree) -> Changes:
+    def _place(self, held: StoredPost, before: StoredPost | None, tree: Tree) -> Changes:
         if before is None:
             return Changes() if held.amendment.is_gone else tree.add(held.post)
         if held is self.source or (before.amendment.is_gone and held.amendment.is_gone):
@@ -86,7 +86,7 @@ class Conversation:
         self.rescored += len(changes.leaves)
         return changes
 
-    def remember(self, held: Held) -> Held | None:
+    def remember(self, held: StoredPost) -> StoredPost | None:
         """Count a post without scoring it, and give what it replaces."""
         post = held.post
         before = self.held.get(post.id)
@@ -105,11 +105,11 @@ class Conversation:
             self.source, self.seen_in_training = held, None
         return before
 
-    def would_lead(self, held: Held) -> bool:
+    def would_lead(self, held: StoredPost) -> bool:
         """Choose among sources: the one whose id is the conversation's, or else the oldest."""
         return not held.is_reply and self._rank(held) <= self._rank(self.source or held)
 
-    def _rank(self, held: Held) -> tuple[bool, datetime, str]:
+    def _rank(self, held: StoredPost) -> tuple[bool, datetime, str]:
         return held.post.id != self.id, held.post.created_at, held.post.id
 
     def note(self, moment: Moment) -> tuple[Moment, ...]:
@@ -133,7 +133,7 @@ class Conversation:
         )
 
 
-def _as_read(held: Held) -> tuple[LeanPost, bool]:
+def _as_read(held: StoredPost) -> tuple[CompactPost, bool]:
     return held.post, held.amendment.is_gone
 
 

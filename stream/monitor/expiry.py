@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 from math import inf
 from operator import attrgetter
 
+from rumourwatch.stream.config.pipeline import ExpirySettings
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.notices import PostChanges
 
 DAY = 24 * 60 * 60.0
 OLDEST_REAL_DATE = datetime(1980, 1, 2, tzinfo=UTC)
@@ -20,19 +21,19 @@ OLDEST_REAL_DATE = datetime(1980, 1, 2, tzinfo=UTC)
 # posts can rush it or hold it back.
 _WINDOW = 100
 _SWEEPS_IN_A_LIFE = 10
+_DEFAULT = ExpirySettings()
 
-Subject = Conversation | Notice
+Subject = Conversation | PostChanges
 
 
 @dataclass(frozen=True)
 class Limits:
     """How long, and how much, a monitor remembers."""
 
-    idle_seconds: float = 30 * DAY
-    """The longest silence in PHEME is 29.9 days."""
-    wait_seconds: float = DAY
+    idle_seconds: float = _DEFAULT.expire_days * DAY
+    wait_seconds: float = _DEFAULT.wait_hours * 3600
     """For a reply whose source has not come."""
-    live_posts: int = 250_000
+    live_posts: int = _DEFAULT.max_live_posts
     """Beyond this, the conversations that have been idle longest go early."""
 
 
@@ -72,7 +73,7 @@ class Expiry:
         )
 
     def sweep(
-        self, conversations: Iterable[Conversation], notices: Iterable[Notice]
+        self, conversations: Iterable[Conversation], notices: Iterable[PostChanges]
     ) -> tuple[list[Subject], list[Subject]]:
         """List what has been idle too long, and what else must go to make room."""
         self._swept_at, self._swept_feed = self.now, self._feed

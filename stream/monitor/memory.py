@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from rumourwatch.inference.lean import time_order
+from rumourwatch.inference.compact_posts import time_order
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import Notice, Notices
+from rumourwatch.stream.monitor.notices import ChangeIndex, PostChanges
 from rumourwatch.stream.monitor.outcome import Entry, Stored
-from rumourwatch.stream.monitor.versions import Held
+from rumourwatch.stream.monitor.versions import StoredPost
 
 
 class Memory:
@@ -14,7 +14,7 @@ class Memory:
 
     def __init__(self) -> None:
         self.conversations: dict[str, Conversation] = {}
-        self.notices = Notices()
+        self.notices = ChangeIndex()
         self.posts = 0
         self._home: dict[str, Conversation] = {}
         self._other_homes: dict[str, dict[Conversation, None]] = {}
@@ -43,9 +43,9 @@ class Memory:
             homes = [self.conversations.get(conversation_id)]
         return [home for home in homes if home and post_id in home.held]
 
-    def forget(self, subject: Conversation | Notice) -> None:
+    def forget(self, subject: Conversation | PostChanges) -> None:
         """Drop what has expired."""
-        if isinstance(subject, Notice):
+        if isinstance(subject, PostChanges):
             self.notices.remove(subject)
             return
         del self.conversations[subject.id]
@@ -58,11 +58,11 @@ class Memory:
                 if not self._other_homes[post_id]:
                     del self._other_homes[post_id]
 
-    def restore(self, stored: Iterable[Stored]) -> list[tuple[Conversation, Held]]:
+    def restore(self, stored: Iterable[Stored]) -> list[tuple[Conversation, StoredPost]]:
         """Take in what was stored, and list the replies that still wait beside their source."""
         entries = []
         for item in stored:
-            if isinstance(item, Notice):
+            if isinstance(item, PostChanges):
                 self.notices.add(item)
             else:
                 entries.append(item)

@@ -7,16 +7,16 @@ from itertools import count
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.model.model import Model
 from rumourwatch.inference.posts import Change, Edit, Message, Post
-from rumourwatch.stream.monitor.amendments import Amendment
+from rumourwatch.stream.monitor.amendments import MergedChanges
 from rumourwatch.stream.monitor.assessor import Assessor
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.expiry import Expiry, Limits
 from rumourwatch.stream.monitor.memory import Memory
-from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.notices import PostChanges
 from rumourwatch.stream.monitor.outcome import Entry, Outcome, Refusal, Stored
 from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.monitor.signals import Lapse
-from rumourwatch.stream.monitor.versions import Held, Receipt
+from rumourwatch.stream.monitor.signals import Expired
+from rumourwatch.stream.monitor.versions import RawRecord, StoredPost
 
 MAX_POSTS = 200_000
 """In one conversation."""
@@ -35,6 +35,11 @@ class Monitor:
         self._model, self._policy = model, policy or Policy()
         self.memory = Memory()
         self.expiry = Expiry(limits or Limits())
+        self._ended: list[str] = []
+
+    def new_assessor(self) -> Assessor:
+        """Make an assessor, which monitors with this model and policy can share."""
+        return Assessor(self._model, self._policy)
 
     def process(
         self,
@@ -43,7 +48,7 @@ class Monitor:
         positions: Iterable[int] | None = None,
     ) -> Outcome:
         """Assess each message that is new. A refusal names its message by its position."""
-        assessor = Assessor(self._model, self._policy)
+        assessor = self.new_assessor()
         self.take(messages, assessor, arrived, positions)
         return assessor.flush()
 
@@ -76,7 +81,7 @@ class Monitor:
 
     def resume(self, stored: Iterable[Stored]) -> Outcome:
         """Start from what an earlier monitor stored, and finish whatever a crash cut short."""
-        assessor = Assessor(self._model, self._policy)
+        assessor = self.new_assessor()
         for conversation, held in self.memory.restore(stored):
             assessor.accept(conversation, held)
         for notice in self.memory.notices:
@@ -96,20 +101,27 @@ class Monitor:
             outcome.idle += conversations
         else:
             outcome.idle, outcome.evicted = self.expiry.sweep(conversations, self.memory.notices)
-        return self._forget(outcome, tell_triage=not everything)
+        return self._forget(outcome, signal_triage=not everything)
 
-    def evict(self, conversation_ids: Iterable[str]) -> Outcome:
-        """Forget some conversations before their time."""
-        found = filter(None, map(self.memory.conversations.get, conversation_ids))
-        return self._forget(Outcome(evicted=list(found)), tell_triage=True)
+    def make_room(self, ended: Sequence[str], room: int) -> Outcome | None:
+        """Note conversations that have no more to come. Beyond `room` posts, forget the oldest."""
+        live = self.memory.conversations
+        self._ended += (id for id in ended if id in live)
+        if len(self._ended) > 2 * len(live):
+            self._ended = [id for id in self._ended if id in live]
+        if len(self.memory) <= room or not (going := self._ended[: len(ended) + room // 50]):
+            return None
+        del self._ended[: len(going)]
+        evicted = Outcome(evicted=[live[id] for id in going if id in live])
+        return self._forget(evicted, signal_triage=True)
 
-    def _forget(self, outcome: Outcome, *, tell_triage: bool) -> Outcome:
+    def _forget(self, outcome: Outcome, *, signal_triage: bool) -> Outcome:
         for subject in outcome.expired:
             self.memory.forget(subject)
-            if isinstance(subject, Notice):
+            if isinstance(subject, PostChanges):
                 continue
             if subject.source is not None:
-                outcome.signals += [Lapse(subject.id)] if tell_triage else []
+                outcome.signals += [Expired(subject.id)] if signal_triage else []
             else:
                 cause = (
                     f"conversation {subject.id} has no source (a post with no parent_id) or expired"
@@ -124,9 +136,9 @@ class Monitor:
         return outcome
 
     def _take_post(self, post: Post, position: int, assessor: Assessor) -> bool:
-        conversation, held = self.memory.conversation(post.conversation_id), Held.of(post)
+        conversation, held = self.memory.conversation(post.conversation_id), StoredPost.of(post)
         if conversation.source is None and held.is_reply:
-            held = held._replace(receipt=Receipt(position, post.to_json().decode()))
+            held = held._replace(receipt=RawRecord(position, post.to_json().decode()))
         if (known := conversation.held.get(post.id)) is None:
             if len(conversation.held) >= MAX_POSTS and post.id != conversation.id:
                 raise RecordError("over_limit", f"the conversation has {MAX_POSTS:,} posts already")
@@ -146,7 +158,7 @@ class Monitor:
         return True
 
     def _take_change(self, change: Change, assessor: Assessor) -> bool:
-        amendment = Amendment.of(change)
+        amendment = MergedChanges.of(change)
         known = self.memory.notices.amendment(change.id, change.conversation_id)
         is_new, is_full = not amendment.edits <= known.edits, len(known.edits) >= MAX_VERSIONS
         if is_new and isinstance(change, Edit):
@@ -157,14 +169,14 @@ class Monitor:
             for conversation in self.memory.holders(change.id, change.conversation_id):
                 _require_work_left(conversation)
         elif is_new and is_full:  # A deletion is never refused, and no edit could undo this one.
-            amendment = Amendment(deleted=True)
-        notice = Notice(change.id, change.conversation_id, amendment, self.expiry.now)
+            amendment = MergedChanges(deleted=True)
+        notice = PostChanges(change.id, change.conversation_id, amendment, self.expiry.now)
         changed = self.memory.notices.add(notice)
         for each in changed:
             assessor.store(each)
         return self._amend(notice, assessor) or bool(changed)
 
-    def _amend(self, notice: Notice, assessor: Assessor) -> bool:
+    def _amend(self, notice: PostChanges, assessor: Assessor) -> bool:
         amended = False
         for conversation in self.memory.holders(notice.post_id, notice.conversation_id):
             known = conversation.held[notice.post_id]
@@ -173,7 +185,7 @@ class Monitor:
                 amended = True
         return amended
 
-    def _put(self, conversation: Conversation, held: Held, assessor: Assessor) -> None:
+    def _put(self, conversation: Conversation, held: StoredPost, assessor: Assessor) -> None:
         conversation.arrived, conversation.dated = max(conversation.arrived, self.expiry.now), None
         if conversation.source is not None:
             assessor.accept(conversation, held)

@@ -3,38 +3,38 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rumourwatch.stream.monitor.amendments import Amendment
-from rumourwatch.stream.monitor.versions import Held
+from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.monitor.versions import StoredPost
 
 
-class Notice(NamedTuple):
+class PostChanges(NamedTuple):
     """The changes to a post id in one conversation, or in whichever has it."""
 
     post_id: str
     conversation_id: str | None
-    amendment: Amendment
+    amendment: MergedChanges
     arrived: float
 
 
-class Notices:
+class ChangeIndex:
     """All the notices, by post id."""
 
     def __init__(self) -> None:
-        self._by_post: dict[str, dict[str | None, Notice]] = {}
+        self._by_post: dict[str, dict[str | None, PostChanges]] = {}
         self._count = 0
 
     def __len__(self) -> int:
         return self._count
 
-    def __iter__(self) -> Iterator[Notice]:
+    def __iter__(self) -> Iterator[PostChanges]:
         return (notice for own in self._by_post.values() for notice in own.values())
 
-    def amendment(self, post_id: str, conversation_id: str | None) -> Amendment:
+    def amendment(self, post_id: str, conversation_id: str | None) -> MergedChanges:
         """Give what is on record for exactly this pair."""
         known = self._by_post.get(post_id, {}).get(conversation_id)
-        return known.amendment if known else Amendment()
+        return known.amendment if known else MergedChanges()
 
-    def add(self, notice: Notice) -> list[Notice]:
+    def add(self, notice: PostChanges) -> list[PostChanges]:
         """Merge a notice in, and list the notices that changed."""
         post_id, scope = notice.post_id, notice.conversation_id
         before = self.amendment(post_id, scope)
@@ -53,14 +53,14 @@ class Notices:
         own.update((each.conversation_id, each) for each in changed)
         return changed
 
-    def apply(self, held: Held, conversation_id: str) -> Held:
+    def apply(self, held: StoredPost, conversation_id: str) -> StoredPost:
         """Amend a post by the notices that concern it."""
         if own := self._by_post.get(held.post.id):
             for notice in filter(None, (own.get(None), own.get(conversation_id))):
                 held = held.amend(notice.amendment)
         return held
 
-    def remove(self, notice: Notice) -> None:
+    def remove(self, notice: PostChanges) -> None:
         """Forget a notice."""
         own = self._by_post[notice.post_id]
         del own[notice.conversation_id]

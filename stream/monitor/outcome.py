@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import Notice
-from rumourwatch.stream.monitor.signals import Episode, Lapse, Signal
+from rumourwatch.stream.monitor.notices import PostChanges
+from rumourwatch.stream.monitor.signals import Episode, Expired, Signal
 from rumourwatch.stream.monitor.timeline import Moment
-from rumourwatch.stream.monitor.versions import Held
+from rumourwatch.stream.monitor.versions import StoredPost
 
 
 class Entry(NamedTuple):
     """What must outlive a process, for one post. Hidden states are rebuilt from the posts."""
 
     conversation_id: str
-    held: Held
+    held: StoredPost
     arrived: float
     moments: tuple[Moment, ...] = ()
     """Empty while the post waits for its source."""
@@ -24,7 +25,7 @@ class Entry(NamedTuple):
     """Kept with the post that led to it, so that neither can be stored without the other."""
 
 
-Stored = Entry | Notice
+Stored = Entry | PostChanges
 
 
 class Refusal(NamedTuple):
@@ -34,18 +35,22 @@ class Refusal(NamedTuple):
     record: bytes
     error: RecordError
 
+    def reject(self, place: Place) -> Reject:
+        """Make its reject."""
+        return Reject.of(self.record, place, self.error)
+
 
 @dataclass
 class Outcome:
     """Publish the first three. Only then store `stored` in order, and forget `expired`."""
 
     assessments: list[Assessment] = field(default_factory=list)
-    signals: list[Signal | Lapse] = field(default_factory=list)
+    signals: list[Signal | Expired] = field(default_factory=list)
     """For triage."""
     refusals: list[Refusal] = field(default_factory=list)
     stored: list[Stored] = field(default_factory=list)
-    idle: list[Conversation | Notice] = field(default_factory=list)
-    evicted: list[Conversation | Notice] = field(default_factory=list)
+    idle: list[Conversation | PostChanges] = field(default_factory=list)
+    evicted: list[Conversation | PostChanges] = field(default_factory=list)
     """Expired before their time, to make room."""
     begun: list[Assessment] = field(default_factory=list)
     """Those that are the first of their conversation."""
@@ -53,7 +58,7 @@ class Outcome:
     repeats: int = 0
 
     @property
-    def expired(self) -> list[Conversation | Notice]:
+    def expired(self) -> list[Conversation | PostChanges]:
         """List all that the monitor has forgotten."""
         return self.idle + self.evicted
 

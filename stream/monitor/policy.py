@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rumourwatch.inference.assessments import Assessment, Label
 from rumourwatch.inference.rejection import TRUST_THRESHOLD
+from rumourwatch.stream.config.pipeline import AlertSettings
 from rumourwatch.stream.monitor.signals import Concern, Episode
 
 _CONCERN_FOR: dict[Label, Concern] = {
@@ -11,6 +12,7 @@ _CONCERN_FOR: dict[Label, Concern] = {
     "false": "likely_false",
     "unverified": "unverified",
 }
+_DEFAULT = AlertSettings()
 _STIR = 16
 """The posts from which a conversation is worth telling of, whatever the model makes of it."""
 _LABEL_FOR = {concern: label for label, concern in _CONCERN_FOR.items()}
@@ -24,9 +26,9 @@ class Policy:
     any two changes some score has therefore moved by at least that much.
     """
 
-    rumour_threshold: float = 0.5
-    margin: float = 0.1
-    traction: int = 3
+    rumour_threshold: float = _DEFAULT.rumour_threshold
+    margin: float = _DEFAULT.margin
+    traction: int = _DEFAULT.traction
     trust_threshold: float = TRUST_THRESHOLD
     """The model's, which the assessor fills in."""
 

@@ -13,14 +13,14 @@ from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import Notice
+from rumourwatch.stream.monitor.notices import PostChanges
 from rumourwatch.stream.monitor.outcome import Entry, Outcome, Stored
 
 
 class _Value(TypedDict):
     format: Literal[1]
     entry: NotRequired[Entry]
-    notice: NotRequired[Notice]
+    notice: NotRequired[PostChanges]
     group: NotRequired[str]
 
 
@@ -51,7 +51,7 @@ def group_value(group: str) -> bytes:
 def state_records(outcome: Outcome) -> Iterator[tuple[bytes, bytes | None]]:
     """Yield a key and value for all that is to be stored, and a tombstone for all that expired."""
     for item in outcome.stored:
-        if isinstance(item, Notice):
+        if isinstance(item, PostChanges):
             yield _notice_key(item), _VALUE.dump_json({"format": 1, "notice": item})
         else:
             key = _post_key(item.conversation_id, item.held.post.id)
@@ -69,5 +69,5 @@ def _post_key(conversation_id: str, post_id: str) -> bytes:
     return to_json(("post", conversation_id, post_id))
 
 
-def _notice_key(notice: Notice) -> bytes:
+def _notice_key(notice: PostChanges) -> bytes:
     return to_json(("notice", notice.conversation_id, notice.post_id))

@@ -25,7 +25,7 @@ class Signal:
 
 
 @dataclass(slots=True)
-class Lapse:
+class Expired:
     """The monitor has forgotten a conversation, and would not pass on its deletion."""
 
     conversation_id: str

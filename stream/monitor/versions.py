@@ -5,16 +5,16 @@ Each merge here gives the same result in any order, and changes nothing when it 
 
 from typing import NamedTuple
 
-from rumourwatch.inference.lean import MAX_CHARACTERS, LeanPost
+from rumourwatch.inference.compact_posts import MAX_CHARACTERS, CompactPost
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.monitor.amendments import Amendment, digest_of
+from rumourwatch.stream.monitor.amendments import MergedChanges, digest_of
 
 # All that is kept of a deleted source.
 _TRACE = {"id", "conversation_id", "created_at", "platform", "event", "replay"}
 _LONGEST_BYLINE = 2000
 
 
-class Evidence(NamedTuple):
+class PackedSource(NamedTuple):
     """What an alert shows of a source, beyond what the model reads."""
 
     json: str
@@ -23,9 +23,9 @@ class Evidence(NamedTuple):
     replay: bool
 
     @staticmethod
-    def of(post: Post) -> "Evidence":
+    def of(post: Post) -> "PackedSource":
         """Pack a post."""
-        return Evidence(post.to_json().decode(), post.event, post.replay)
+        return PackedSource(post.to_json().decode(), post.event, post.replay)
 
     def post(self) -> Post:
         """Unpack the post."""
@@ -52,33 +52,33 @@ def _if_short(text: str | None) -> str | None:
     return text if text and len(text) <= _LONGEST_BYLINE else None
 
 
-class Receipt(NamedTuple):
+class RawRecord(NamedTuple):
     """What a reject would need, kept while a reply waits for its source."""
 
     position: int
     record: str
 
 
-class Held(NamedTuple):
+class StoredPost(NamedTuple):
     """The version of a post that counts, as amended."""
 
-    post: LeanPost
-    evidence: Evidence | None = None
+    post: CompactPost
+    evidence: PackedSource | None = None
     """Kept for posts that have no parent, since any of them may be the source."""
-    receipt: Receipt | None = None
+    receipt: RawRecord | None = None
     original: str | None = None
     """The digest of this version before it was amended."""
     rivals: frozenset[str] = frozenset()
     """The digests of the versions that lost to it."""
-    amendment: Amendment = Amendment()
+    amendment: MergedChanges = MergedChanges()
     byline: Byline | None = None
 
     @staticmethod
-    def of(post: Post) -> "Held":
+    def of(post: Post) -> "StoredPost":
         """Hold a post as it came."""
         if post.parent_id:
-            return Held(LeanPost.of(post), byline=Byline.of(post))
-        return Held(LeanPost.of(post), Evidence.of(post))
+            return StoredPost(CompactPost.of(post), byline=Byline.of(post))
+        return StoredPost(CompactPost.of(post), PackedSource.of(post))
 
     @property
     def is_reply(self) -> bool:
@@ -90,7 +90,7 @@ class Held(NamedTuple):
         """Count the distinct messages that went into this."""
         return 1 + len(self.rivals) + len(self.amendment.edits) + self.amendment.deleted
 
-    def contest(self, rival: "Held") -> "Held":
+    def contest(self, rival: "StoredPost") -> "StoredPost":
         """Take in another version. A source beats a reply, then the older wins, then the digest."""
         digest = rival._digest()
         if digest == self._digest() or digest in self.rivals:
@@ -99,9 +99,9 @@ class Held(NamedTuple):
             (self, rival), key=lambda h: (h.is_reply, h.post.created_at, h._digest())
         )
         rivals = self.rivals | {loser._digest()}
-        return winner._replace(rivals=rivals, amendment=Amendment()).amend(self.amendment)
+        return winner._replace(rivals=rivals, amendment=MergedChanges()).amend(self.amendment)
 
-    def amend(self, amendment: Amendment) -> "Held":
+    def amend(self, amendment: MergedChanges) -> "StoredPost":
         """Apply edits or a deletion. The text that they replace is not kept."""
         merged = self.amendment.merge(amendment)
         if merged == self.amendment:
@@ -109,19 +109,23 @@ class Held(NamedTuple):
         post, receipt, byline = self.post, self.receipt, self.byline
         whole = self.evidence.post() if self.evidence else None
         if merged.is_gone:
-            post, receipt, byline = LeanPost(post.id, post.parent_id, post.created_at), None, None
+            post, receipt, byline = (
+                CompactPost(post.id, post.parent_id, post.created_at),
+                None,
+                None,
+            )
             whole = Post(**whole.model_dump(include=_TRACE), text="") if whole else None
         elif merged.restoration:
             reply = Post.model_construct(None, **post._asdict())
             restored = merged.apply(whole or reply)
-            post = LeanPost.of(restored)
+            post = CompactPost.of(restored)
             whole, byline = (restored, None) if whole else (None, Byline.of(restored))
         elif merged.rewrite:
             _, text, urls = merged.rewrite
             post = post._replace(text=text[:MAX_CHARACTERS], has_urls=bool(urls))
             whole = merged.apply(whole) if whole else None
-        evidence = Evidence.of(whole) if whole else None
-        return Held(post, evidence, receipt, self._digest(), self.rivals, merged, byline)
+        evidence = PackedSource.of(whole) if whole else None
+        return StoredPost(post, evidence, receipt, self._digest(), self.rivals, merged, byline)
 
     def _digest(self) -> str:
         # Digests are stored, so they cover fixed fields. The evidence has a source's author id.

@@ -1,11 +1,9 @@
 """The health of a live feed, for Prometheus. Every metric has the label `platform`."""
 
-from collections import Counter as Tally
-from typing import get_args
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from prometheus_client import Counter, Gauge
-
-from rumourwatch.stream.intake.intake import Fate
 
 
 def _counter(name: str, purpose: str, *labels: str) -> Counter:
@@ -21,28 +19,28 @@ RECONNECTS = _counter("reconnects", "Connections that ended or failed.", "cause"
 RATE_LIMITS = _counter("rate_limits", "Answers that told us to wait.")
 GAPS = _counter("gaps", "Stretches that the platform could not give again.")
 GAP_SECONDS = _counter("gap_seconds", "The length of those stretches.")
-VISITS = _counter("visits", "Conversations fetched.", "outcome")
+FETCHES = _counter("visits", "Conversations fetched.", "outcome")
 
 CONNECTED = _gauge("connected", "1 while the platform answers.")
 SILENT = _gauge("silent", "1 while the platform answers, but has given no post for too long.")
 LAG = _gauge("lag_seconds", "The age of the stored cursor: all before it is safe.")
-VISITS_DUE = _gauge("visits_due", "Conversations that wait to be fetched.")
+FETCHES_DUE = _gauge("visits_due", "Conversations that wait to be fetched.")
 
 
-def start(platform: str, causes: tuple[str, ...] = ()) -> None:
+def start(platform: str, fates: Iterable[str], causes: tuple[str, ...] = ()) -> None:
     """Start every series at zero, or Prometheus would miss its first increase."""
-    for fate in get_args(Fate):
+    for fate in fates:
         RECORDS.labels(platform, fate)
     if causes:
         for cause in causes:
             RECONNECTS.labels(platform, cause)
         for outcome in "fetched", "failed":
-            VISITS.labels(platform, outcome)
-        for metric in RATE_LIMITS, GAPS, GAP_SECONDS, CONNECTED, SILENT, LAG, VISITS_DUE:
+            FETCHES.labels(platform, outcome)
+        for metric in RATE_LIMITS, GAPS, GAP_SECONDS, CONNECTED, SILENT, LAG, FETCHES_DUE:
             metric.labels(platform)
 
 
-def count(platform: str, fates: Tally[Fate]) -> None:
+def count(platform: str, fates: Mapping[Any, int]) -> None:
     """Count records, once they are safe."""
     for fate, number in fates.items():
         RECORDS.labels(platform, fate).inc(number)

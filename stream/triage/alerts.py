@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import with_config
 
 from rumourwatch.inference.assessments import Assessment
-from rumourwatch.inference.claims.gist import Attitude
+from rumourwatch.inference.claims.features import Attitude
 from rumourwatch.inference.claims.learner import Finding
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.monitor.signals import Concern

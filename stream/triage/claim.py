@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rumourwatch.inference.claims.gist import Attitude, Gist
-from rumourwatch.inference.claims.learner import Case, Finding, Lesson
+from rumourwatch.inference.claims.features import Attitude, ClaimFeatures
+from rumourwatch.inference.claims.learner import Case, Finding, TrainingExample
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -29,7 +29,7 @@ class Member:
     """A conversation, as triage knows it."""
 
     signal: Signal
-    gist: Gist
+    features: Annotated[ClaimFeatures, Field(alias="gist")]
     claim_id: str = ""
     number: int = 0
     """Orders the members by when they joined."""
@@ -56,7 +56,7 @@ class Member:
     @property
     def case(self) -> Case:
         """What the learner needs of it."""
-        return Case.of(self.gist, self.signal.assessment)
+        return Case.of(self.features, self.signal.assessment)
 
     @property
     def is_left(self) -> bool:
@@ -71,7 +71,7 @@ class Member:
 
 
 @dataclass(slots=True)
-class Told:
+class LastAlert:
     """A claim's last alert message, as far as it takes to see a material change."""
 
     episode: int
@@ -96,7 +96,7 @@ class Claim:
 
     id: str
     replay: bool
-    anchor: Gist
+    anchor: ClaimFeatures
     """What a newcomer is compared with. Comparing with any member would chain claims together."""
     number: int = 0
     """Orders the claims in the index or, once they are empty, by when they emptied."""
@@ -113,13 +113,13 @@ class Claim:
     verdict: Verdict | None = None
     past_verdicts: list[str] = field(default_factory=list)
     """By id, so that a repeat is known."""
-    lessons: list[Lesson] = field(default_factory=list)
+    examples: Annotated[list[TrainingExample], Field(alias="lessons")] = field(default_factory=list)
     look_again_at: float | None = None
     reopened: Reopening | None = None
     apart: list[str] = field(default_factory=list)
     """Claims that a person has split from it, whose verdicts therefore say nothing of it."""
     merged_into: str | None = None
-    told: Told | None = None
+    last_alert: Annotated[LastAlert | None, Field(alias="told")] = None
     posts_when_seen: int = 0
     """When people last had it before them, by a notification or a verdict."""
     asked_at: float | None = None
@@ -144,7 +144,7 @@ class Claim:
     @property
     def is_taken(self) -> bool:
         """Whether somebody is checking it."""
-        return any(lesson.finding is None for lesson in self.lessons)
+        return any(example.finding is None for example in self.examples)
 
     @property
     def posts_an_hour(self) -> int:
@@ -164,7 +164,7 @@ class Claim:
 
     def attitude_of(self, member: Member) -> Attitude:
         """Say what a source does with this claim."""
-        return "denies" if member.gist.negates(self.anchor) else member.gist.attitude
+        return "denies" if member.features.negates(self.anchor) else member.features.attitude
 
     def offer_lead(self, member: Member) -> None:
         """Let a member lead if it is fitter to."""

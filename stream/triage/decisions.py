@@ -2,15 +2,15 @@
 
 from math import inf
 
-from rumourwatch.stream.rejects import Reject
+from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.triage.claim import Claim, Member
-from rumourwatch.stream.triage.events import Merge, Ruling, Split, Take
-from rumourwatch.stream.triage.herald import Herald
-from rumourwatch.stream.triage.register import Register
+from rumourwatch.stream.triage.claim_store import ClaimStore
+from rumourwatch.stream.triage.emitter import AlertEmitter
+from rumourwatch.stream.triage.events import Merge, Split, Take, VerdictEvent
+from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR, Timers
 from rumourwatch.stream.triage.standing import agree, divide, standing
-from rumourwatch.stream.triage.teacher import Teacher
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MAX_EMPTY_CLAIMS = 20_000
@@ -21,25 +21,31 @@ _PAST_VERDICTS, _APART = 50, 20
 class Decisions:
     """Applies each decision, and has the claims that it changed alert. A repeat changes nothing."""
 
-    def __init__(self, register: Register, herald: Herald, teacher: Teacher, rules: Rules) -> None:
-        self._register, self._herald, self._teacher = register, herald, teacher
+    def __init__(
+        self,
+        claim_store: ClaimStore,
+        emitter: AlertEmitter,
+        feedback: FeedbackUpdater,
+        rules: Rules,
+    ) -> None:
+        self._store, self._emitter, self._feedback = claim_store, emitter, feedback
         self._second_look_seconds = rules.second_look_hours * HOUR
         self.second_looks = Timers(lambda claim: claim.look_again_at)
 
-    def rule(self, ruling: Ruling, now: float) -> Reject | None:
+    def rule(self, verdict_event: VerdictEvent, now: float) -> Reject | None:
         """Give a verdict to the claim of the conversation that was read, or else the one named."""
-        verdict, register = ruling.verdict, self._register
-        read = register.members.get(verdict.conversation_id or "")
-        claim = register.find_words(read.claim_id if read else verdict.claim_id or "")
+        verdict, claim_store = verdict_event.verdict, self._store
+        read = claim_store.members.get(verdict.conversation_id or "")
+        claim = claim_store.find_words(read.claim_id if read else verdict.claim_id or "")
         if claim is None:
-            return ruling.reject(f"claim {verdict.claim_id} is unknown, or expired")
+            return verdict_event.reject(f"claim {verdict.claim_id} is unknown, or expired")
         if verdict.id in claim.past_verdicts:
             return None
         assert verdict.id is not None
         claim.past_verdicts = [*claim.past_verdicts, verdict.id][-_PAST_VERDICTS:]
-        register.touch(claim)
+        claim_store.touch(claim)
         if claim.verdict and verdict.precedes(claim.verdict):
-            return ruling.reject(f"a later verdict stands: {claim.verdict.id}")
+            return verdict_event.reject(f"a later verdict stands: {claim.verdict.id}")
         read = read or _most_likely_read(claim, verdict)
         self._cover(claim, verdict, read)
         claim.posts_when_seen = claim.sums.posts
@@ -48,24 +54,24 @@ class Decisions:
         is_unsettled = verdict.verdict == "unverified"
         claim.look_again_at = now + self._second_look_seconds if is_unsettled else None
         self.second_looks.add(claim)
-        self._herald.budgets[claim.replay].withdraw(claim)
-        self._teacher.teach_verdict(claim, read.case if read else None)
-        self._herald.review(claim, now, insist=True)
-        self._teacher.spread_verdict(claim, now)
+        self._emitter.budgets[claim.replay].withdraw(claim)
+        self._feedback.add_verdict(claim, read.case if read else None)
+        self._emitter.review(claim, now, insist=True)
+        self._feedback.spread_verdict(claim, now)
         return None
 
     def take(self, take: Take, now: float) -> None:
         """Count a claim in hand as checked already, so that its like sink in the queue."""
-        claim = self._register.find(take.claim_id)
+        claim = self._store.find(take.claim_id)
         if claim and claim.members and claim.is_taken != take.taken:
-            self._teacher.teach_take(claim, take.taken)
-            self._herald.review(claim, now)
-            self._teacher.spread_take(claim, now)
+            self._feedback.add_take(claim, take.taken)
+            self._emitter.review(claim, now)
+            self._feedback.spread_take(claim, now)
 
     def merge(self, merge: Merge, now: float) -> None:
         """Make two claims one, which keeps the verdicts and the take of both."""
-        register = self._register
-        claim, target = register.find(merge.claim_id), register.find(merge.into)
+        claim_store = self._store
+        claim, target = claim_store.find(merge.claim_id), claim_store.find(merge.into)
         if not (claim and target and claim.members and target.members) or claim is target:
             return
         if not agree(claim.verdict, target.verdict):
@@ -74,29 +80,29 @@ class Decisions:
         if claim.verdict and not target.verdict:
             claim, target = target, claim
         claim.merged_into = target.id
-        self._herald.tell_of_merge(claim, now)
+        self._emitter.emit_merged(claim, now)
         seen, lead_id = merge.revisions.get(claim.id, inf), claim.lead_id
         for member in reversed(list(claim.members.values())):
             if member.since <= seen:  # To the person who merged, it was in the target from then.
                 member.since = merge.revisions.get(target.id, target.listed_revision)
                 member.checked |= bool(target.verdict and not claim.verdict)
             else:
-                member.since = register.revision + 1
-            register.move(member, target)
+                member.since = claim_store.revision + 1
+            claim_store.move(member, target)
         claim.lead_id = lead_id
         target.grow(round(claim.heat), claim.heated_hour, max(claim.active_at, target.active_at))
         self._pool_verdicts(claim, target)
-        self._teacher.transfer(claim, target)
+        self._feedback.transfer(claim, target)
         self.retire(claim)
-        self._herald.review(target, now)
+        self._emitter.review(target, now)
         if target.verdict:
-            self._teacher.review_informed(claim, now)
-            self._teacher.review_informed(target, now)
+            self._feedback.review_informed(claim, now)
+            self._feedback.review_informed(target, now)
 
     def split(self, split: Split, now: float) -> None:
         """Make a claim of some conversations. Each verdict stays with the one it was given on."""
-        claim, register = self._register.find(split.claim_id), self._register
-        if claim is None or split.new_claim_id in register.claims:
+        claim, claim_store = self._store.find(split.claim_id), self._store
+        if claim is None or split.new_claim_id in claim_store.claims:
             return
         ticked = claim.members.keys() & split.conversation_ids
         if not 0 < len(ticked) < len(claim.members):
@@ -107,51 +113,51 @@ class Decisions:
         new = self._begin(split.new_claim_id, leaving, bool(division.moved), now)
         claim.apart, new.apart = [*claim.apart, new.id][-_APART:], [claim.id]
         new.past_verdicts = claim.past_verdicts.copy()
-        gone = [member.gist for member in leaving]
+        gone = [member.features for member in leaving]
         if claim.anchor in gone:
-            register.anchor(claim, claim.lead.gist)
-        self._teacher.replace_by_lead(claim, gone)
+            claim_store.anchor(claim, claim.lead.features)
+        self._feedback.replace_by_lead(claim, gone)
         claim.hold(division.kept)
         if division.moved:
             new.hold(division.moved)
             new.reopened, new.look_again_at = claim.reopened, claim.look_again_at
             self.second_looks.add(new)
-            self._teacher.teach_verdict(new, new.members[division.moved.conversation_id or ""].case)
+            self._feedback.add_verdict(new, new.members[division.moved.conversation_id or ""].case)
         for each in claim, new:
             if each.reopened in ("edited", "contradicted") and not each.lead.is_left:
                 each.reopened = None  # What put its verdict in doubt is in the other.
         self._list_afresh(now, claim, new)
         if division.moved:
-            self._teacher.review_informed(claim, now)
+            self._feedback.review_informed(claim, now)
 
     def retire(self, claim: Claim) -> None:
         """Keep an empty claim only for its verdict or its merge, and only so many of those."""
-        self._herald.forget(claim)
-        self._teacher.teach_take(claim, taken=False)
+        self._emitter.forget(claim)
+        self._feedback.add_take(claim, taken=False)
         claim.look_again_at = None
         if not (claim.verdict or claim.merged_into):
-            self._register.drop(claim)
-        if len(self._register.empty) > MAX_EMPTY_CLAIMS:
-            oldest = next(iter(self._register.empty.values()))
-            self._teacher.forget(oldest)
-            self._register.drop(oldest)
+            self._store.drop(claim)
+        if len(self._store.empty) > MAX_EMPTY_CLAIMS:
+            oldest = next(iter(self._store.empty.values()))
+            self._feedback.forget(oldest)
+            self._store.drop(oldest)
 
     def _cover(self, claim: Claim, verdict: Verdict, read: Member | None) -> None:
         """Make a verdict the one that stands, over the conversations that its giver saw."""
         for member in claim.members.values():
             if not agree(member.verdict, verdict):
                 member.verdict = None
-                self._register.touch(claim, member)
+                self._store.touch(claim, member)
             if not member.checked and verdict.covers(member.since):
                 member.checked = True
-                self._register.relist(claim, member)
+                self._store.relist(claim, member)
         claim.choose_lead()
         if read and not verdict.conversation_id:
             verdict = verdict.model_copy(update={"conversation_id": read.id})
         claim.hold(verdict)
         if read and read.id == verdict.conversation_id:
             read.verdict = claim.verdict
-            self._register.touch(claim, read)
+            self._store.touch(claim, read)
 
     def _pool_verdicts(self, claim: Claim, target: Claim) -> None:
         target.hold(standing([target.verdict, claim.verdict]))
@@ -164,9 +170,9 @@ class Decisions:
 
     def _begin(self, id: str, members: list[Member], is_judged: bool, now: float) -> Claim:
         founder = max(members, key=lambda member: member.attitude == "asserts")
-        new = self._register.begin(id, founder)
+        new = self._store.begin(id, founder)
         for member in members:
-            self._register.move(member, new)
+            self._store.move(member, new)
             member.checked &= is_judged
             assessment = member.signal.assessment
             new.grow(assessment.posts, assessment.as_of.timestamp() / HOUR, now)
@@ -177,8 +183,8 @@ class Decisions:
     def _list_afresh(self, now: float, *claims: Claim) -> None:
         """List every conversation, since a desk may have foreseen another outcome."""
         for claim in claims:
-            self._register.relist(claim, *claim.members.values())
-            self._herald.review(claim, now, insist=True)
+            self._store.relist(claim, *claim.members.values())
+            self._emitter.review(claim, now, insist=True)
 
 
 def _most_likely_read(claim: Claim, verdict: Verdict) -> Member | None:

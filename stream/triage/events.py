@@ -1,19 +1,20 @@
 """All that triage takes in. The same events at the same times always give the same alerts."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.monitor.signals import Lapse, Signal
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.monitor.signals import Expired, Signal
 from rumourwatch.stream.triage.alerts import Link
 from rumourwatch.stream.triage.verdicts import Verdict
 
 
 @dataclass(slots=True)
-class Ruling:
+class VerdictEvent:
     """A verdict that has its id and time, and where it came from."""
 
     verdict: Verdict
@@ -23,6 +24,11 @@ class Ruling:
     def __post_init__(self) -> None:
         if not (self.verdict.id and self.verdict.given_at):
             raise ValueError("verdict: it lacks its id or time; send it to the verdicts topic")
+
+    @staticmethod
+    def of(verdict: Verdict, place: Place, arrived: datetime) -> "VerdictEvent":
+        """Take a verdict from outside, which may lack its id and time."""
+        return VerdictEvent(verdict.received(place, arrived), place)
 
     def reject(self, cause: str) -> Reject:
         """Set the verdict aside."""
@@ -81,5 +87,5 @@ class End:
     kind: Literal["end"] = "end"
 
 
-Event = Signal | Lapse | Ruling | Take | Merge | Split | Linked | Tick | End
+Event = Signal | Expired | VerdictEvent | Take | Merge | Split | Linked | Tick | End
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

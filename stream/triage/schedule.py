@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import inf
+from typing import Annotated
 
-from rumourwatch.stream.rejects import Reject
+from pydantic import Field
+
+from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.triage.claim import Claim
-from rumourwatch.stream.triage.events import Ruling
+from rumourwatch.stream.triage.claim_store import ClaimStore
+from rumourwatch.stream.triage.events import VerdictEvent
 from rumourwatch.stream.triage.ranking import rank
-from rumourwatch.stream.triage.register import Register
 
 HOUR = 3600.0
 _PATIENCE = 2 * HOUR
@@ -58,7 +61,7 @@ class Budget:
 
 
 def _order(claim: Claim) -> tuple[float, str]:
-    return rank(claim.told.priority if claim.told else 0, claim.active_at), claim.id
+    return rank(claim.last_alert.priority if claim.last_alert else 0, claim.active_at), claim.id
 
 
 class Timers:
@@ -93,10 +96,10 @@ class Timers:
 
 
 @dataclass(slots=True)
-class Early:
+class EarlyVerdict:
     """A verdict that waits for its conversation."""
 
-    ruling: Ruling
+    verdict_event: Annotated[VerdictEvent, Field(alias="ruling")]
     until: float
     number: int
 
@@ -104,9 +107,9 @@ class Early:
 class EarlyVerdicts:
     """The latest verdict on each conversation that triage has yet to hear of."""
 
-    def __init__(self, register: Register) -> None:
-        self._register = register
-        self.waiting: dict[str, Early] = {}
+    def __init__(self, claim_store: ClaimStore) -> None:
+        self._store = claim_store
+        self.waiting: dict[str, EarlyVerdict] = {}
         """By conversation, oldest first."""
 
     @property
@@ -114,20 +117,25 @@ class EarlyVerdicts:
         """When the oldest has waited long enough."""
         return next(iter(self.waiting.values())).until if self.waiting else inf
 
-    def add(self, ruling: Ruling, now: float) -> list[Reject]:
+    def add(self, verdict_event: VerdictEvent, now: float) -> list[Reject]:
         """Have a verdict wait a day, and refuse the oldest if there is no room."""
-        id = ruling.verdict.conversation_id or ""
-        if not (id in self.waiting and ruling.verdict.precedes(self.waiting[id].ruling.verdict)):
+        id = verdict_event.verdict.conversation_id or ""
+        if not (
+            id in self.waiting
+            and verdict_event.verdict.precedes(self.waiting[id].verdict_event.verdict)
+        ):
             self.pop(id)
-            self.waiting[id] = Early(ruling, now + 24 * HOUR, self._register.next_number())
-            self._register.changed["early", id] = None
+            self.waiting[id] = EarlyVerdict(
+                verdict_event, now + 24 * HOUR, self._store.next_number()
+            )
+            self._store.changed["early", id] = None
         return self.refuse(now)
 
-    def pop(self, conversation_id: str) -> Ruling | None:
+    def pop(self, conversation_id: str) -> VerdictEvent | None:
         """Hand over the verdict on a conversation, if one waits."""
         if early := self.waiting.pop(conversation_id, None):
-            self._register.changed["early", conversation_id] = None
-        return early.ruling if early else None
+            self._store.changed["early", conversation_id] = None
+        return early.verdict_event if early else None
 
     def refuse(self, now: float) -> list[Reject]:
         """Give up on those that are due by some time, or beyond the room."""
@@ -135,5 +143,5 @@ class EarlyVerdicts:
         while self.waiting and (self.due <= now or len(self.waiting) > MAX_EARLY_VERDICTS):
             id, early = next(iter(self.waiting.items()))
             self.pop(id)
-            rejects.append(early.ruling.reject(f"conversation {id} never came, or expired"))
+            rejects.append(early.verdict_event.reject(f"conversation {id} never came, or expired"))
         return rejects

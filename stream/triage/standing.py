@@ -25,7 +25,7 @@ def agree(one: Verdict | None, other: Verdict | None) -> bool:
     return not (one and other) or one.verdict == other.verdict
 
 
-class Division(NamedTuple):
+class SplitVerdicts(NamedTuple):
     """What a split does to a claim's verdicts."""
 
     ticked_stay: bool
@@ -35,11 +35,11 @@ class Division(NamedTuple):
     """The one that stands on the new claim."""
 
 
-def divide(verdicts: Iterable[Verdict | None], ticked: Container[str]) -> Division:
+def divide(verdicts: Iterable[Verdict | None], ticked: Container[str]) -> SplitVerdicts:
     """Share out a claim's uncorrected verdicts, so that a judged claim stays judged."""
     given = list(filter(None, verdicts))
     theirs = standing(each for each in given if each.conversation_id in ticked)
     others = standing(each for each in given if each.conversation_id not in ticked)
     if theirs and not others:
-        return Division(True, theirs, None)
-    return Division(False, others, theirs)
+        return SplitVerdicts(True, theirs, None)
+    return SplitVerdicts(False, others, theirs)

@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from rumourwatch.stream.triage.claim import Claim, Member
 from rumourwatch.stream.triage.rules import Rules
-from rumourwatch.stream.triage.schedule import Early
+from rumourwatch.stream.triage.schedule import EarlyVerdict
 from rumourwatch.stream.triage.triage import Triage
 
 
@@ -32,7 +32,7 @@ class _Value(TypedDict):
     format: Literal[1]
     claim: NotRequired[Claim]
     member: NotRequired[Member]
-    early: NotRequired[Early]
+    early: NotRequired[EarlyVerdict]
     clock: NotRequired[_Clock]
 
 
@@ -40,38 +40,42 @@ _VALUE = TypeAdapter(_Value)
 
 
 def changes(triage: Triage) -> Iterator[tuple[bytes, bytes | None]]:
-    """Yield all that has changed since the last call. Store the whole of it, or none."""
-    register = triage.register
-    spent = [budget.spent for budget in triage.herald.budgets.values()]
+    """Give a record for all that has changed since the last call. Store all of them, or none."""
+    claim_store = triage.claim_store
+    spent = [budget.spent for budget in triage.emitter.budgets.values()]
     now = triage.now if isfinite(triage.now) else None
-    clock = _Clock(now, register.serial, register.revision, spent)
+    clock = _Clock(now, claim_store.serial, claim_store.revision, spent)
     kinds: dict[str, Mapping[str, object]] = {
-        "claim": register.claims,
-        "member": register.members,
+        "claim": claim_store.claims,
+        "member": claim_store.members,
         "early": triage.early.waiting,
         "clock": {"": clock},
     }
-    changed, register.changed = register.changed, {}
-    for kind, id in *changed, ("clock", ""):
-        item = kinds[kind].get(id)
-        value = _VALUE.serializer.to_json({"format": 1, kind: item})
-        yield to_json((kind, id)), value if item else None
+    changed, claim_store.changed = claim_store.changed, {}
+    items = ((key, kinds[key[0]].get(key[1])) for key in (*changed, ("clock", "")))
+    return ((to_json(key), _serialised(key[0], item) if item else None) for key, item in items)
+
+
+def _serialised(kind: str, item: object) -> bytes:
+    return _VALUE.serializer.to_json({"format": 1, kind: item}, by_alias=True)
 
 
 def restore(values: Iterable[bytes], rules: Rules) -> Triage:
     """Rebuild triage from the last value of each key, or raise pydantic's `ValidationError`."""
     triage, stored = Triage(rules), [_VALUE.validate_json(value) for value in values]
-    register = triage.register
+    claim_store = triage.claim_store
     for clock in (value["clock"] for value in stored if "clock" in value):
         triage.now = triage.now if clock.now is None else clock.now
-        register.serial, register.revision = clock.serial, clock.revision
-        for budget, spent in zip(triage.herald.budgets.values(), clock.spent, strict=True):
+        claim_store.serial, claim_store.revision = clock.serial, clock.revision
+        for budget, spent in zip(triage.emitter.budgets.values(), clock.spent, strict=True):
             budget.spent = spent
-    register.restore(
+    claim_store.restore(
         (value["claim"] for value in stored if "claim" in value),
         (value["member"] for value in stored if "member" in value),
     )
     waiting = sorted((v["early"] for v in stored if "early" in v), key=lambda early: early.number)
-    triage.early.waiting = {early.ruling.verdict.conversation_id or "": early for early in waiting}
+    triage.early.waiting = {
+        early.verdict_event.verdict.conversation_id or "": early for early in waiting
+    }
     triage.resume()
     return triage

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from math import inf
 
 from rumourwatch.inference.claims.learner import Learner
-from rumourwatch.stream.monitor.signals import Lapse, Signal
-from rumourwatch.stream.rejects import Reject
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.monitor.signals import Expired, Signal
 from rumourwatch.stream.triage.alerts import Alert, Link
+from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.decisions import Decisions
-from rumourwatch.stream.triage.events import End, Event, Linked, Merge, Ruling, Split, Take
-from rumourwatch.stream.triage.herald import Herald, has_surged
+from rumourwatch.stream.triage.emitter import AlertEmitter, has_surged
+from rumourwatch.stream.triage.events import End, Event, Linked, Merge, Split, Take, VerdictEvent
+from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.links import addresses_in
-from rumourwatch.stream.triage.register import Register
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdicts
-from rumourwatch.stream.triage.teacher import Teacher
 
 MAX_QUIET = 20_000
 """Conversations in claims that have never alerted. One that is forgotten returns if it grows."""
@@ -27,27 +27,27 @@ class Triage:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.now = -inf
-        self.register = Register()
-        self.early = EarlyVerdicts(self.register)
+        self.claim_store = ClaimStore()
+        self.early = EarlyVerdicts(self.claim_store)
         learner = Learner(rules.kernel, rules.caution)
-        self.herald = Herald(self.register, learner, rules)
-        self._teacher = Teacher(self.register, learner, self.herald)
-        self._decisions = Decisions(self.register, self.herald, self._teacher, rules)
+        self.emitter = AlertEmitter(self.claim_store, learner, rules)
+        self._feedback = FeedbackUpdater(self.claim_store, learner, self.emitter)
+        self._decisions = Decisions(self.claim_store, self.emitter, self._feedback, rules)
         self._second_looks = self._decisions.second_looks
         self._rejects: list[Reject] = []
 
     def resume(self) -> None:
         """Rebuild all that follows from the register, once that is restored."""
-        self._teacher.restore()
-        for claim in self.register.claims.values():
+        self._feedback.restore()
+        for claim in self.claim_store.claims.values():
             self._second_looks.add(claim)
-        self.herald.restore(self.now)
+        self.emitter.restore(self.now)
 
     @property
     def due(self) -> float:
         """When something will happen even if no event comes."""
-        budgets = (budget.due for budget in self.herald.budgets.values())
-        return min(*budgets, self._second_looks.due, self.herald.listings.due, self.early.due)
+        budgets = (budget.due for budget in self.emitter.budgets.values())
+        return min(*budgets, self._second_looks.due, self.emitter.listings.due, self.early.due)
 
     def process(self, events: Iterable[tuple[float, Event]]) -> tuple[list[Alert], list[Reject]]:
         """Take each event at its time."""
@@ -59,9 +59,9 @@ class Triage:
             match event:
                 case Signal():
                     self._signal(event)
-                case Lapse():
-                    self._lapse(event)
-                case Ruling():
+                case Expired():
+                    self._expire(event)
+                case VerdictEvent():
                     self._rule(event)
                 case Take():
                     self._decisions.take(event, self.now)
@@ -72,10 +72,10 @@ class Triage:
                 case Linked():
                     self._link(event.link)
                 case End():
-                    while self.herald.listings.due < inf:
+                    while self.emitter.listings.due < inf:
                         self._list_next()
-        results = self.herald.alerts, self._rejects
-        self.herald.alerts, self._rejects = [], []
+        results = self.emitter.alerts, self._rejects
+        self.emitter.alerts, self._rejects = [], []
         return results
 
     def give_up_waiting(self) -> list[Reject]:
@@ -83,73 +83,76 @@ class Triage:
         return self.early.refuse(inf)
 
     def _do_what_is_due(self) -> None:
-        for budget in self.herald.budgets.values():
+        for budget in self.emitter.budgets.values():
             if budget.due <= self.now:
                 for claim in budget.stale(self.now):
                     budget.withdraw(claim)
-                    self.register.touch(claim)
+                    self.claim_store.touch(claim)
             if budget.due <= self.now:
-                self.herald.review(budget.best(), self.now, notify=True)
+                self.emitter.review(budget.best(), self.now, notify=True)
                 return
         if self._second_looks.due <= self.now:
             claim = self._second_looks.pop()
             claim.reopen("second_look", self.now)
-            self.herald.review(claim, self.now)
-        if self.herald.listings.due <= self.now:
+            self.emitter.review(claim, self.now)
+        if self.emitter.listings.due <= self.now:
             self._list_next()
         self._rejects += self.early.refuse(self.now)
 
     def _signal(self, signal: Signal) -> None:
-        id, register = signal.assessment.conversation_id, self.register
-        serial = register.serial
-        if (member := register.members.get(id)) is None:
-            claims, insist = register.admit(signal, self.now), False
+        id, claim_store = signal.assessment.conversation_id, self.claim_store
+        serial = claim_store.serial
+        if (member := claim_store.members.get(id)) is None:
+            claims, insist = claim_store.admit(signal, self.now), False
         elif signal.assessment.revision > member.signal.assessment.revision:
-            is_lead = register.claims[member.claim_id].lead is member
+            is_lead = claim_store.claims[member.claim_id].lead is member
             insist = is_lead and signal.source != member.signal.source
-            claims = [register.update(member, signal, self.now)]
+            claims = [claim_store.update(member, signal, self.now)]
         else:
             return
         for claim in claims:
             if claim.look_again_at is not None and has_surged(claim):
                 claim.reopen("second_look", self.now)
-            self.herald.review(claim, self.now, insist=insist, coalesce=True)
-        if ruling := self.early.pop(id):
-            self._rule(ruling)
-        if register.serial // _SWEEP != serial // _SWEEP and len(register.members) > MAX_QUIET:
+            self.emitter.review(claim, self.now, insist=insist, coalesce=True)
+        if verdict_event := self.early.pop(id):
+            self._rule(verdict_event)
+        if (
+            claim_store.serial // _SWEEP != serial // _SWEEP
+            and len(claim_store.members) > MAX_QUIET
+        ):
             self._forget_the_quiet()
 
     def _forget_the_quiet(self) -> None:
         """Keep a feed of lone chatter from filling memory."""
-        claims = (claim for claim in self.register.claims.values() if claim.told is None)
+        claims = (claim for claim in self.claim_store.claims.values() if claim.last_alert is None)
         quiet = sorted((m.number, m.id) for claim in claims for m in claim.members.values())
         for _, id in quiet[:-MAX_QUIET]:
-            self._lapse(Lapse(id))
+            self._expire(Expired(id))
 
-    def _lapse(self, lapse: Lapse) -> None:
+    def _expire(self, expired: Expired) -> None:
         """Leave the alert as it was, unless the claim goes on under another lead."""
-        if member := self.register.members.get(lapse.conversation_id):
-            was_lead = self.register.claims[member.claim_id].lead is member
-            claim = self.register.remove(member)
+        if member := self.claim_store.members.get(expired.conversation_id):
+            was_lead = self.claim_store.claims[member.claim_id].lead is member
+            claim = self.claim_store.remove(member)
             if not claim.members:
                 self._decisions.retire(claim)
             elif was_lead:
-                self.herald.review(claim, self.now)
+                self.emitter.review(claim, self.now)
 
-    def _rule(self, ruling: Ruling) -> None:
-        verdict = ruling.verdict
-        if verdict.claim_id is None and verdict.conversation_id not in self.register.members:
-            self._rejects += self.early.add(ruling, self.now)
-        elif reject := self._decisions.rule(ruling, self.now):
+    def _rule(self, verdict_event: VerdictEvent) -> None:
+        verdict = verdict_event.verdict
+        if verdict.claim_id is None and verdict.conversation_id not in self.claim_store.members:
+            self._rejects += self.early.add(verdict_event, self.now)
+        elif reject := self._decisions.rule(verdict_event, self.now):
             self._rejects.append(reject)
 
     def _link(self, link: Link) -> None:
-        member = self.register.members.get(link.conversation_id)
+        member = self.claim_store.members.get(link.conversation_id)
         if member and link not in member.links and link.url in addresses_in(member.signal.source):
             member.links = [link, *(other for other in member.links if other.url != link.url)]
-            claim = self.register.claims[member.claim_id]
-            self.register.touch(claim, member)
-            self.herald.review(claim, self.now, insist=True)
+            claim = self.claim_store.claims[member.claim_id]
+            self.claim_store.touch(claim, member)
+            self.emitter.review(claim, self.now, insist=True)
 
     def _list_next(self) -> None:
-        self.herald.review(self.herald.listings.pop(), self.now, insist=True)
+        self.emitter.review(self.emitter.listings.pop(), self.now, insist=True)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from rumourwatch.inference.claims.learner import FINDINGS, Finding
-from rumourwatch.inference.records import OptionalId, Time, Typed, parse_json, validate
+from rumourwatch.inference.records import InputModel, OptionalId, Time, parse_json, validate
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#][^\s]*", re.IGNORECASE)
 _SPELLINGS = dict.fromkeys(
@@ -52,7 +52,7 @@ def _text(longest: int) -> StringConstraints:
 Link = Annotated[str, _text(2000), AfterValidator(_link)]
 
 
-class Verdict(Typed):
+class Verdict(InputModel):
     """A person's finding about a claim, never about a post or its author. The latest stands."""
 
     id: OptionalId = Field(None, description="A repeat keeps it. By default, the record's place.")
@@ -96,7 +96,11 @@ class Verdict(Typed):
 
 def parse_verdict(record: bytes) -> Verdict:
     """Read a verdict from outside, or raise `RecordError` with the cause."""
-    fields = parse_json(record)
+    return verdict_of(parse_json(record))
+
+
+def verdict_of(fields: dict[str, Any]) -> Verdict:
+    """Check a verdict's fields, or raise `RecordError` with the cause."""
     for other, name in ("label", "verdict"), ("alert_id", "claim_id"):
         if other in fields:
             fields.setdefault(name, fields[other])

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rumourwatch.inference.compact_posts import time_order
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.inference.lean import time_order
 from rumourwatch.inference.posts import parse_message
 from rumourwatch.inference.records import MAX_RECORD_BYTES
 from tests.invented import START, post

@@ -14,7 +14,7 @@ from rumourwatch.inference.errors import DeskError, InputError
 from rumourwatch.inference.model.bundle import SHIPPED
 from rumourwatch.inference.model.folds import Fold, FoldIndex
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.outputs.protected import refuse_clashes
+from rumourwatch.stream.sinks.protected import refuse_clashes
 from rumourwatch.training.options import require_room, require_room_for_rejects
 from tests.commands import error_of, read_lines, succeed
 from tests.invented import feed, write_posts

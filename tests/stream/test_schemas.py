@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rumourwatch.stream.schemas import MESSAGES, json_schema
+from rumourwatch.stream.messages import MESSAGES, json_schema
 
 
 @pytest.mark.parametrize("message", MESSAGES)

@@ -1,7 +1,7 @@
 import pytest
 
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.stream.settings import load_settings
+from rumourwatch.stream.runners.settings import load_settings
 
 
 def test_flags_beat_variables_which_beat_the_file(tmp_path, monkeypatch):

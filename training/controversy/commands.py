@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from rumourwatch.inference.errors import InputError, SettingsError
-from rumourwatch.stream.command_line import command_line
+from rumourwatch.stream.cli.command_line import command_line
 from rumourwatch.training import options
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ def crawl(
     )
     from yarl import URL
 
-    from rumourwatch.stream.pages.addresses import LOOPBACK
-    from rumourwatch.stream.terminal import plain, say
+    from rumourwatch.stream.enrich.addresses import LOOPBACK
+    from rumourwatch.stream.telemetry.terminal import plain, say
     from rumourwatch.training import terminal
     from rumourwatch.training.controversy.crawl import Crawl
 
@@ -88,7 +88,7 @@ def fit(
     from rumourwatch.inference.controversy.bundle import Manifest, save_detector
 
     options.require_room_for_bundle(paths, folder, Manifest, replace=replace)
-    from rumourwatch.stream.terminal import counting, say
+    from rumourwatch.stream.telemetry.terminal import counting, say
     from rumourwatch.training.controversy import fit as fitting
     from rumourwatch.training.controversy.trainer import Recipe
 
@@ -125,7 +125,7 @@ def evaluate(
     """Put the networks and the baselines through the paper's designs, and write a report."""
     began = time.monotonic()
     options.require_room(paths, folder, "an evaluation", lambda f: (f / "scores").is_dir())
-    from rumourwatch.stream.terminal import counting
+    from rumourwatch.stream.telemetry.terminal import counting
     from rumourwatch.training import terminal
     from rumourwatch.training.controversy import evaluate as study
     from rumourwatch.training.controversy.designs import designs
@@ -136,7 +136,7 @@ def evaluate(
     if not designs(corpus):
         raise InputError("found no pages to test on that have both labels")
     with counting("Splitting into words"):
-        material = study.Material.of(
+        material = study.SharedInputs.of(
             corpus, _vectors(vectors), Recipe("pooled", width, steps, seed)
         )
     with (
@@ -149,7 +149,7 @@ def evaluate(
 
 
 def _read(paths: list[Path]) -> "Corpus":
-    from rumourwatch.stream.terminal import counting, show_rejects
+    from rumourwatch.stream.telemetry.terminal import counting, show_rejects
     from rumourwatch.training.controversy.pages import read_corpus
 
     with counting("Reading") as advance:

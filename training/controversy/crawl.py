@@ -12,14 +12,14 @@ from sqlite3 import Row
 from yarl import URL
 
 from rumourwatch.inference.errors import InputError, PageError
-from rumourwatch.stream.feeds.files import walk
-from rumourwatch.stream.feeds.lines import read_lines
-from rumourwatch.stream.pages.addresses import Network
-from rumourwatch.stream.pages.extraction import main_text
-from rumourwatch.stream.pages.fetcher import AGENT, Fetcher
+from rumourwatch.stream.enrich.addresses import Network
+from rumourwatch.stream.enrich.extraction import main_text
+from rumourwatch.stream.enrich.fetcher import AGENT, Fetcher
+from rumourwatch.stream.sources.files.lines import read_lines
+from rumourwatch.stream.sources.files.walk import walk
 from rumourwatch.training.controversy import wiki
 from rumourwatch.training.controversy.frontier import Frontier
-from rumourwatch.training.controversy.manners import DisallowedError, Polite
+from rumourwatch.training.controversy.robots import DisallowedError, PoliteFetcher
 
 LIST = "Wikipedia:List_of_controversial_issues"
 _AT_ONCE, _FEWEST_WORDS = 16, 100
@@ -56,7 +56,7 @@ class Crawl:
     async def _crawl(self, frontier: Frontier, report: Callable[[str, float], None]) -> None:
         agent = f"{AGENT} ({self.contact})" if self.contact else AGENT
         async with Fetcher(self.also, agent=agent) as fetcher:
-            robot = Polite(fetcher, self.delay)
+            robot = PoliteFetcher(fetcher, self.delay)
             try:
                 await self._sow(frontier, robot)
             except DisallowedError:
@@ -66,9 +66,9 @@ class Crawl:
             except PageError as error:
                 raise InputError(f"the seeds cannot be had from {self.wiki}: {error}") from None
             for hop in range(self.hops + 1):  # Every page is thus met from its nearest seed.
-                await self._visit_all(frontier.waiting(hop), frontier, robot, report)
+                await self._fetch_all(frontier.waiting(hop), frontier, robot, report)
 
-    async def _sow(self, frontier: Frontier, robot: Polite) -> None:
+    async def _sow(self, frontier: Frontier, robot: PoliteFetcher) -> None:
         page = await robot.get(self.wiki / "wiki" / LIST)
         listed = dict(reversed(list(wiki.listed(page.content, page.url))))
         if not listed:
@@ -92,11 +92,11 @@ class Crawl:
             found = (await robot.get(self.wiki / "wiki" / "Special:Random")).url
             frontier.sow([(found, None)] * (found not in listed), label=False)
 
-    async def _visit_all(
+    async def _fetch_all(
         self,
         pages: list[Row],
         frontier: Frontier,
-        robot: Polite,
+        robot: PoliteFetcher,
         report: Callable[[str, float], None],
     ) -> None:
         remaining = iter(enumerate(pages))
@@ -105,13 +105,13 @@ class Crawl:
             for done, page in remaining:
                 report(f"Hop {page['hop']}: {len(pages):,} pages", done / len(pages))
                 try:
-                    await self._visit(page, frontier, robot)
+                    await self._fetch(page, frontier, robot)
                 except PageError as error:
                     frontier.fail(page, error)
 
         await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
 
-    async def _visit(self, page: Row, frontier: Frontier, robot: Polite) -> None:
+    async def _fetch(self, page: Row, frontier: Frontier, robot: PoliteFetcher) -> None:
         found, text, links = await robot.get(URL(page["url"], encoded=True)), "", []
         with suppress(PageError):
             text = await asyncio.to_thread(

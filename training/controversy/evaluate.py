@@ -28,7 +28,7 @@ _FEWEST_RATINGS, _FEWEST_RATED = 3, 10
 
 
 @dataclass(frozen=True)
-class Material:
+class SharedInputs:
     """What every process is given once."""
 
     readings: list[Reading]
@@ -38,17 +38,19 @@ class Material:
     recipe: Recipe
 
     @staticmethod
-    def of(corpus: Corpus, vectors: Vectors, recipe: Recipe) -> "Material":
+    def of(corpus: Corpus, vectors: Vectors, recipe: Recipe) -> "SharedInputs":
         """Read every page."""
         texts = [page.text for page in corpus.pages]
         readings = [read(text, vectors) for text in texts]
-        return Material(readings, Words.of(texts), corpus.labels, vectors, recipe)
+        return SharedInputs(readings, Words.of(texts), corpus.labels, vectors, recipe)
 
 
 class _Chances:
     """Trains each model once for each distinct set of training pages."""
 
-    def __init__(self, jobs: Jobs[Material], folds: Sequence[Fold], models: Sequence[str]) -> None:
+    def __init__(
+        self, jobs: Jobs[SharedInputs], folds: Sequence[Fold], models: Sequence[str]
+    ) -> None:
         material, self._scored = jobs.experiment, dict[bytes, Integers]()
         for taught, test in folds:
             self._scored[taught.tobytes()] = np.union1d(
@@ -69,7 +71,7 @@ class _Chances:
 
 
 def evaluate(
-    jobs: Jobs[Material], corpus: Corpus, folder: Path, networks: Sequence[Architecture]
+    jobs: Jobs[SharedInputs], corpus: Corpus, folder: Path, networks: Sequence[Architecture]
 ) -> dict[str, Any]:
     """Write the report, and give its metrics."""
     models, tables = [*networks, *BASELINES], designs(corpus)
@@ -112,7 +114,7 @@ def evaluate(
     return metrics
 
 
-def _score(model: str, fold: Fold, material: Material) -> Arrays:
+def _score(model: str, fold: Fold, material: SharedInputs) -> Arrays:
     labels, pages = material.labels[fold.train], material.readings
     if model in BASELINES:
         return {"chances": BASELINES[model](material.words, fold.train, labels, fold.test)}
@@ -122,7 +124,7 @@ def _score(model: str, fold: Fold, material: Material) -> Arrays:
     return {"chances": np.array([network(pages[n]).chance for n in fold.test])}
 
 
-def _digest(material: Material, fold: Fold) -> str:
+def _digest(material: SharedInputs, fold: Fold) -> str:
     """Name a job by all that goes into it, so that no other's result is taken for its own."""
     digest = blake2b(repr((material.recipe, len(fold.train))).encode(), digest_size=8)
     digest.update(material.vectors.table[:100].tobytes() + material.labels[fold.train].tobytes())

@@ -11,7 +11,7 @@ from sqlite3 import Connection, Row
 from yarl import URL
 
 from rumourwatch.inference.errors import InputError, PageError
-from rumourwatch.stream.storage import Kind, Storage
+from rumourwatch.stream.state.sqlite import Kind, Storage
 from rumourwatch.training.controversy.pages import split_of
 
 CRAWL = Kind("crawl", b"Rmrc", files(__package__) / "migrations", InputError)

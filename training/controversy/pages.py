@@ -15,12 +15,12 @@ from rumourwatch.inference.controversy.reading import MAX_CHARACTERS
 from rumourwatch.inference.errors import InputError, RecordError
 from rumourwatch.inference.features.words import clean
 from rumourwatch.inference.records import MAX_PAGE_BYTES, Id, parse_json, validate
-from rumourwatch.stream.feeds.documents import json_texts
-from rumourwatch.stream.feeds.files import READ_ERRORS, File, is_archive, walk
-from rumourwatch.stream.feeds.lines import open_text
-from rumourwatch.stream.feeds.platforms.items import Faulty
-from rumourwatch.stream.pages.sources import Page
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.runners.controversy.pages import Page
+from rumourwatch.stream.sources.files.documents import json_texts
+from rumourwatch.stream.sources.files.lines import open_text
+from rumourwatch.stream.sources.files.walk import READ_ERRORS, File, is_archive, walk
+from rumourwatch.stream.sources.items import BadRecord
 
 Split = Literal["train", "validation", "test"]
 _Word = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -122,7 +122,7 @@ def _read(file: File, rejects: list[Reject]) -> list[LabelledPage]:
     with open_text(file) as (text, head):
         for record, line in json_texts(text, head):
             try:
-                if isinstance(record, Faulty):
+                if isinstance(record, BadRecord):
                     raise record.error
                 page = validate(LabelledPage, parse_json(record, MAX_PAGE_BYTES))
                 if not re.search(r"[^\W_]", clean(page.text[:MAX_CHARACTERS])):
@@ -130,7 +130,7 @@ def _read(file: File, rejects: list[Reject]) -> list[LabelledPage]:
                 if page.text in pages:  # It could be trained on and then tested on.
                     raise RecordError("invalid", f"text: it repeats page {pages[page.text].id}")
             except RecordError as error:
-                quoted = record.record if isinstance(record, Faulty) else record
+                quoted = record.record if isinstance(record, BadRecord) else record
                 rejects.append(Reject.of(quoted, Place(file=file.name, line=line), error))
             else:
                 split = page.split or split_of(page.page_id or page.id)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from rumourwatch.inference.assessments import LABELS, Label, Stance
-from rumourwatch.inference.lean import LeanPost, time_order
+from rumourwatch.inference.compact_posts import CompactPost, time_order
 from rumourwatch.inference.posts import Post
 from rumourwatch.training.names import Corpus
 
@@ -40,9 +40,9 @@ class LabelledConversation:
             return LABELS.index(self.label)
         return len(LABELS) if classes > len(LABELS) and not self.is_rumour else NO_CLASS
 
-    def lean_posts(self) -> list[LeanPost]:
+    def compact_posts(self) -> list[CompactPost]:
         """List the posts as the model reads them."""
-        return [LeanPost.of(post) for post in self.posts]
+        return [CompactPost.of(post) for post in self.posts]
 
 
 def in_order(posts: Iterable[Post], source_id: str) -> list[Post]:

@@ -5,10 +5,10 @@ from typing import Generic, Literal, TypeVar
 
 from rumourwatch.inference.assessments import Label, Stance
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.feeds.tables import Row
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.sources.files.tables import Row
 from rumourwatch.training.corpora.conversations import LabelledConversation
-from rumourwatch.training.corpora.settled import Settled
+from rumourwatch.training.corpora.edits import EditedConversation
 from rumourwatch.training.corpora.sheets import known_id
 from rumourwatch.training.corpora.spellings import Names, parse_own_label, parse_stance
 
@@ -37,7 +37,7 @@ class _Column(Generic[_Key, _Value]):
 class OwnLabels:
     """Labels conversations, and their posts' stances."""
 
-    def __init__(self, conversations: Mapping[str, Settled]) -> None:
+    def __init__(self, conversations: Mapping[str, EditedConversation]) -> None:
         self._conversations = conversations
         self._holders: dict[str, set[str]] = {}
         for name, conversation in conversations.items():

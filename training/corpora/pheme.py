@@ -6,8 +6,8 @@ from rumourwatch.inference.assessments import Label
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import parse_json, validate
-from rumourwatch.stream.feeds.corpora.threads import Thread
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.training.corpora.conversations import LabelledConversation
 
 

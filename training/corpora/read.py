@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from rumourwatch.inference.errors import InputError, RecordError
-from rumourwatch.stream.feeds.archive import read_archive
-from rumourwatch.stream.feeds.corpora.threads import Thread
-from rumourwatch.stream.rejects import Reject
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.training.corpora.conversations import LabelledConversation, in_order
+from rumourwatch.training.corpora.edits import settle
 from rumourwatch.training.corpora.own import OwnLabels
 from rumourwatch.training.corpora.pheme import label_pheme
 from rumourwatch.training.corpora.rumoureval import RumourEvalKeys
-from rumourwatch.training.corpora.settled import settle
 from rumourwatch.training.corpora.sheets import Sheets
 from rumourwatch.training.corpora.twitter import TwitterLabels
 

@@ -8,12 +8,12 @@ from rumourwatch.inference.assessments import Label, Stance
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import parse_json, validate
-from rumourwatch.stream.feeds.corpora.answer_keys import ANSWER_KEYS
-from rumourwatch.stream.feeds.corpora.threads import Thread
-from rumourwatch.stream.feeds.files import File
-from rumourwatch.stream.feeds.platforms.payloads import MAX_PAYLOAD_BYTES
-from rumourwatch.stream.feeds.reader import Reader
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
+from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.stream.sources.files.walk import File
+from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
 from rumourwatch.training.corpora.conversations import LabelledConversation
 
 

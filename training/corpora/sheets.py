@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.feeds.cells import intact_id, is_reformatted, may_be_cut, rounded
-from rumourwatch.stream.feeds.files import File
-from rumourwatch.stream.feeds.reader import Reader
-from rumourwatch.stream.feeds.tables import WORKBOOKS, Row, read_table
-from rumourwatch.stream.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.files.cells import intact_id, is_reformatted, may_be_cut, rounded
+from rumourwatch.stream.sources.files.tables import WORKBOOKS, Row, read_table
+from rumourwatch.stream.sources.files.walk import File
 
 _HEADERS = [("conversation_id", "label"), ("post_id", "stance")]
 # Excel saves "Unicode text" as .txt, but so many other files end that way that it needs a name.

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from rumourwatch.inference.assessments import LABELS, STANCES, Label, Stance
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.feeds.tables import fold
+from rumourwatch.stream.sources.files.tables import fold
 
 _LABELS: dict[str, Label | None] = {
     **{label: label for label in LABELS},

@@ -11,12 +11,12 @@ from rumourwatch.inference.assessments import Label
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import decode
-from rumourwatch.stream.feeds.corpora.bare import CORPORA, require_tweet_id
-from rumourwatch.stream.feeds.corpora.threads import Thread
-from rumourwatch.stream.feeds.files import File
-from rumourwatch.stream.feeds.lines import take_lines
-from rumourwatch.stream.feeds.reader import Reader
-from rumourwatch.stream.rejects import Reject
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.sources.corpora.bare import CORPORA, require_tweet_id
+from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.stream.sources.files.lines import take_lines
+from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.training.corpora.conversations import LabelledConversation
 from rumourwatch.training.corpora.spellings import parse_label
 

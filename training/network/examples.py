@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from rumourwatch.inference.arrays import Floats, Integers
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.encoder import Encoder
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.inference.tree import Tree
 
 
@@ -25,7 +25,7 @@ class Encoded(NamedTuple):
     leaves: list[int]
 
     @staticmethod
-    def of(posts: Sequence[LeanPost], encoder: Encoder, max_depth: int) -> "Encoded":
+    def of(posts: Sequence[CompactPost], encoder: Encoder, max_depth: int) -> "Encoded":
         """Encode posts, the first of which is the source."""
         branches = list(Tree(posts[0], max_depth, posts[1:]).branches())
         row_of = {branch.post.id: row for row, branch in enumerate(branches)}

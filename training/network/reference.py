@@ -13,7 +13,7 @@ import torch
 from torch.nn.utils.rnn import PackedSequence
 
 from rumourwatch.inference.arrays import Doubles, Floats
-from rumourwatch.inference.lean import LeanPost
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.uncertainty import epistemic, measure
 from rumourwatch.training.network.examples import pack
@@ -28,7 +28,7 @@ class Rescored(NamedTuple):
     rumour: Doubles
 
 
-def branches_of(posts: Sequence[Post | LeanPost], max_depth: int) -> list[list[int]]:
+def branches_of(posts: Sequence[Post | CompactPost], max_depth: int) -> list[list[int]]:
     """List the paths from the source, which comes first, to each leaf, as indices of `posts`."""
     index_of = {post.id: i for i, post in enumerate(posts)}
     replies_to = defaultdict(list)

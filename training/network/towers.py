@@ -85,7 +85,7 @@ class Masks(NamedTuple):
         """Draw the masks of a recipe's veracity tower from its seed."""
         plan, generator = recipe.veracity, torch.Generator().manual_seed(recipe.seed)
         kept = 1 - (recipe.sample_dropout or plan.dropout)
-        members = len(recipe.diets)
+        members = len(recipe.mixes)
         draws = (
             torch.rand(recipe.samples, members * w, generator=generator)
             for w in (plan.lstm, *plan.dense)

@@ -12,7 +12,7 @@ from rumourwatch.inference.assessments import STANCES
 from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.features.vectors import Vectors, word_llama
 from rumourwatch.training.corpora.conversations import NO_CLASS
-from rumourwatch.training.corpora.lessons import Conversations, Lessons
+from rumourwatch.training.corpora.training_sets import Conversations, TrainingSet
 from rumourwatch.training.network.descent import descend
 from rumourwatch.training.network.ensemble import join
 from rumourwatch.training.network.examples import Encoded, Example
@@ -40,25 +40,27 @@ class Trainer:
         self._encoded: dict[tuple[str, str], Encoded] = {}
         """No fold changes these while the vectors are pretrained."""
 
-    def train(self, lessons: Lessons, recipe: Recipe) -> Network:
+    def train(self, training_set: TrainingSet, recipe: Recipe) -> Network:
         """Train on these lessons alone."""
-        encoder = self.encoder(lessons, recipe)
-        veracity = self.veracity(lessons, encoder, recipe)
-        detection = self._detection(lessons, encoder, recipe)
-        stance = self._stance(lessons.stances, encoder, recipe)
+        encoder = self.encoder(training_set, recipe)
+        veracity = self.veracity(training_set, encoder, recipe)
+        detection = self._detection(training_set, encoder, recipe)
+        stance = self._stance(training_set.stances, encoder, recipe)
         return Network(encoder, veracity, detection, stance, Masks.draw(recipe))
 
-    def encoder(self, lessons: Lessons, recipe: Recipe) -> Encoder:
+    def encoder(self, training_set: TrainingSet, recipe: Recipe) -> Encoder:
         """Begin a fold. Vectors that are learnt see only its lessons."""
         vectors = self._pretrained
         if vectors is None:
-            vectors = _LEARNT[recipe.vectors]([c.lean_posts() for c in lessons.main], recipe)
+            vectors = _LEARNT[recipe.vectors](
+                [c.compact_posts() for c in training_set.main], recipe
+            )
             self._encoded.clear()
         return Encoder(vectors, recipe.text)
 
-    def veracity(self, lessons: Lessons, encoder: Encoder, recipe: Recipe) -> Tower:
+    def veracity(self, training_set: TrainingSet, encoder: Encoder, recipe: Recipe) -> Tower:
         """Train a member on each diet, and join them."""
-        members = [self._member(lessons, encoder, recipe, n) for n in range(len(recipe.diets))]
+        members = [self._member(training_set, encoder, recipe, n) for n in range(len(recipe.mixes))]
         return members[0] if len(members) == 1 else join(members, encoder)
 
     def encode(
@@ -68,18 +70,20 @@ class Trainer:
         for c in conversations:
             if (c.corpus, c.id) not in self._encoded:
                 self._encoded[c.corpus, c.id] = Encoded.of(
-                    c.lean_posts(), encoder, recipe.max_depth
+                    c.compact_posts(), encoder, recipe.max_depth
                 )
         return [self._encoded[c.corpus, c.id] for c in conversations]
 
-    def _member(self, lessons: Lessons, encoder: Encoder, recipe: Recipe, index: int) -> Tower:
-        diet = recipe.diets[index]
-        plan, classes = recipe.veracity, 4 if diet.joint else recipe.classes
-        offered = [*lessons.main, *(lessons.borrowed if diet.borrow else ())]
+    def _member(
+        self, training_set: TrainingSet, encoder: Encoder, recipe: Recipe, index: int
+    ) -> Tower:
+        mix = recipe.mixes[index]
+        plan, classes = recipe.veracity, 4 if mix.joint else recipe.classes
+        offered = [*training_set.main, *(training_set.borrowed if mix.borrow else ())]
         labelled = [c for c in offered if c.gold(classes) != NO_CLASS]
         encoded = self.encode(labelled, encoder, recipe)
         targets = np.array([c.gold(classes) for c in labelled], np.int64)
-        weights = veracity_weights(labelled, targets, diet.claim_balance, plan.class_balance)
+        weights = veracity_weights(labelled, targets, mix.claim_balance, plan.class_balance)
         examples = [
             Example(n, post, targets[n], weights[n])
             for n, conversation in enumerate(encoded)
@@ -91,14 +95,16 @@ class Trainer:
             return veracity_loss(*logits_and_variance(outputs), labels, draws, weight)
 
         torch.manual_seed(recipe.seed + (index << 24))  # Afresh, so no tower depends on another.
-        tower = self._veracity_tower(encoder, plan, classes + 1, diet.columns)
+        tower = self._veracity_tower(encoder, plan, classes + 1, mix.columns)
         descend(tower, encoded, examples, loss)
         for name, rows in list(tower.output.named_parameters()):  # Drop a joint class.
             setattr(tower.output, name, nn.Parameter(rows[[*range(recipe.classes), -1]]))
         return tower
 
-    def _detection(self, lessons: Lessons, encoder: Encoder, recipe: Recipe) -> Tower | None:
-        conversations = lessons.for_detection()
+    def _detection(
+        self, training_set: TrainingSet, encoder: Encoder, recipe: Recipe
+    ) -> Tower | None:
+        conversations = training_set.for_detection()
         if conversations is None or recipe.classes == 4:
             return None
         weights = detection_weights(conversations, recipe.detection.class_balance)

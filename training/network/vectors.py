@@ -7,10 +7,10 @@ from gensim import models
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
+from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.features.vectors import Word2Vec
 from rumourwatch.inference.features.words import author_word, clean, split_words
-from rumourwatch.inference.lean import LeanPost
 from rumourwatch.training.recipe import Recipe
 
 MAX_ENTRIES = 300_000
@@ -18,7 +18,7 @@ MAX_ENTRIES = 300_000
 _TOO_LITTLE = "the corpus has too little text to train word vectors on"
 
 
-def train_tfidf(conversations: Sequence[Sequence[LeanPost]], recipe: Recipe) -> Word2Vec:
+def train_tfidf(conversations: Sequence[Sequence[CompactPost]], recipe: Recipe) -> Word2Vec:
     """Reduce the sources' TF-IDF matrix by SVD. The vectors know a claim again by its words."""
     documents = [split_words(clean(source.text)) for source, *_ in conversations]
     for words, (source, *_) in zip(documents, conversations, strict=True):
@@ -33,7 +33,7 @@ def train_tfidf(conversations: Sequence[Sequence[LeanPost]], recipe: Recipe) -> 
     return Word2Vec(tfidf.get_feature_names_out().tolist(), (directions * tfidf.idf_).T)
 
 
-def train_word2vec(conversations: Sequence[Sequence[LeanPost]], recipe: Recipe) -> Word2Vec:
+def train_word2vec(conversations: Sequence[Sequence[CompactPost]], recipe: Recipe) -> Word2Vec:
     """Train skip-gram vectors on the posts, on one thread so that the seed decides them."""
     sentences = [split_words(clean(post.text)) for posts in conversations for post in posts]
     model = models.Word2Vec(

@@ -7,9 +7,9 @@ import torch
 from torch.linalg import cholesky, solve_triangular
 
 from rumourwatch.inference.assessments import LABELS
-from rumourwatch.inference.claims.gist import Likeness
+from rumourwatch.inference.claims.features import Similarity
 from rumourwatch.inference.claims.learner import Case, Kernel
-from rumourwatch.stream.triage.register import Register
+from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.training.simulation.stories import Story
 
 _STEPS = 150
@@ -21,7 +21,7 @@ _START = Kernel(0.4, 1, 0.4, 20, 0.4, 20, 0.4, 20, 0.4, noise=0.15, model=0.3, s
 
 
 class _Run(NamedTuple):
-    among: Likeness
+    among: Similarity
     estimates: torch.Tensor
     gold: torch.Tensor
 
@@ -45,20 +45,20 @@ def fit_kernel(stories: Sequence[Story]) -> Kernel:
 
 
 def _runs(story: Story) -> Iterator[_Run]:
-    register, cases = Register(), list[tuple[Case, int]]()
+    claim_store, cases = ClaimStore(), list[tuple[Case, int]]()
     for signal in story.signals:
-        if (id := signal.assessment.conversation_id) not in register.members:
-            register.admit(signal, signal.assessment.as_of.timestamp())
-            cases.append((register.members[id].case, story.gold[id]))
+        if (id := signal.assessment.conversation_id) not in claim_store.members:
+            claim_store.admit(signal, signal.assessment.as_of.timestamp())
+            cases.append((claim_store.members[id].case, story.gold[id]))
     for start in range(0, len(cases), _LONGEST):
         own, gold = zip(*cases[start : start + _LONGEST], strict=True)
-        among = Likeness(*map(torch.tensor, Likeness.among([case.gist for case in own])))  # type: ignore[arg-type]
+        among = Similarity(*map(torch.tensor, Similarity.among([case.features for case in own])))  # type: ignore[arg-type]
         yield _Run(among, torch.tensor([case.estimate for case in own]), torch.tensor(gold))
 
 
 def _loss(kernel: Kernel, run: _Run, reviewed: torch.Tensor) -> torch.Tensor:
     """Predict every case from the verdicts before it: a Cholesky factor holds every prefix's."""
-    covariance = kernel.covariance(Likeness(*(part[reviewed] for part in run.among)))
+    covariance = kernel.covariance(Similarity(*(part[reviewed] for part in run.among)))
     factor = cholesky(covariance[:, reviewed] + (kernel.noise + 1e-3) * torch.eye(len(reviewed)))
     prior = kernel.prior(run.estimates)  # [cases, labels]
     surprises = (torch.eye(len(LABELS))[run.gold] - 1 / len(LABELS) - prior)[reviewed]

@@ -10,13 +10,13 @@ import numpy as np
 from rumourwatch.inference.arrays import Arrays
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import FINDINGS
-from rumourwatch.stream.rejects import Place
+from rumourwatch.inference.rejects import Place
+from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.claim import claim_id_for
-from rumourwatch.stream.triage.events import End, Event, Ruling, Split, Take
+from rumourwatch.stream.triage.events import End, Event, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR
-from rumourwatch.stream.triage.triage import Triage
 from rumourwatch.stream.triage.verdicts import Verdict
 from rumourwatch.training.simulation.checkers import Checkers, Queue, Scenario
 from rumourwatch.training.simulation.stories import Story
@@ -49,7 +49,8 @@ def play(stories: Sequence[Story], rules: Mapping[str, Rules], scenario: Scenari
 class _Run:
     def __init__(self, story: Story, rules: Rules, checkers: Checkers, delay: float) -> None:
         self.story, self._checkers, self._delay = story, checkers, delay
-        self._triage, self._queue = Triage(rules), Queue()
+        self._stage, self._queue = TriageStage(rules), Queue()
+        self._members = self._stage.triage.claim_store.members
         self._reviews: deque[tuple[float, Alert]] = deque()
         self._follow_ups: deque[tuple[float, str]] = deque()
         self._latest: int | None = None
@@ -75,7 +76,7 @@ class _Run:
                 if self._delay:
                     self._send(now, Take(alert.claim_id, taken=True))
         self._catch_up(inf)
-        for id, member in self._triage.register.members.items():
+        for id, member in self._members.items():
             self.rows[id] |= {"at_the_end": self._shown(id)[0], "group": member.claim_id}
 
     def _catch_up(self, now: float) -> None:
@@ -99,10 +100,10 @@ class _Run:
         verdict = Verdict(
             claim_id=claim_id, conversation_id=id, verdict=FINDINGS[self._latest], revision=revision
         )
-        self._send(now, Ruling(verdict.received(id, datetime.fromtimestamp(now, UTC)), Place()))
+        self._send(now, VerdictEvent.of(verdict, Place(file=id), datetime.fromtimestamp(now, UTC)))
 
     def _send(self, now: float, event: Event) -> None:
-        for alert in self._triage.process([(now, event)])[0]:
+        for alert in self._stage.process([(now, event)])[0]:
             for listed in alert.conversations:
                 if listed.id not in self._queue.claim_of:
                     self.rows[listed.id]["queued"] = now
@@ -125,7 +126,7 @@ class _Run:
         """Read the queue as an editor would: the verdict, or the suggestion, or the estimate."""
         alert = self._queue.alert_for(id)
         if alert is None or alert.status == "withdrawn":
-            rumour = self._triage.register.members[id].signal.assessment.rumour_probability
+            rumour = self._members[id].signal.assessment.rumour_probability
             return _NON_RUMOUR, 1 - rumour, False
         if alert.suggestion:
             return FINDINGS.index(alert.suggestion.label), alert.suggestion.chance, True

@@ -39,18 +39,18 @@ def _folds(experiment: Experiment) -> list[Fold]:
     folds = []
     for n, (name, folder) in enumerate(zip(names, folders, strict=True)):
         members = [experiment.corpus[index] for index in experiment.members(n)]
-        events = {c.event for c in members} - {c.event for c in experiment.lessons(n).main}
+        events = {c.event for c in members} - {c.event for c in experiment.training_set(n).main}
         ids = [c.id for c in members]
         folds.append(Fold(name=name, folder=folder, events=sorted(events), conversations=ids))
     return folds
 
 
 def _fingerprint(experiment: Experiment, task: Task) -> str:
-    recipe, lessons = experiment.recipe, experiment.lessons()
+    recipe, training_set = experiment.recipe, experiment.training_set()
     vectors = Path(recipe.vectors)
     settings = version("rumourwatch"), task, recipe, vectors.is_file() and vectors.stat().st_size
     digest = blake2b(to_json([*settings, experiment.folds.of.tolist()]), digest_size=16)
-    for c in (*lessons.main, *lessons.borrowed, *lessons.stances):
+    for c in (*training_set.main, *training_set.borrowed, *training_set.stances):
         labels = c.corpus, c.event, c.claim, c.is_rumour, c.label, sorted(c.stances.items())
-        digest.update(to_json([labels, c.lean_posts()]))
+        digest.update(to_json([labels, c.compact_posts()]))
     return digest.hexdigest()

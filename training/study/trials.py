@@ -72,10 +72,11 @@ def _test(
     fold: int, seed: int, inner: HeldOut | None, bundle: Path, experiment: Experiment
 ) -> Arrays:
     experiment = experiment.varied(seed=seed)
-    lessons = experiment.lessons(fold)
+    training_set = experiment.training_set(fold)
     name = f"without-{bundle.name}"
     save_bundle(
-        assemble(name, experiment.train(lessons), lessons, inner, experiment.recipe), bundle
+        assemble(name, experiment.train(training_set), training_set, inner, experiment.recipe),
+        bundle,
     )
     model = load_bundle(bundle)
     rows = experiment.predict(model.scorer, fold)

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from flask import current_app
 
+from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk.authenticator import Authenticator
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.settings import Settings
 
 MAX_REQUEST_BYTES = 512 * 1024
 
@@ -19,7 +19,7 @@ class Site:
     """One desk."""
 
     database: Database
-    settings: Settings
+    settings: DeskSettings
     is_exposed: bool = False
     """Other machines can reach it, so sign-in is needed even if every user is removed."""
     trouble: Callable[[], str | None] = lambda: None
@@ -29,7 +29,7 @@ class Site:
         self.authenticator = Authenticator(self.database)
 
     @staticmethod
-    def own_hosts(settings: Settings) -> list[str]:
+    def own_hosts(settings: DeskSettings) -> list[str]:
         """List the address that it listens on, and the name that it is reached by."""
         return [settings.desk_host, *filter(None, [urlsplit(settings.desk_url or "").hostname])]
 

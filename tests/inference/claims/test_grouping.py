@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumourwatch.inference.claims.gist import Likeness, gist_of
+from rumourwatch.inference.claims.features import Similarity, features_of
 from rumourwatch.inference.claims.index import Index
 from rumourwatch.inference.claims.learner import Kernel
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, BRIDGE_DENIED, UNRELATED, source
 
 
-def gist(text, minute=0):
-    return gist_of(source("1", text, minute), None, lambda term: 1)
+def features(text, minute=0):
+    return features_of(source("1", text, minute), None, lambda term: 1)
 
 
 @pytest.mark.parametrize(
@@ -37,16 +37,16 @@ def gist(text, minute=0):
 )
 def test_only_repeats_of_one_claim_match(one, other, is_same):
     index = Index()
-    index.add("first", gist(one))
-    assert index.match(gist(other))[0] == ("first" if is_same else None)
+    index.add("first", features(one))
+    assert index.match(features(other))[0] == ("first" if is_same else None)
 
 
 def test_a_negation_counts_only_if_it_is_of_the_claim():
-    claim = gist(BRIDGE)
-    assert gist("The Northgate bridge has not collapsed").negates(claim)
-    assert not gist(f"{BRIDGE}, no word yet on casualties").negates(claim)
-    assert not gist(f"Not surprised that {BRIDGE_AGAIN}").negates(claim)
-    assert gist(BRIDGE_DENIED).attitude == "denies"
+    claim = features(BRIDGE)
+    assert features("The Northgate bridge has not collapsed").negates(claim)
+    assert not features(f"{BRIDGE}, no word yet on casualties").negates(claim)
+    assert not features(f"Not surprised that {BRIDGE_AGAIN}").negates(claim)
+    assert features(BRIDGE_DENIED).attitude == "denies"
 
 
 @given(
@@ -59,15 +59,15 @@ def test_a_negation_counts_only_if_it_is_of_the_claim():
     )
 )
 def test_the_covariance_of_any_sources_is_one(sources):
-    covariance = Kernel().covariance(Likeness.among([gist(*each) for each in sources]))
+    covariance = Kernel().covariance(Similarity.among([features(*each) for each in sources]))
     assert np.allclose(covariance, covariance.T, atol=1e-5)
     assert np.linalg.eigvalsh(covariance).min() > -1e-4
 
 
 def test_the_likeness_to_a_few_gists_is_a_row_of_the_likeness_among_all():
     texts = "Bridge collapsed at noon", "The bridge has collapsed", "11 dead at noon", "", "?"
-    first, *others = gists = [gist(text) for text in texts]
-    among = Likeness.among(gists)
+    first, *others = claims = [features(text) for text in texts]
+    among = Similarity.among(claims)
     expected = (among.wording[0, 1:] + among.meaning[0, 1:]) / 2
-    assert first.likeness_to(others) == pytest.approx(expected, abs=1e-5)
-    assert Likeness.among([*others, first]).to_last() == pytest.approx(expected, abs=1e-5)
+    assert first.similarity_to(others) == pytest.approx(expected, abs=1e-5)
+    assert Similarity.among([*others, first]).to_last() == pytest.approx(expected, abs=1e-5)

@@ -1,26 +1,28 @@
 import numpy as np
 import pytest
 
-from rumourwatch.inference.claims.gist import Likeness, gist_of
-from rumourwatch.inference.claims.learner import Case, Kernel, Learner, Lesson
+from rumourwatch.inference.claims.features import Similarity, features_of
+from rumourwatch.inference.claims.learner import Case, Kernel, Learner, TrainingExample
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, source
 
 
 def case(text, minute=0, rumour=0.7):
-    return Case(gist_of(source("1", text, minute), None, lambda term: 1), (0.5, 0.3, 0.2), rumour)
+    return Case(
+        features_of(source("1", text, minute), None, lambda term: 1), (0.5, 0.3, 0.2), rumour
+    )
 
 
-def taught(*lessons, caution=1):
+def taught(*examples, caution=1):
     learner = Learner(Kernel(), caution)
-    for number, (text, finding) in enumerate(lessons):
-        learner.add(Lesson(number, text, case(text), finding))
+    for number, (text, finding) in enumerate(examples):
+        learner.add(TrainingExample(number, text, case(text), finding))
     return learner
 
 
 def test_the_advice_is_the_textbook_posterior():
     kernel, texts = Kernel(), [BRIDGE, BRIDGE_CARS, BRIDGE_AGAIN]
     advice = taught((texts[0], "false"), (texts[1], "true")).advise(case(texts[2]))
-    covariance = kernel.covariance(Likeness.among([case(text).gist for text in texts]))
+    covariance = kernel.covariance(Similarity.among([case(text).features for text in texts]))
     covariance += (kernel.noise + 1e-3) * np.eye(3)
     weights = np.linalg.solve(covariance[:2, :2], covariance[2, :2])
     prior = kernel.prior(np.array([0.5, 0.3, 0.2]))

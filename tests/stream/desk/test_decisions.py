@@ -7,7 +7,7 @@ import pytest
 from rumourwatch.stream.desk import claims
 from tests.desk import LocalDesk
 from tests.invented import START, deletion, edit, post
-from tests.newsroom import BRIDGE, BRIDGE_CARS, BRIDGE_DENIED, replies, ruling, source
+from tests.newsroom import BRIDGE, BRIDGE_CARS, BRIDGE_DENIED, replies, source, verdict_event
 
 
 def test_the_queue_is_ranked_and_can_be_searched_and_filtered(desk):
@@ -40,8 +40,8 @@ def test_a_decision_on_a_stale_page_is_refused_with_the_draft_kept(desk, first):
     noor, sam, bridge = desk.editor("Noor"), desk.editor("Sam"), desk.claim_of("a")
     stale = sam.read(f"/claims/{bridge}")
     if first == "outside":
-        outside = ruling("x", START, conversation_id="a", verdict="true", by="Noor")
-        desk.link.process([(START.timestamp(), outside)])
+        outside = verdict_event("x", START, conversation_id="a", verdict="true", by="Noor")
+        desk.pipeline.decide([outside])
     else:
         noor.act(bridge, first, verdict="true", minutes=5)
     refusal = sam.act(bridge, "verdict", stale, verdict="false", note="My long note")
@@ -160,7 +160,7 @@ def test_a_deleted_posts_text_leaves_the_pages_and_the_file_and_its_verdict_stay
 
 
 def test_a_deletion_reaches_a_conversation_that_the_monitor_has_forgotten(desk):
-    desk.link.follow(desk.monitor.expire(everything=True))
+    desk.pipeline.finish()
     assert desk.editor().queue("q=divers")
     desk.hear(deletion("cars", None))
     assert desk.editor().queue("view=all&q=divers") == []

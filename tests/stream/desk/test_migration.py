@@ -41,7 +41,10 @@ def test_a_merge_of_format_1_splits_with_both_verdicts(desk):
     desk.editor().act(desk.claim_of("a"), "split", conversation="singer")
     desk.deliver()
     assert (notes(desk)[BRIDGE], notes(desk)[UNRELATED[0]]) == ("Harbourmaster", "Promoter")
-    assert desk.link._triage.register.claims[desk.claim_of("singer")].verdict.note == "Promoter"
+    assert (
+        desk.pipeline.triage_stage.triage.claim_store.claims[desk.claim_of("singer")].verdict.note
+        == "Promoter"
+    )
     assert desk.claim_of("singer") not in desk.editor().queue()
 
 

@@ -11,8 +11,8 @@ from werkzeug.security import generate_password_hash
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import accounts, authenticator
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.desk.locations import default_path, listed_as_running, meant_desk
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.runners.desk.locations import default_path, listed_as_running, meant_desk
+from rumourwatch.stream.runners.settings import Settings
 from tests.commands import succeed
 from tests.desk import PASSWORD
 

@@ -10,7 +10,7 @@ import pytest
 from rumourwatch.stream.desk import claims
 from tests.desk import LocalDesk
 from tests.invented import START, deletion, edit
-from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, ruling, source
+from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, source, verdict_event
 
 SINGER = UNRELATED[0]
 
@@ -119,8 +119,8 @@ def test_a_merge_that_triage_refuses_is_undone_with_both_verdicts_whole(desk):
     noor.act(desk.claim_of("cars"), "verdict", verdict="false", note="Ours")
     desk.deliver()
     noor.merge(desk.claim_of("other"), desk.claim_of("cars"))
-    theirs = ruling("x", START, conversation_id="other", verdict="true", note="Theirs")
-    desk.link.process([(START.timestamp(), theirs)])
+    theirs = verdict_event("x", START, conversation_id="other", verdict="true", note="Theirs")
+    desk.pipeline.decide([theirs])
     desk.deliver()
     assert standing(desk) == {BRIDGE_CARS: "Ours", SINGER: "Theirs"}
 
@@ -151,7 +151,7 @@ def test_a_take_and_an_old_link_follow_their_words_through_a_merge_and_a_split(d
     desk.deliver()
     assert sam.queue("view=mine") == [desk.claim_of("other")]
     assert sam.read(f"/claims/{singer}")["conversation_id"] == "other"
-    desk.link.process([(START.timestamp(), ruling("x", START, claim_id=singer, verdict="true"))])
+    desk.pipeline.decide([verdict_event("x", START, claim_id=singer, verdict="true")])
     assert [row["text"] for row in desk.sheet("csv") if row["verdict"] == "true"] == [SINGER]
 
 
@@ -246,8 +246,8 @@ def test_a_decision_on_words_that_have_changed_meanwhile_is_refused(desk, action
     page = noor.read(f"/claims/{cars}")
     desk.hear(change)
     other = {"other": desk.claim_of("a"), "other_version": 0}
-    refusal = noor.act(cars, action, page, verdict="false", note="Typed", **other)
-    assert (refusal.status_code, field(refusal.text, "note")) == (409, "Typed")
+    refusal = noor.act(cars, action, page, verdict="false", note="InputModel", **other)
+    assert (refusal.status_code, field(refusal.text, "note")) == (409, "InputModel")
     assert "Read it again" in refusal.text
     assert desk.rows("SELECT * FROM outbox") == []
 
@@ -309,11 +309,11 @@ def test_the_desk_and_triage_agree_however_late_decisions_arrive(model, tmp_path
             desk.deliver()
             assert coverage(desk) == foreseen
     desk.deliver()
-    register = desk.link._triage.register
-    verdicts = {id: claim.verdict and claim.verdict.id for id, claim in register.claims.items()}
+    claim_store = desk.pipeline.triage_stage.triage.claim_store
+    verdicts = {id: claim.verdict and claim.verdict.id for id, claim in claim_store.claims.items()}
     assert coverage(desk) == {
         (id, member.claim_id, member.checked, verdicts[member.claim_id])
-        for id, member in register.members.items()
+        for id, member in claim_store.members.items()
     }
     assert desk.rows("SELECT count(*) FROM verdicts") == [(given,)]
 

@@ -4,7 +4,7 @@ import pytest
 
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.notifier import Notifier
-from rumourwatch.stream.desk.remote import KafkaLink
+from rumourwatch.stream.runners.desk.remote import KafkaLink
 from tests.cluster import wait_until
 
 

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rumourwatch.stream.kafka.checkpoints import Checkpointed, Versioned, checkpoint
+from rumourwatch.stream.kafka.checkpoints import CheckpointedState, StateRecord, checkpoint
 
 EVENTS = st.lists(st.tuples(st.sampled_from([b"a", b"b", b"c"]), st.booleans()), max_size=12)
 
@@ -14,13 +14,16 @@ def truth(events, at):
 
 def batch(events, start, end):
     changed = dict.fromkeys(key for key, _ in events[start:end])
-    return [*(Versioned(key, truth(events, end)[key], end) for key in changed), checkpoint(end, {})]
+    return [
+        *(StateRecord(key, truth(events, end)[key], end) for key in changed),
+        checkpoint(end, {}),
+    ]
 
 
 def read(topic):
-    state = Checkpointed()
+    state = CheckpointedState()
     for record in topic:
-        state.take(Versioned.of(*record[:2], record.to("topic").headers))
+        state.take(StateRecord.of(*record[:2], record.to("topic").headers))
     return state
 
 

@@ -9,7 +9,7 @@ from kafka.errors import KafkaTimeoutError, TopicAuthorizationFailedError, Unsup
 
 from rumourwatch.stream.kafka.connection import administer, describe
 from rumourwatch.stream.kafka.topics import KINDS
-from rumourwatch.stream.schemas import to_json
+from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.triage.events import EVENT, Tick
 from tests.cluster import Cluster, wait_until
 from tests.newsroom import BRIDGE, UNRELATED, Newsroom, replies, source

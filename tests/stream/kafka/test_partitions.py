@@ -4,8 +4,9 @@ import asyncio
 from types import SimpleNamespace
 
 from rumourwatch.stream.kafka.connection import client_options
-from rumourwatch.stream.kafka.partitions import Partitions
 from rumourwatch.stream.kafka.sending import Sender
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.runners.worker.partitions import Partitions
 from tests.cluster import finals
 from tests.invented import post
 
@@ -26,7 +27,8 @@ def test_a_woken_worker_that_wrote_last_still_takes_up_its_successors_state(clus
     async def take_turns():
         sender = Sender(options := client_options(cluster.settings), cluster.topics.rejects)
         frozen, successor = (
-            Partitions(sender, cluster.topics, model, cluster.settings, options) for _ in "ab"
+            Partitions(sender, cluster.topics, Models([model]), cluster.settings, options)
+            for _ in "ab"
         )
         await frozen.handle(records[:1])
         await successor.handle(records[1:3])

@@ -4,8 +4,8 @@ from aiokafka import ConsumerRecord
 from faust.types import TP
 
 from rumourwatch.inference.records import MAX_RECORD_BYTES
-from rumourwatch.stream.kafka.routing import FORWARDED
-from rumourwatch.stream.kafka.runs import RUN, Runs
+from rumourwatch.stream.kafka.runs import RUN, RecordGroups
+from rumourwatch.stream.runners.worker.routing import FORWARDED
 
 
 def test_runs_keep_each_partitions_order_and_take_turns():
@@ -16,7 +16,7 @@ def test_runs_keep_each_partitions_order_and_take_turns():
         ]
         for n, size in enumerate([2 * RUN + 1, 3])
     }
-    runs = list(Runs().iterate(fetched))
+    runs = list(RecordGroups().iterate(fetched))
     assert [place.partition for place, _ in runs] == [0, 1, 0, 0]
     assert all(run.offset == run.value[-1].offset for _, run in runs)
     for place, records in fetched.items():
@@ -29,6 +29,6 @@ def test_runs_are_bounded_in_bytes_whatever_the_records():
         ConsumerRecord("posts", 0, n, 0, 0, b"k" * size, b"v" * size, None, size, size, headers)
         for n in range(3)
     ]
-    runs = [run.value for _, run in Runs().iterate({TP("posts", 0): records})]
+    runs = [run.value for _, run in RecordGroups().iterate({TP("posts", 0): records})]
     kept = [(r.key, len(r.value), r.headers) for [r] in runs]
     assert kept == [(None, MAX_RECORD_BYTES + 1, [FORWARDED])] * 3

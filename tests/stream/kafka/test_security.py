@@ -11,7 +11,7 @@ from kafka import admin as kafka
 
 from rumourwatch.stream.kafka.broker import free_port
 from rumourwatch.stream.kafka.connection import administer
-from rumourwatch.stream.settings import Settings
+from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import Broker, Cluster, finals, in_process, wait_until
 from tests.commands import error_of, succeed
 from tests.desk import DeskProcess

@@ -41,9 +41,9 @@ def test_posts_claims_verdicts_a_merge_and_a_split_open_whole(broker, tmp_path):
         assert cluster.queue()["split1"]["status"] == "resolved"
         assert min(alert["revision"] for alert in cluster.queue().values()) > 1_000_000
         assert not cluster.checkpointed().is_of_another_edition()
-        register = stored.restore(cluster.checkpointed().values(), Rules()).register
+        claim_store = stored.restore(cluster.checkpointed().values(), Rules()).claim_store
 
-    claims = {" ".join(sorted(claim.members)): claim for claim in register.claims.values()}
+    claims = {" ".join(sorted(claim.members)): claim for claim in claim_store.claims.values()}
     assert {members: c.verdict and c.verdict.verdict for members, c in claims.items()} == {
         "bridge": "true",
         "again": "unverified",
@@ -54,6 +54,6 @@ def test_posts_claims_verdicts_a_merge_and_a_split_open_whole(broker, tmp_path):
     }
     assert claims["tax tour"].verdict.note == "Her agent denies it"
     assert all(member.checked for member in claims["tax tour"].members.values())
-    assert register.find(claims[""].id) is claims["tax tour"]
+    assert claim_store.find(claims[""].id) is claims["tax tour"]
     assert claims["again"].apart == [claims["bridge"].id]
     assert claims["wolf"].is_taken

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from rumourwatch.stream.monitor.signals import Lapse
-from rumourwatch.stream.schemas import to_json
+from rumourwatch.stream.messages import to_json
+from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.claim import Member
 from rumourwatch.stream.triage.events import End
@@ -38,7 +38,7 @@ def listed(room):
 def test_no_stored_record_grows_with_a_campaign(model, threshold):
     room = Newsroom(model, threshold)
     room.send(*copies(room, COPIES))
-    assert len(room.triage.register.claims) == 1
+    assert len(room.triage.claim_store.claims) == 1
     assert max(len(value) for _, value in stored.changes(room.triage)) < 4000
 
 
@@ -68,7 +68,7 @@ def test_a_verdict_does_not_cover_the_copies_that_wait_for_an_alert(model):
     room.send(*copies(room, 151))
     seen = listed(room)
     room.judge(name(0), "false", revision=room.alerts[-1].revision)
-    assert {id for id, each in room.triage.register.members.items() if each.checked} == seen
+    assert {id for id, each in room.triage.claim_store.members.items() if each.checked} == seen
 
 
 def test_a_harmless_campaign_is_listed_whole_once_it_is_judged(model):
@@ -84,7 +84,7 @@ def test_a_campaign_expires_with_one_change_of_lead(model, threshold, monkeypatc
     room, compared, standing = Newsroom(model, threshold), [], Member.standing
     room.send(*copies(room, 500), End())
     monkeypatch.setattr(Member, "standing", lambda self: compared.append(1) or standing(self))
-    assert len(room.send(*(Lapse(name(n)) for n in range(500)))) <= 1
+    assert len(room.send(*(Expired(name(n)) for n in range(500)))) <= 1
     assert len(compared) < 1000
 
 

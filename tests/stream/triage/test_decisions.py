@@ -5,7 +5,15 @@ from dataclasses import replace
 import pytest
 
 from rumourwatch.stream.triage.events import Merge, Split, Take
-from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, Newsroom, ruling, source
+from tests.newsroom import (
+    BRIDGE,
+    BRIDGE_AGAIN,
+    BRIDGE_CARS,
+    UNRELATED,
+    Newsroom,
+    source,
+    verdict_event,
+)
 
 
 @pytest.fixture
@@ -81,7 +89,7 @@ def test_a_merge_does_not_cover_what_a_claims_own_verdict_did_not(room):
 
 
 def test_a_verdict_that_comes_again_after_a_merge_and_a_split_changes_nothing(room):
-    given = ruling("v", room.now, conversation_id="a", verdict="false")
+    given = verdict_event("v", room.now, conversation_id="a", verdict="false")
     room.send(given)
     room.judge("b", "false")
     merge(room, "a", "b")
@@ -93,7 +101,7 @@ def test_a_verdict_that_comes_again_after_a_merge_and_a_split_changes_nothing(ro
 def test_a_merge_keeps_a_take(room):
     room.send(Take(room.alert("a").claim_id, taken=True))
     merge(room, "a", "b")
-    assert room.triage.register.claims[room.alert("b").claim_id].is_taken
+    assert room.triage.claim_store.claims[room.alert("b").claim_id].is_taken
 
 
 def test_a_verdict_on_a_claim_alone_records_the_conversation(room):
@@ -104,7 +112,7 @@ def test_a_verdict_on_a_claim_alone_records_the_conversation(room):
 @pytest.mark.parametrize(("text", "status"), [(BRIDGE, "resolved"), (UNRELATED[1], "raised")])
 def test_a_hidden_source_that_comes_back_keeps_its_verdict_unless_reworded(room, text, status):
     room.judge("a", "false")
-    shown = room.triage.register.members["a"].signal
+    shown = room.triage.claim_store.members["a"].signal
     for revision, words in (2, ""), (3, text):
         post = shown.source.model_copy(update={"text": words})
         assessment = replace(shown.assessment, revision=revision)

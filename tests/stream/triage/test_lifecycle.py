@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from rumourwatch.stream.monitor.signals import Lapse
+from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.triage.events import Merge, Split, Take
 from tests.invented import deletion, edit
 from tests.newsroom import (
@@ -13,8 +13,8 @@ from tests.newsroom import (
     UNRELATED,
     Newsroom,
     replies,
-    ruling,
     source,
+    verdict_event,
 )
 
 
@@ -89,7 +89,7 @@ def test_a_correction_replaces_what_the_verdict_taught(room):
 
 
 def test_a_repeated_or_older_verdict_undoes_no_correction(room):
-    first = ruling("first", room.now, conversation_id="a", verdict="true")
+    first = verdict_event("first", room.now, conversation_id="a", verdict="true")
     room.send(first)
     room.wait(minutes=1)
     room.judge("a", "false")
@@ -227,8 +227,8 @@ def test_a_deleted_source_is_blanked_even_after_its_verdict(room):
 def test_a_verdict_teaches_and_can_be_corrected_after_its_conversations_expire(room):
     claim_id = room.alert("a").claim_id
     room.judge("a", "true")
-    assert room.send(Lapse("a"), Lapse("other")) == []
-    assert set(room.triage.register.claims) == {claim_id, room.alert("cars").claim_id}
+    assert room.send(Expired("a"), Expired("other")) == []
+    assert set(room.triage.claim_store.claims) == {claim_id, room.alert("cars").claim_id}
     room.judge(None, "false", claim_id=claim_id)
     [alert] = room.hear(source("again", BRIDGE_AGAIN))
     assert (alert.status, alert.suggestion.label) == ("raised", "false")

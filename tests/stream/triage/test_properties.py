@@ -7,14 +7,14 @@ from itertools import pairwise
 import pytest
 
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.signals import Lapse
+from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.alerts import OPEN
 from rumourwatch.stream.triage.events import EVENT, Merge, Split, Take, Tick
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from tests.invented import START, deletion, edit, feed
-from tests.newsroom import BRIDGE, BRIDGE_DENIED, ruling
+from tests.newsroom import BRIDGE, BRIDGE_DENIED, verdict_event
 
 RULES = Rules(hourly_budget=3, second_look_hours=0.5, traction=1)
 FINDINGS = ["true", "false", "unverified", "not_a_rumour"]
@@ -50,12 +50,12 @@ def history(request, model):
             step.append(
                 rng.choice(
                     [
-                        ruling(f"v{n}", now, verdict=rng.choice(FINDINGS), **subject),
-                        ruling(f"v{n}", now, verdict=rng.choice(FINDINGS), **subject),
+                        verdict_event(f"v{n}", now, verdict=rng.choice(FINDINGS), **subject),
+                        verdict_event(f"v{n}", now, verdict=rng.choice(FINDINGS), **subject),
                         Take(one.claim_id, rng.random() < 0.7),
                         Merge(one.claim_id, other.claim_id),
                         Split(one.claim_id, rng.sample(ids, 1 + len(ids) // 3), f"split{n}"),
-                        Lapse(ids[0]),
+                        Expired(ids[0]),
                         Tick(),
                     ]
                 )
@@ -83,13 +83,13 @@ def test_the_alerts_alone_give_a_true_picture(history):
     latest = {alert.claim_id: alert for alert in alerts}
     claim_of = {each.id: (alert.claim_id, each) for alert in alerts for each in alert.conversations}
     assert [alert.revision for alert in alerts] == list(range(1, len(alerts) + 1))
-    lapsed = {event.conversation_id for _, event in events if isinstance(event, Lapse)}
+    lapsed = {event.conversation_id for _, event in events if isinstance(event, Expired)}
     begun_anew = {a.claim_id for a in alerts for each in a.conversations if each.id in lapsed}
     raised = Counter(a.id for a in alerts if a.status == "raised" and a.claim_id not in begun_anew)
     assert set(raised.values()) == {1}
-    for member in triage.register.members.values():
+    for member in triage.claim_store.members.values():
         alert = latest.get(member.claim_id)
-        claim = triage.register.claims[member.claim_id]
+        claim = triage.claim_store.claims[member.claim_id]
         if (
             member.signal.concern
             and not member.checked
@@ -108,7 +108,7 @@ def test_the_alerts_alone_give_a_true_picture(history):
 
 def test_a_suggestion_names_a_standing_verdict_with_its_label(history):
     _, alerts, triage = history
-    claims = triage.register.claims
+    claims = triage.claim_store.claims
     for alert in {alert.claim_id: alert for alert in alerts}.values():
         if alert.suggestion and alert.claim_id in claims and claims[alert.claim_id].members:
             verdict = claims[alert.suggestion.claim_id].verdict
@@ -120,8 +120,8 @@ def test_a_suggestion_names_a_standing_verdict_with_its_label(history):
 
 
 def test_a_verdict_stands_where_its_conversation_is(history):
-    register = history[2].register
-    for claim in register.claims.values():
+    claim_store = history[2].claim_store
+    for claim in claim_store.claims.values():
         given = [member.verdict for member in claim.members.values() if member.verdict]
         assert {verdict.verdict for verdict in given} <= {claim.verdict and claim.verdict.verdict}
         assert not any(claim.verdict.precedes(verdict) for verdict in given)

@@ -38,6 +38,6 @@ def test_lone_chatter_is_forgotten_and_comes_back_if_it_grows(model, monkeypatch
     room.hear(
         source("told", BRIDGE, reposts=50), *(source(str(n), t) for n, t in enumerate(UNRELATED))
     )
-    assert list(room.triage.register.members) == ["told", "4", "5"]
-    assert len(room.triage.register.claims) == 3
+    assert list(room.triage.claim_store.members) == ["told", "4", "5"]
+    assert len(room.triage.claim_store.claims) == 3
     assert room.hear(*replies("0", 3))[-1].conversation_id == "0"

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.stream.feeds.archive import read_archive
 from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.edits import settle
 from rumourwatch.training.corpora.read import read_corpora
-from rumourwatch.training.corpora.settled import settle
 from tests.invented import deletion, edit, histories, post, write_posts
 from tests.invented_corpora import write_own
 

@@ -8,7 +8,7 @@ from rumourwatch.inference.model.files import BundleFiles
 from rumourwatch.inference.model.manifest import Manifest
 from rumourwatch.training.corpora.read import read_corpora
 from rumourwatch.training.jobs import Jobs
-from rumourwatch.training.recipe import Diet
+from rumourwatch.training.recipe import TrainingMix
 from rumourwatch.training.study.folder import claim_folder
 from rumourwatch.training.study.trials import run_trial
 from tests.experiments import experiment_of
@@ -27,8 +27,8 @@ def garbled(conversation):
 
 
 def bundles(conversations, folder, vectors):
-    diets = Diet(borrow=True), Diet(borrow=True, joint=True)
-    experiment = experiment_of(conversations, choices={"vectors": vectors}, epochs=2, diets=diets)
+    mixes = TrainingMix(borrow=True), TrainingMix(borrow=True, joint=True)
+    experiment = experiment_of(conversations, choices={"vectors": vectors}, epochs=2, mixes=mixes)
     experiment = experiment.varied(vector_width=8)
     jobs, index = Jobs(experiment), claim_folder(folder, experiment, "veracity")
     run_trial(jobs, folder, index, seed=0)
@@ -64,16 +64,16 @@ def test_a_claim_of_another_corpus_goes_with_any_thread_or_word_of_the_event(cor
         *(outside("b", "named", "About the #Flood"), outside("c", "named")),
         *(outside("d", "flood"), outside("e", "unrelated"), outside(main[-1].id, "repeated")),
     ]
-    assert [c.id for c in experiment_of(main + others).lessons(0).borrowed] == ["e"]
+    assert [c.id for c in experiment_of(main + others).training_set(0).borrowed] == ["e"]
 
 
 def test_no_pheme_event_reaches_its_fold_through_the_real_rumoureval(pheme, published):
     experiment = experiment_of(read_corpora([pheme, published("rumoureval2019")])[0])
-    everything = {c.id for c in experiment.lessons().stances}
+    everything = {c.id for c in experiment.training_set().stances}
     shared = 0
     for fold, event in enumerate(experiment.folds.names):
         held_out = [experiment.corpus[index] for index in experiment.members(fold)]
-        learnt = [c for part in experiment.lessons(fold) for c in part]
+        learnt = [c for part in experiment.training_set(fold) for c in part]
         assert event not in {c.event for c in learnt}
         assert not {p.id for c in held_out for p in c.posts} & {
             p.id for c in learnt for p in c.posts

@@ -1,0 +1,195 @@
+"""The gist of a source: what it claims, in a form that can be compared and that holds no text."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, repeat, takewhile
+from math import hypot
+from operator import mul
+from typing import Literal, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from pydantic import ConfigDict, with_config
+from Stemmer import Stemmer
+
+from rumourwatch.inference.arrays import Floats
+from rumourwatch.inference.assessments import Stance
+from rumourwatch.inference.compact_posts import MAX_CHARACTERS
+from rumourwatch.inference.features.vectors import word_llama
+from rumourwatch.inference.features.words import clean, split_words
+from rumourwatch.inference.posts import Post
+
+Attitude = Literal["asserts", "questions", "denies"]
+
+_WIDTH = 256
+_MOST_WORDS = 80
+_STEMMER = Stemmer("english")
+_NEGATION_REACH = 2
+_NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety hundred"""
+_AS_DIGITS = dict(
+    zip(_NUMBERS.split(), map(str, [*range(1, 20), *range(20, 101, 10)]), strict=True)
+)
+_FILLERS = """? ! a an and any are as at be been being by did do does for from had has have he i in
+    is it its of on or rt s she that the there they this to via was we were with you"""
+_FRAMING = """according breaking developing just latest live news now report reported reportedly
+    reporting reports said say says source sources update updated urgent witness witnesses"""
+_NEGATORS = """aren't didn't doesn't don't hasn't haven't isn't never no nobody none not wasn't
+    weren't"""
+_DEBUNKERS = """debunked debunks denied denies deny fake false hoax incorrect untrue"""
+_NEGATING, _DEBUNKING = frozenset(_NEGATORS.split()), frozenset(_DEBUNKERS.split())
+# A denial must have the gist of what it denies.
+_UNSAID = frozenset(f"{_FILLERS} {_FRAMING}".split()) | _NEGATING | _DEBUNKING
+
+
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True, slots=True)
+class ClaimFeatures:
+    """Terms are hashes of stems, of a number with the word that it counts, and of links."""
+
+    terms: tuple[int, ...]
+    weights: tuple[float, ...]
+    """How rare each term was when the source came, heaviest first and at unit length."""
+    numbers: tuple[int, ...]
+    negated: tuple[int, ...]
+    slots: dict[int, int]
+    """The term that stands between each pair of words."""
+    vector: bytes
+    """The sum of the word vectors, a signed byte for each of its elements."""
+    hour: float
+    """The source's date, in hours since the epoch."""
+    attitude: Attitude
+    """As far as the source shows by itself."""
+
+    def negates(self, other: "ClaimFeatures") -> bool:
+        """Say whether this says "not" of something that the other says plainly."""
+        return any(term in other.terms and term not in other.negated for term in self.negated)
+
+    def similarity_to(self, others: Sequence["ClaimFeatures"]) -> list[float]:
+        """Give what `Similarity.to_last` does, without the cost of comparing every pair."""
+        meanings = _cosines(_vectors([self, *others]))[0, 1:].tolist()
+        return [
+            (one + other) / 2 for one, other in zip(self._wordings(others), meanings, strict=True)
+        ]
+
+    def _wordings(self, others: Sequence["ClaimFeatures"]) -> Iterator[float]:
+        weight_of = dict(zip(self.terms, self.weights, strict=True)).get
+        length = hypot(*self.weights)
+        for other in others:
+            shared = sum(map(mul, other.weights, map(weight_of, other.terms, repeat(0))))
+            yield shared and shared / length / hypot(*other.weights)
+
+    def differs_in_a_detail(self, other: "ClaimFeatures") -> bool:
+        """Tell "11 dead" from "12 dead", and "the mayor has died" from "the mayor has resigned"."""
+        mine, theirs = set(self.numbers), set(other.numbers)
+        return bool(mine - theirs and theirs - mine) or any(
+            self.slots[slot] not in other.terms and other.slots[slot] not in self.terms
+            for slot in self.slots.keys() & other.slots.keys()
+        )
+
+
+def features_of(
+    source: Post, stance: Stance | None, rarity: Callable[[int], float]
+) -> ClaimFeatures:
+    """Take the gist of a source, given the stance that the model reads in it."""
+    written = split_words(clean(source.text[:MAX_CHARACTERS]))[:_MOST_WORDS]
+    written = [_AS_DIGITS.get(word, word) for word in written]
+    words = [word for word in written if word not in _UNSAID]
+    counted = (f"{one} {_stem(other)}" for one, other in pairwise(words) if one.isdigit())
+    terms = _hashed(
+        [*(_stem(word) for word in words), *counted, *source.urls[:4], *source.media[:4]]
+    )
+    ranked = sorted(((rarity(term), term) for term in terms), reverse=True)
+    length = sum(weight * weight for weight, _ in ranked) ** 0.5
+    vectors = word_llama(_WIDTH)
+    vector = vectors.table[np.frombuffer(b"".join([vectors.rows[w] for w in words]), np.intc)].sum(
+        0
+    )
+    return ClaimFeatures(
+        tuple(term for _, term in ranked),
+        tuple(round(weight / length, 3) for weight, _ in ranked),
+        _hashed(word for word in words if word.isdigit()),
+        _hashed(_negated(written)),
+        _slots(written) | _slots(words),
+        (vector * (127 / max(np.abs(vector).max(), 1e-6))).round().astype(np.int8).tobytes(),
+        source.created_at.timestamp() / 3600,
+        _attitude(written, stance),
+    )
+
+
+@lru_cache(maxsize=2**16)
+def _stem(word: str) -> str:
+    """Five letters of the stem also join "evacuate" with "evacuees"."""
+    return str(_STEMMER.stemWord(word))[:5]
+
+
+def _hashed(terms: Iterable[str]) -> tuple[int, ...]:
+    return tuple(sorted({crc32(term.encode()) for term in terms}))
+
+
+def _slots(words: list[str]) -> dict[int, int]:
+    return {
+        crc32(f"{before} {after}".encode()): crc32(_stem(word).encode())
+        for before, word, after in zip(words, words[1:], words[2:], strict=False)
+        if word not in _UNSAID
+    }
+
+
+def _negated(written: list[str]) -> Iterable[str]:
+    for n, word in enumerate(written):
+        if word in _NEGATING:
+            clause = takewhile(lambda each: each not in ("that", "if"), written[n + 1 : n + 6])
+            following = [each for each in clause if each not in _UNSAID]
+            yield from (_stem(each) for each in following[:_NEGATION_REACH])
+
+
+def _attitude(written: list[str], stance: Stance | None) -> Attitude:
+    if not _DEBUNKING.isdisjoint(written) or ("not", "true") in pairwise(written):
+        return "denies"
+    return "questions" if stance == "query" and "?" in written else "asserts"
+
+
+class Similarity(NamedTuple):
+    """The cosines between each pair of some gists, and how far apart they are: [gists, gists]."""
+
+    wording: Floats
+    numbers: Floats
+    meaning: Floats
+    hours: Floats
+
+    @staticmethod
+    def among(claims: Sequence[ClaimFeatures]) -> "Similarity":
+        """Compare every gist with every other."""
+        hours = np.array([features.hour for features in claims])
+        weights = [weight for features in claims for weight in features.weights]
+        return Similarity(
+            _cosines(_bags([features.terms for features in claims], weights)),
+            _cosines(_bags([features.numbers for features in claims], 1)),
+            _cosines(_vectors(claims)),
+            np.abs(hours[:, None] - hours).astype("f4"),
+        )
+
+    def to_last(self) -> Floats:
+        """Give one figure, from about 0 to 1, for how alike each other text is to the last."""
+        return np.asarray((self.wording[-1, :-1] + self.meaning[-1, :-1]) / 2, "f4")
+
+
+def _vectors(claims: Sequence[ClaimFeatures]) -> Floats:
+    joined = np.frombuffer(b"".join([features.vector for features in claims]), np.int8)
+    return joined.reshape(len(claims), _WIDTH).astype("f4")
+
+
+def _bags(terms: Sequence[tuple[int, ...]], weights: list[float] | float) -> Floats:
+    column_of: dict[int, int] = {}
+    columns = [column_of.setdefault(term, len(column_of)) for own in terms for term in own]
+    bags = np.zeros((len(terms), len(column_of)), "f4")
+    bags[np.arange(len(terms)).repeat([len(own) for own in terms]), columns] = weights
+    return bags
+
+
+def _cosines(rows: Floats) -> Floats:
+    products = rows @ rows.T
+    lengths = np.sqrt(products.diagonal()) + 1e-6
+    return np.asarray(products / lengths / lengths[:, None], "f4")

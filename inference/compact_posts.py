@@ -1,0 +1,51 @@
+"""The lean post: the little of a post that the model reads, and all that is kept of a reply."""
+
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from rumourwatch.inference.languages import primary
+from rumourwatch.inference.posts import Post
+
+MAX_CHARACTERS = 2000
+"""How much of a text the model reads, which bounds the time and memory that a post takes."""
+_SMALL_NETWORK = "mastodon"
+"""Nearly all of its accounts would pass for obscure ones, whose claims the model leans against."""
+
+
+class CompactPost(NamedTuple):
+    """Each field was known when the post arrived. Repost counts were not, and are left out."""
+
+    id: str
+    parent_id: str | None
+    created_at: datetime
+    text: str = ""
+    has_urls: bool = False
+    has_media: bool = False
+    verified: bool | None = None
+    followers: int | None = None
+    author_id: str | None = None
+    """Kept of a source only."""
+    language: str | None = None
+    """As the platform declares it."""
+
+    @classmethod
+    def of(cls, post: Post) -> Self:
+        """Leave out the rest of a post."""
+        author = post.author
+        return cls(
+            post.id,
+            post.parent_id,
+            post.created_at,
+            post.text[:MAX_CHARACTERS],
+            bool(post.urls),
+            bool(post.media),
+            author.verified if author else None,
+            author.followers if author and post.platform != _SMALL_NETWORK else None,
+            author.id if author and post.parent_id is None else None,
+            primary(post.language),
+        )
+
+
+def time_order(post: Post | CompactPost) -> tuple[datetime, bool, int, str]:
+    """Sort by time; within one instant, sources first and then by id, numeric ones as numbers."""
+    return post.created_at, post.parent_id is not None, len(post.id), post.id

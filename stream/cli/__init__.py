@@ -1,0 +1,1 @@
+"""The `rumourwatch` command: flags in, exit status out."""

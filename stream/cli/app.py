@@ -1,0 +1,262 @@
+"""The `rumourwatch` command. Each sub-command imports what it needs, so that help is quick."""
+
+import json
+import os
+import signal
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from rumourwatch.inference.errors import SettingsError
+from rumourwatch.stream.cli import desk as desk_commands
+from rumourwatch.stream.cli import flags
+from rumourwatch.stream.cli.command_line import command_line, run_command
+from rumourwatch.stream.cli.controversy import controversy
+from rumourwatch.stream.cli.watch import watch
+
+app = command_line("Follow conversations, and alert fact-checkers to the rumours among them.")
+
+DEMO_FEED = Path(__file__).parents[1] / "feeds" / "demo.jsonl"
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version  # Slow to import.
+
+        print(f"rumourwatch {version('rumourwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    model: flags.ModelDir = None,
+    speed: flags.Speed = None,
+    assessments: flags.Assessments = None,
+    alerts: flags.Alerts = None,
+    timelines: flags.Timelines = None,
+    desk: flags.WithDesk = False,
+    database: flags.DatabaseFile = None,
+    desk_host: flags.DeskHost = None,
+    desk_port: flags.DeskPort = None,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Run the monitor on an invented breaking story."""
+    from rumourwatch.stream.runners.replay.run import Replay
+    from rumourwatch.stream.sinks.files import OutputPaths
+    from rumourwatch.stream.telemetry.terminal import out
+
+    settings = flags.settings_of(context)
+    out.print("An explosion at the docks of Port Averly. The town and every post are invented.\n")
+    outputs = OutputPaths(assessments, alerts, timelines=timelines)
+    run = Replay([DEMO_FEED], outputs, speed)
+    if not desk:
+        desk_commands.refuse_flags(context)
+        run.in_process(settings, narrate=True)
+        return
+    with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
+        if database is None:
+            out.print("This desk is a trial, and is thrown away. To keep one, add --database FILE.")
+        run.onto_desk(settings, database or Path(scratch, "demo.sqlite"))
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="PATH",
+            help="Saved posts or corpora (docs/files.md): files, folders, tar, zip or -.",
+        ),
+    ],
+    model: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="A bundle, or an evaluation's folder; else the shipped one."),
+    ] = None,
+    speed: flags.Speed = None,
+    longest_pause: Annotated[
+        float,
+        Option(metavar="SECONDS", callback=flags.positive, help="With --speed, cut longer waits."),
+    ] = 10,
+    assessments: flags.Assessments = None,
+    alerts: flags.Alerts = None,
+    rejects: flags.Rejects = None,
+    timelines: flags.Timelines = None,
+    verdicts: Annotated[
+        Path | None, Option(metavar="FILE", help="Play these verdicts too, as JSON Lines.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--column", metavar="FIELD=HEADING", help="In a CSV, where a field is."),
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None,
+        Option(case_sensitive=False, help="In a CSV, how to read 01/03/2026."),
+    ] = None,
+    mastodon_url: flags.MastodonUrl = None,
+    desk: flags.WithDesk = False,
+    database: flags.DatabaseFile = None,
+    desk_host: flags.DeskHost = None,
+    desk_port: flags.DeskPort = None,
+    rumour_threshold: flags.RumourThreshold = None,
+    rumour_share: flags.RumourShare = None,
+    traction: flags.Traction = None,
+    margin: flags.Margin = None,
+    target_precision: flags.TargetPrecision = None,
+    hourly_budget: flags.HourlyBudget = None,
+    fetch_links: flags.FetchLinks = None,
+    expire_days: flags.ExpireDays = None,
+    broker: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Publish the posts to Kafka instead.")
+    ] = None,
+    prefix: flags.Prefix = None,
+    partitions: flags.Partitions = None,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Run archives through the monitor in time order."""
+    from rumourwatch.stream.runners.replay.run import Replay
+    from rumourwatch.stream.sinks.files import OutputPaths
+    from rumourwatch.stream.sources.files.columns import parse_mapping
+    from rumourwatch.stream.sources.files.spreadsheets import Layout
+
+    settings = flags.settings_of(context)
+    outputs = OutputPaths(assessments, alerts, rejects, timelines)
+    layout = Layout(parse_mapping(columns or ()), date_order)
+    run = Replay(paths, outputs, speed, longest_pause, verdicts, layout)
+    if not desk:
+        desk_commands.refuse_flags(context)
+    # Only the flag publishes: a worker's settings must not turn a trial into live traffic.
+    if broker is None:
+        if any(assignment.lower().startswith("broker=") for assignment in assignments or ()):
+            raise SettingsError("a replay publishes only with --broker, not with --set broker")
+        if desk:
+            run.onto_desk(settings, database)
+        else:
+            run.in_process(settings, narrate=speed is not None)
+        return
+    if desk:
+        raise SettingsError("--desk cannot go with --broker; start `rumourwatch desk --broker` too")
+    flags.refuse_with_broker(context)
+    run.to_kafka(settings)
+
+
+@app.command()
+def worker(
+    context: typer.Context,
+    broker: flags.Broker = None,
+    model: flags.ModelDir = None,
+    data_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="A scratch folder; all state is kept in Kafka.")
+    ] = None,
+    metrics_port: Annotated[
+        int | None, Option(help="Serve metrics and health here; 0 takes a free port [9464].")
+    ] = None,
+    metrics_host: Annotated[str | None, Option(help="Their address [127.0.0.1].")] = None,
+    rumour_threshold: flags.RumourThreshold = None,
+    rumour_share: flags.RumourShare = None,
+    traction: flags.Traction = None,
+    margin: flags.Margin = None,
+    target_precision: flags.TargetPrecision = None,
+    hourly_budget: flags.HourlyBudget = None,
+    fetch_links: flags.FetchLinks = None,
+    expire_days: flags.ExpireDays = None,
+    prefix: flags.Prefix = None,
+    partitions: flags.Partitions = None,
+    group_id: flags.GroupId = None,
+    raw_topic: flags.RawTopic = None,
+    start_from: Annotated[
+        Literal["earliest", "latest"] | None, Option(help="Where a new group starts [earliest].")
+    ] = None,
+    log_format: Annotated[
+        Literal["json", "text"] | None, Option(help="By default text on a terminal, else JSON.")
+    ] = None,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Assess the posts on Kafka. Start more workers to scale."""
+    # Until there is something to drain. An exception could be swallowed wherever it landed.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    settings = flags.settings_of(context)
+    from rumourwatch.stream.runners.worker.run import run_worker
+
+    run_worker(settings)
+
+
+for command in watch, controversy, desk_commands.desk, desk_commands.user, desk_commands.export:
+    app.command()(command)
+
+
+@app.command()
+def topics(
+    context: typer.Context,
+    broker: flags.Broker = None,
+    prefix: flags.Prefix = None,
+    partitions: flags.Partitions = None,
+    group_id: flags.GroupId = None,
+    expire_days: flags.ExpireDays = None,
+    raw_topic: flags.RawTopic = None,
+    worker: Annotated[
+        str, Option(metavar="PRINCIPAL", help="Who the workers are.")
+    ] = "User:rumourwatch",
+    publisher: Annotated[
+        str, Option(metavar="PRINCIPAL", help="Who publishes the posts.")
+    ] = "User:rumourwatch",
+    desk: Annotated[str, Option(metavar="PRINCIPAL", help="Who the desk is.")] = "User:rumourwatch",
+    as_json: Annotated[bool, Option("--json", help="Print JSON, not commands.")] = False,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Print the topics and ACLs that a cluster needs. It connects to nothing."""
+    from rumourwatch.stream.kafka import access
+
+    settings = flags.settings_of(context)
+    principals = {"worker": worker, "publisher": publisher, "desk": desk}
+    print(access.as_json(settings) if as_json else access.as_commands(settings, principals))
+
+
+@app.command()
+def broker(
+    port: Annotated[int, Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 9092,
+    data_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep topics here; by default a per-user folder.")
+    ] = None,
+) -> None:
+    """Run a single Apache Kafka node on loopback, for trials and tests. Needs Java 17."""
+    from rumourwatch.stream.kafka.broker import run_broker
+
+    run_broker(port, data_dir)
+
+
+@app.command()
+def schema(
+    message: Annotated[
+        Literal["post", "edit", "deletion", "assessment", "alert", "verdict", "reject", "timeline"],
+        Argument(),
+    ],
+) -> None:
+    """Print a message's JSON Schema."""
+    from rumourwatch.stream.messages import json_schema
+
+    print(json.dumps(json_schema(message), indent=2))
+
+
+def main() -> None:
+    """Run the command."""
+    # Our matrices are small, and between them OpenBLAS's other threads would spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    run_command(app, "rumourwatch")

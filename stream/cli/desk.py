@@ -1,0 +1,119 @@
+"""The desk's commands. Each imports what it needs, so that help is quick."""
+
+import sys
+from contextlib import closing
+from getpass import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from rumourwatch.inference.errors import DeskError, SettingsError
+from rumourwatch.stream.cli import flags
+
+if TYPE_CHECKING:
+    from rumourwatch.stream.runners.settings import Settings
+
+
+def desk(
+    context: typer.Context,
+    broker: flags.Broker = None,
+    prefix: flags.Prefix = None,
+    database: flags.DatabaseFile = None,
+    desk_host: flags.DeskHost = None,
+    desk_port: flags.DeskPort = None,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Serve the fact-checkers' page, on Kafka or on the database of a replay or a watch."""
+    settings = flags.settings_of(context)
+    if settings.broker is None and not (settings.database and settings.database.exists()):
+        raise SettingsError(
+            "give --broker HOST:PORT, or the --database of an earlier replay or watch; to try "
+            "the desk, run `rumourwatch demo --desk`"
+        )
+    from rumourwatch.stream.runners.desk.run import run_desk
+
+    run_desk(settings)
+
+
+def user(
+    context: typer.Context,
+    name: Annotated[str, Argument()],
+    remove: Annotated[bool, Option("--remove", help="Remove them instead.")] = False,
+    prefix: flags.Prefix = None,
+    database: flags.DatabaseFile = None,
+    config: flags.Config = None,
+) -> None:
+    """Let somebody sign in to the desk. It asks for a password, or reads it from a pipe."""
+    from rumourwatch.stream.desk import accounts, tokens
+    from rumourwatch.stream.desk.database import Database
+    from rumourwatch.stream.state.sqlite import is_occupied
+    from rumourwatch.stream.telemetry.terminal import say
+
+    path = _meant_desk(context, flags.settings_of(context), must_exist=remove)
+    password, is_new = "" if remove else _ask_for_password(), not path.exists()
+    with closing(Database(path)) as opened, opened.write() as db:
+        name = accounts.remove_user(db, name) if remove else accounts.set_user(db, name, password)
+        has_users, link = accounts.has_users(db), tokens.link(db)
+    done = "can no longer" if remove else "can now"
+    say(f"{name} {done} sign in to the desk of {path}")
+    if is_new:
+        say("That database is new, and no desk runs on it yet.")
+    if not has_users:
+        way_in = link if link and is_occupied(path) else "the link that it prints when it starts"
+        say(f"It has no users left. On loopback alone it now lets in whoever opens {way_in}")
+
+
+def export(
+    context: typer.Context,
+    kind: Annotated[Literal["claimreview", "csv", "audit", "corpus"], Argument()],
+    file: Annotated[Path, Option("--out", metavar="FILE", help="For a corpus, a .zip file.")],
+    prefix: flags.Prefix = None,
+    database: flags.DatabaseFile = None,
+    assignments: flags.Assignments = None,
+    config: flags.Config = None,
+) -> None:
+    """Write the desk's verdicts, claims or audit trail to a file. The desk may be running."""
+    from rumourwatch.stream.desk import accounts, audit
+    from rumourwatch.stream.desk.database import Database
+    from rumourwatch.stream.desk.exports import EXPORTS
+    from rumourwatch.stream.sinks.files import OutputPaths
+    from rumourwatch.stream.telemetry.terminal import err, plain
+
+    settings = flags.settings_of(context)
+    path = _meant_desk(context, settings, must_exist=True)
+    if kind == "corpus" and file.suffix.lower() != ".zip":
+        raise SettingsError("a corpus is a zip archive; give --out a name that ends in .zip")
+    OutputPaths(file).refuse_clashes([path])
+    with closing(Database(path)) as opened:
+        with opened.write() as db:
+            audit.note(db, accounts.OPERATOR, "wrote an export", None, kind)
+        with opened.read() as db:
+            size = file.write_bytes(EXPORTS[kind].make(db, settings))
+    err.print(plain(f"Wrote {size:,} bytes to {file}, from the desk of {path}"), soft_wrap=True)
+
+
+def refuse_flags(context: typer.Context) -> None:
+    """Refuse the desk's flags on a command that serves none."""
+    for name, flag in ("database", "database"), ("desk_host", "host"), ("desk_port", "port"):
+        if context.params[name] is not None:
+            raise SettingsError(f"--{flag} goes with --desk")
+
+
+def _meant_desk(context: typer.Context, settings: "Settings", *, must_exist: bool) -> Path:
+    from rumourwatch.stream.runners.desk.locations import meant_desk
+
+    path = meant_desk(settings, has_prefix_flag=context.params["prefix"] is not None)
+    if must_exist and not path.is_file():
+        raise DeskError(f"there is no desk at {path}; give the --database that the desk printed")
+    return path
+
+
+def _ask_for_password() -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    if (password := getpass("Password: ")) != getpass("Again: "):
+        raise DeskError("the two passwords differ")
+    return password

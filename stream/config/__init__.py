@@ -1,0 +1,1 @@
+"""Settings, in one small group for each part."""

@@ -1,0 +1,114 @@
+"""Scoring the pages that alerts link to, in other processes than the one that assesses posts."""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Iterable
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from rumourwatch.inference.controversy.bundle import load_detector
+from rumourwatch.inference.errors import PageError, RecordError
+from rumourwatch.stream.config.links import LinkSettings
+from rumourwatch.stream.enrich.addresses import Network
+from rumourwatch.stream.enrich.processes import follow_parent
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.triage.alerts import OPEN, Alert, Link
+from rumourwatch.stream.triage.events import Linked
+
+log = logging.getLogger(__name__)
+
+_PROCESSES, _MOST_WAITING, _REMEMBERED = 2, 1000, 10_000
+_FRESH_SECONDS = 6 * 3600
+_detector = cache(load_detector)
+
+
+@dataclass
+class _Job:
+    result: Future[Link]
+    began: float = field(default_factory=time.monotonic)
+
+
+class LinkReader:
+    """Never makes its caller wait. Turned off, as by default, it does nothing."""
+
+    def __init__(self, settings: LinkSettings) -> None:
+        self._settings = settings
+        self._pool: ProcessPoolExecutor | None = None
+        self._jobs: dict[str, _Job] = {}
+        """By address, oldest first. Those that are done are the cache."""
+        self._waiting: dict[str, tuple[Future[Link], dict[str, None]]] = {}
+        """With the conversations that link there."""
+        if settings.fetch_links:
+            load_detector(settings.controversy_model)  # Fail now on a wrong folder.
+
+    def exchange(self, alerts: Iterable[Alert] = (), *, finish: bool = False) -> list[Linked]:
+        """Begin on the unread links of alerts, and give those that are ready or, to finish, all."""
+        for alert in alerts if self._settings.fetch_links else ():
+            for link in alert.links:
+                if alert.status in OPEN and link.is_unread and len(self._waiting) < _MOST_WAITING:
+                    entry = self._waiting.setdefault(link.url, (self._job(link.url).result, {}))
+                    entry[1][link.conversation_id] = None
+        if finish:
+            wait([result for result, _ in self._waiting.values()])
+        events: list[Linked] = []
+        for url in [url for url, (result, _) in self._waiting.items() if result.done()]:
+            result, conversations = self._waiting.pop(url)
+            link = (
+                Link(url, "", failure="it could not be read")
+                if result.exception()
+                else result.result()
+            )
+            events += (Linked(replace(link, conversation_id=id)) for id in conversations)
+            metrics.LINKS.labels("failed" if link.failure else "scored").inc()
+        return events
+
+    def close(self) -> None:
+        """Drop what has not begun."""
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _job(self, url: str) -> _Job:
+        job = self._jobs.get(url)
+        if job is None or time.monotonic() > job.began + _FRESH_SECONDS:
+            self._jobs.pop(url, None)
+            job = self._jobs[url] = _Job(self._submit(url))
+            if len(self._jobs) > _REMEMBERED:
+                del self._jobs[next(iter(self._jobs))]
+        return job
+
+    def _submit(self, url: str) -> Future[Link]:
+        settings = self._settings
+        if self._pool is None:
+            spawn = multiprocessing.get_context("spawn")  # A fork would copy the threads' locks.
+            self._pool = ProcessPoolExecutor(_PROCESSES, spawn, follow_parent)
+        try:
+            return self._pool.submit(_read, url, settings.fetch_also, settings.controversy_model)
+        except BrokenProcessPool:
+            log.warning("A process that reads linked pages was killed; starting another")
+            self._pool = None
+            return self._submit(url)
+
+
+def _read(url: str, also: tuple[Network, ...], model: Path | None) -> Link:
+    """A page that is built to keep the parser busy ends this process, and nothing else."""
+    from rumourwatch.stream.enrich.extraction import main_text  # Slow to import.
+    from rumourwatch.stream.enrich.fetcher import MAX_SECONDS, fetch
+
+    signal.alarm(4 * MAX_SECONDS)
+    try:
+        page = fetch(url, also)
+        text = main_text(page.content, is_html=page.is_html, charset=page.charset)
+        found = _detector(model)(text)
+    except (PageError, RecordError) as error:
+        return Link(url, "", failure=str(error))
+    finally:
+        signal.alarm(0)
+    if not found.known_language:
+        return Link(url, "", failure="it is in a language that the model cannot read")
+    sentence = found.sentences[0].text if found.sentences and found.controversial else None
+    return Link(url, "", found.score, found.controversial, sentence)

@@ -1,0 +1,1 @@
+"""What each command runs: sources, the pipeline, a store and sinks, joined."""

@@ -1,0 +1,1 @@
+"""Scoring the pages that a user names."""

@@ -1,0 +1,109 @@
+"""The pages that a user names: files of HTML, text or JSON Lines, folders, archives and URLs."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rumourwatch.inference.errors import PageError, RecordError
+from rumourwatch.inference.records import MAX_PAGE_BYTES, Id, InputModel, parse_json, validate
+from rumourwatch.inference.rejects import Place
+from rumourwatch.stream.config.values import STANDARD_INPUT
+from rumourwatch.stream.enrich.addresses import EVERYWHERE
+from rumourwatch.stream.sources.files.documents import json_texts
+from rumourwatch.stream.sources.files.lines import COMPRESSED, as_record, open_text
+from rumourwatch.stream.sources.files.walk import READ_ERRORS, File, is_archive, walk
+from rumourwatch.stream.sources.items import BadRecord
+
+_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
+_HTML = re.compile(rf"\.x?html?{COMPRESSED}")
+_TEXT = re.compile(rf"\.(?:txt|md){COMPRESSED}")
+_TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
+_MARKUP = re.compile(r"\s*<[!?a-zA-Z]")
+_RECORD = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+
+
+class Page(InputModel):
+    """A page whose main text is known."""
+
+    id: Id
+    text: str
+
+
+class Unread(NamedTuple):
+    """A page that cannot be had."""
+
+    id: str
+    cause: str
+
+
+def is_url(name: str) -> bool:
+    """Tell an address from a path."""
+    return name.lower().startswith(("http://", "https://"))
+
+
+def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | Unread]:
+    """Read one argument. Whoever types an address may lead it anywhere, as in a browser."""
+    if is_url(name):
+        yield _from_url(name)
+        return
+    if not ((path := Path(name)).exists() or path == STANDARD_INPUT):
+        yield Unread(name, "no such file or folder; an address begins with http:// or https://")
+        return
+    is_named, found = not (path.is_dir() or is_archive(path)), False
+    try:
+        for file in walk(path):
+            suffix = file.parts[-1].lower()
+            if is_named or any(kind.search(suffix) for kind in (_LINES, _HTML, _TEXT)):
+                found = True
+                yield from _from_file(file, suffix)
+            else:
+                pass_over(file.name)
+        if not found:
+            yield Unread(name, "it holds no .html, .txt, .md or .jsonl files")
+    except READ_ERRORS as error:
+        yield Unread(name, f"it cannot be read: {error}")
+
+
+def _from_url(url: str) -> Page | Unread:
+    from rumourwatch.stream.enrich.extraction import main_text  # Both are slow to import.
+    from rumourwatch.stream.enrich.fetcher import fetch
+
+    try:
+        page = fetch(url, EVERYWHERE)
+        text = main_text(page.content, is_html=page.is_html, charset=page.charset)
+        return Page.model_construct(id=url, text=text)
+    except PageError as error:
+        return Unread(url, str(error))
+
+
+def _from_file(file: File, name: str) -> Iterator[Page | Unread]:
+    with open_text(file) as (text, head):
+        if _LINES.search(name) or _RECORD.match(head):
+            for record, line in json_texts(text, head):
+                yield _from_record(record, Place(file=file.name, line=line))
+            return
+        content = as_record(text.read(MAX_PAGE_BYTES + 1))
+        # A byte-order mark has settled the encoding, whatever the page says of itself.
+        charset = None if getattr(text, "encoding", "") == "utf-8" else "utf-8"
+    from rumourwatch.stream.enrich.extraction import main_text
+
+    try:
+        if len(content) > MAX_PAGE_BYTES:
+            raise PageError(f"it is over {MAX_PAGE_BYTES // 2**20} MB")
+        if _TABLE.search(name):
+            raise PageError("it is a table; save its rows as JSON Lines with id and text")
+        is_html = bool(_HTML.search(name) or _MARKUP.match(head))
+        main = main_text(content, is_html=is_html, charset=charset)
+        yield Page.model_construct(id=file.name, text=main)
+    except PageError as error:
+        yield Unread(file.name, str(error))
+
+
+def _from_record(record: bytes | BadRecord, place: Place) -> Page | Unread:
+    try:
+        if isinstance(record, BadRecord):
+            raise record.error
+        return validate(Page, parse_json(record, MAX_PAGE_BYTES))
+    except RecordError as error:
+        return Unread(str(place), str(error))

@@ -1,0 +1,1 @@
+"""A running desk, fed by a pipeline in its own process or by Kafka."""

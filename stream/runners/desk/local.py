@@ -1,0 +1,69 @@
+"""The desk's link to a pipeline in its own process."""
+
+from collections.abc import Iterable
+from functools import partial
+from sqlite3 import Connection
+
+from rumourwatch.stream.desk import claims, decisions, posts
+from rumourwatch.stream.desk.database import Database
+from rumourwatch.stream.desk.notifier import Notifier
+from rumourwatch.stream.desk.server import Desk
+from rumourwatch.stream.pipeline import Pipeline, Step
+from rumourwatch.stream.state.sqlite import keep_records
+from rumourwatch.stream.state.store import Part, Records
+
+
+class LocalLink:
+    """A pipeline's store and one of its sinks, so that posts, alerts and state commit together.
+
+    The monitor's state is kept only by a watch, in the `state` table of its own database.
+    """
+
+    def __init__(
+        self, database: Database, notifier: Notifier, watch: Connection | None = None
+    ) -> None:
+        self._database, self._notifier, self._watch = database, notifier, watch
+        self._steps: list[Step] = []
+
+    def __str__(self) -> str:
+        return f"{self._database.path}{' or its watch' * bool(self._watch)}"
+
+    def receive(self, step: Step) -> None:
+        """Hold a step until its state comes."""
+        self._steps.append(step)
+
+    def load(self, part: Part) -> Iterable[bytes]:
+        """Give what the last run stored."""
+        if part == "monitor":
+            rows = self._watch.execute("SELECT value FROM state") if self._watch else ()
+            return (value for [value] in rows)
+        with self._database.read() as db:
+            return [value for [value] in db.execute("SELECT value FROM triage")]
+
+    def save(self, part: Part, records: Records) -> None:
+        """Store triage's state with the steps that led to it, or the monitor's."""
+        if part == "monitor":
+            if self._watch:
+                keep_records(self._watch, "state", records)
+            return
+        steps, self._steps = self._steps, []
+        with self._database.write() as db:
+            keep_records(db, "triage", records)
+            for outcome, alerts, _, is_last in steps:
+                posts.store(db, outcome.stored)
+                if not is_last:
+                    posts.expire(db, ((each.id, id) for each in outcome.ended for id in each.held))
+                self._notifier.queue(db, claims.apply(db, alerts))
+
+    def attach(self, desk: Desk, pipeline: Pipeline) -> None:
+        """Have a desk's decisions go to a pipeline from now on."""
+        desk.repeat(partial(self.deliver, pipeline))
+
+    def deliver(self, pipeline: Pipeline) -> None:
+        """Hand over the decisions that wait. After a crash they come again, and count once."""
+        with self._database.read() as db:
+            last, events = decisions.undelivered(db)
+        pipeline.decide(events)
+        if events:
+            with self._database.write() as db:
+                decisions.mark_delivered(db, last)

@@ -1,0 +1,184 @@
+"""The desk's link to Kafka: alerts and posts in, decisions out. It outlasts any outage."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from sqlite3 import Connection
+from typing import Any
+
+from kafka import KafkaConsumer, TopicPartition
+from kafka.admin import OffsetSpec
+from kafka.consumer import fetcher
+from kafka.errors import KafkaError, OffsetOutOfRangeError
+from kafka.record import MemoryRecords
+from pydantic import ValidationError
+
+from rumourwatch.inference.errors import BrokerError, RecordError, explain
+from rumourwatch.stream.config.kafka import KafkaSettings
+from rumourwatch.stream.desk import audit, claims, decisions, posts
+from rumourwatch.stream.desk.database import Database
+from rumourwatch.stream.desk.notifier import Notifier
+from rumourwatch.stream.kafka.batches import readable, value_of
+from rumourwatch.stream.kafka.connection import (
+    CONNECT_TIMEOUT_MS,
+    administer,
+    client_options,
+    describe,
+)
+from rumourwatch.stream.kafka.junk import unless_junk
+from rumourwatch.stream.kafka.publisher import Publisher
+from rumourwatch.stream.kafka.reading import report_gap
+from rumourwatch.stream.kafka.topics import Topics, place_of
+from rumourwatch.stream.messages import MESSAGES
+from rumourwatch.stream.monitor.notices import PostChanges
+from rumourwatch.stream.monitor.outcome import Entry, Stored
+from rumourwatch.stream.monitor.records import parse_record
+from rumourwatch.stream.triage.alerts import Alert
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS, _CHECK_SECONDS = 2, 5
+_REACHED = "INSERT OR REPLACE INTO offsets VALUES (?, ?, ?)"
+
+# kafka-python has no hook between fetching and parsing.
+fetcher.MemoryRecords = lambda fetched: MemoryRecords(readable(bytes(fetched or b"")))
+
+
+class KafkaLink:
+    """It joins no group: its offsets commit with what it read, in the database."""
+
+    def __init__(self, database: Database, notifier: Notifier, settings: KafkaSettings) -> None:
+        self._database, self._notifier, self._settings = database, notifier, settings
+        self._options, self._topics = client_options(settings), Topics.named_by(settings)
+        self._consumer: KafkaConsumer | None = None
+        self._publisher: Publisher | None = None
+        self._clients = {"reading": ExitStack(), "sending": ExitStack()}
+        self._troubles: dict[str, str] = {}
+        self._checked = 0.0
+        self.jobs = [self._read, self._send]
+
+    @property
+    def trouble(self) -> str | None:
+        """What keeps the desk from being current."""
+        return next(iter(self._troubles.copy().values()), None)
+
+    def _read(self) -> None:
+        with self._attempt("reading"):
+            consumer, self._consumer = self._consumer or self._connect(), None
+            try:
+                while batches := consumer.poll(200, max_records=1000):
+                    with self._database.write() as db:
+                        for place, records in batches.items():
+                            self._take(db, place, records)
+            except OffsetOutOfRangeError:  # Connecting again finds out why.
+                self._clients["reading"].close()
+                return
+            if time.monotonic() > self._checked + _CHECK_SECONDS:  # A poll hides an outage.
+                consumer.end_offsets(list(consumer.assignment()), CONNECT_TIMEOUT_MS)
+                self._checked = time.monotonic()
+            self._consumer = consumer
+
+    def _send(self) -> None:
+        with self._database.read() as db:
+            last, events = decisions.undelivered(db)
+        if events:
+            with self._attempt("sending"):
+                publisher, self._publisher = self._publisher, None
+                publisher = publisher or self._clients["sending"].enter_context(
+                    Publisher(self._settings, ("verdicts", "triage"))
+                )
+                publisher.send_decisions(events)
+                with self._database.write() as db:
+                    decisions.mark_delivered(db, last)
+                self._publisher = publisher
+
+    def _connect(self) -> KafkaConsumer:
+        names = [self._topics.alerts, self._topics.state]
+        with administer(self._settings) as admin:
+            if missing := sorted(set(names) - set(admin.list_topics())):
+                raise BrokerError(f"{missing[0]} is missing or hidden; a worker creates it")
+            places = [
+                TopicPartition(topic["name"], n)
+                for topic in admin.describe_topics(names)
+                for n in range(len(topic["partitions"]))
+            ]
+            starts, ends = (
+                admin.list_partition_offsets(dict.fromkeys(places, edge))
+                for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
+            )
+        consumer = KafkaConsumer(
+            **self._options,
+            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            check_crcs=False,  # `readable` has.
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=100,
+        )
+        self._clients["reading"].enter_context(closing(consumer))
+        consumer.assign(places)
+        with self._database.write() as db:
+            kept = {place: range(starts[place].offset, ends[place].offset + 1) for place in places}
+            for place, offset in _resume(db, kept).items():
+                consumer.seek(place, offset)
+        return consumer
+
+    def _take(self, db: Connection, place: TopicPartition, records: list[Any]) -> None:
+        for record in records:
+            if place.topic == self._topics.alerts:
+                if alert := _alert(record):
+                    self._notifier.queue(db, claims.apply(db, [alert]))
+            elif isinstance(item := unless_junk(_state, record), Entry | PostChanges):
+                posts.store(db, [item])
+            elif item:
+                posts.expire(db, [item])
+        db.execute(_REACHED, (*place, record.offset + 1))
+
+    @contextmanager
+    def _attempt(self, job: str) -> Iterator[None]:
+        """After a fault, drop the job's client, and say why until a new one works."""
+        try:
+            yield
+        except (BrokerError, KafkaError) as error:
+            cause = str(error) if isinstance(error, BrokerError) else describe(error)
+            if self._troubles.get(job) != cause:
+                log.warning("%s; trying again", cause)
+            self._troubles[job] = cause
+            self._clients[job].close()
+            time.sleep(_RETRY_SECONDS)
+        else:
+            self._troubles.pop(job, None)
+
+
+def _resume(db: Connection, kept: dict[TopicPartition, range]) -> dict[TopicPartition, int]:
+    """Say where to read on from, among the offsets that Kafka has, and record any that it lacks."""
+    offsets = {TopicPartition(t, n): at for t, n, at in db.execute("SELECT * FROM offsets")}
+    if any(at >= kept.get(place, range(1)).stop for place, at in offsets.items()):
+        log.warning("The topics have been made anew; reading them from their start")
+        offsets = {}
+        db.execute("DELETE FROM offsets")
+        db.execute("UPDATE claims SET revision = 0")
+        db.execute("UPDATE conversations SET revision = 0, since = 0")
+    for place, own in kept.items():
+        if (offset := offsets.setdefault(place, own.start)) < own.start:
+            report_gap(place, offset, own.start)
+            detail = f"{own.start - offset:,} of {place.topic}[{place.partition}]"
+            audit.note(db, "The desk", "missed records that Kafka had removed", detail=detail)
+            offsets[place] = own.start
+        db.execute(_REACHED, (*place, offsets[place]))
+    return {place: offsets[place] for place in kept}
+
+
+def _alert(record: Any) -> Alert | None:
+    try:
+        alert: Alert = MESSAGES["alert"].validate_json(value_of(record))
+    except (RecordError, ValidationError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else error
+        log.warning("Skipped %s, which is no alert: %s", place_of(record), cause)
+        return None
+    return alert
+
+
+def _state(record: Any) -> Stored | tuple[str, str] | None:
+    return parse_record(record.key, record.value)

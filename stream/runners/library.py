@@ -1,0 +1,44 @@
+"""What `rumourwatch.stream` gives to Python programs."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from rumourwatch.inference.assessments import Assessment as Assessment
+from rumourwatch.inference.errors import RumourwatchError as RumourwatchError
+from rumourwatch.inference.posts import Author as Author
+from rumourwatch.inference.posts import Deletion as Deletion
+from rumourwatch.inference.posts import Edit as Edit
+from rumourwatch.inference.posts import Post as Post
+from rumourwatch.inference.rejects import Reject as Reject
+from rumourwatch.stream.pipeline import Pipeline as Pipeline
+from rumourwatch.stream.pipeline import Result as Result
+from rumourwatch.stream.runners.replay.schedule import Schedule
+from rumourwatch.stream.sources.archive import Reading
+from rumourwatch.stream.sources.files.columns import parse_mapping
+from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
+from rumourwatch.stream.state.store import MemoryStore as MemoryStore
+from rumourwatch.stream.state.store import Store as Store
+from rumourwatch.stream.triage.alerts import Alert as Alert
+from rumourwatch.stream.triage.verdicts import Verdict as Verdict
+
+
+def read_messages(
+    *paths: str | PathLike[str],
+    columns: Mapping[str, str] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    server: str | None = None,
+) -> Iterator[Post | Edit | Deletion | Reject]:
+    """Read whatever `rumourwatch replay` reads: the bad records, then the messages in time order.
+
+    The keywords do what `--column`, `--date-order` and `--server` do. `columns` goes from a
+    post's field to a table's heading.
+    """
+    mapping = parse_mapping([f"{field}={heading}" for field, heading in (columns or {}).items()])
+    statuses = Statuses(MastodonSettings(mastodon_url=server).mastodon_server)
+    schedule = Schedule.read(Reading(Layout(mapping, date_order), statuses), [*map(Path, paths)])
+    return chain(schedule.rejects(), (slot.marked for slot in schedule))

@@ -1,0 +1,191 @@
+"""A replay from start to end: into the monitor in this process, or onto Kafka."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rumourwatch.inference.errors import InputError, SettingsError
+from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.config.values import STANDARD_INPUT
+from rumourwatch.stream.enrich.links import LinkReader
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.pipeline import Pipeline
+from rumourwatch.stream.runners.desk.locations import default_path
+from rumourwatch.stream.runners.replay.pacing import paced
+from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
+from rumourwatch.stream.runners.replay.script import TriageSchedule, read_verdicts
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.sinks.files import OutputPaths, Outputs
+from rumourwatch.stream.sinks.summary import show_counts, show_summary
+from rumourwatch.stream.sources.archive import Reading, require_paths
+from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.files.walk import is_pipe, walk
+from rumourwatch.stream.sources.intake.intake import RecordFate
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.saved import holds_posts
+from rumourwatch.stream.telemetry.terminal import counting, err, out, plain, say
+from rumourwatch.stream.triage.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from rumourwatch.stream.desk.server import Desk
+    from rumourwatch.stream.runners.desk.local import LocalLink
+
+_OVERRUN = 6
+"""Finished conversations make room at `max_live_posts`, and others only at this many times it."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What to play, how fast, and where to write."""
+
+    paths: Sequence[Path]
+    outputs: OutputPaths
+    speed: float | None = None
+    longest_pause: float = 10
+    verdicts: Path | None = None
+    layout: Layout = field(default_factory=Layout)
+
+    def in_process(self, settings: Settings, *, narrate: bool, desk: "Desk | None" = None) -> None:
+        """Run the pipeline here, printing each alert if `narrate`, and then a summary.
+
+        With a desk, go on applying its decisions until Ctrl-C.
+        """
+        outputs, room = Outputs(self.outputs, narrate=narrate), settings.max_live_posts
+        link, links = _link_to(desk) if desk else None, LinkReader(settings)
+        pipeline = Pipeline(
+            store=link,
+            models=Models.load(settings, with_folds=True),
+            enricher=links,
+            sinks=[outputs.record, *([link.receive] if link else ())],
+            **settings.of_pipeline(max_live_posts=room * _OVERRUN),
+        )
+        if pipeline.triage_stage.triage.claim_store.claims:
+            say("It has an earlier run's claims and verdicts. Only new ones are counted below.")
+        schedule, script, counts = self._read(settings)
+        pipeline.place_of = schedule.place_of
+        pipeline.models.expect(schedule.events())
+        with outputs, closing(links):
+            outputs.set_aside(schedule.rejects())
+            if link and desk:
+                link.attach(desk, pipeline)
+            for messages, slots in self._batches(schedule, "Assessing"):
+                positions = [slot.position for slot in slots]
+                pipeline.assess(messages, positions, partial(script.events, slots=slots))
+                ended = [slot.message.conversation_id or "" for slot in slots if slot.is_last]
+                pipeline.make_room(ended, room)
+            with pipeline.lock:
+                pipeline.finish(script.verdict_events())
+                outputs.show_rejects()
+                show_summary(outputs.summary, counts, pipeline.models.name)
+            if desk:
+                desk.stay()
+
+    def onto_desk(self, settings: Settings, path: Path | None) -> None:
+        """Play the archives onto a desk. By default the same replay always finds the same one."""
+        from rumourwatch.stream.runners.desk.run import running_desk  # Slow to import.
+
+        if "expire_days" not in settings.model_fields_set:  # Every event's claims stay alive.
+            settings = settings.model_copy(update={"expire_days": 3650})
+        inputs = sorted(each.resolve() for each in (*self.paths, *filter(None, [settings.model])))
+        if STANDARD_INPUT in self.paths and path is None:
+            raise SettingsError(
+                "a replay of standard input needs a --database of its own for --desk"
+            )
+        digest = blake2b(ascii((inputs, settings.rumour_threshold)).encode(), digest_size=4)
+        path = path or default_path(f"replay-{digest.hexdigest()}")
+        self.check(path)
+        with running_desk(settings, path, show=True) as desk:
+            self.in_process(settings, narrate=self.speed is not None, desk=desk)
+
+    def to_kafka(self, settings: Settings) -> None:
+        """Publish the posts for workers to assess, and the bad records as rejects."""
+        from rumourwatch.stream.kafka.publisher import Publisher  # Slow to import.
+
+        self.check()
+        kinds = "posts", "rejects", *["verdicts"] * bool(self.verdicts)
+        with Publisher(settings, kinds) as publisher:
+            schedule, script, counts = self._read(settings)
+            with Outputs(self.outputs) as outputs:
+                outputs.set_aside(schedule.rejects())
+            publisher.send_rejects(schedule.rejects())
+            for messages, slots in self._batches(schedule, "Publishing"):
+                publisher.send_messages(messages)
+                publisher.send_verdicts(event for _, event in script.verdict_events(slots[-1].due))
+            publisher.send_verdicts(event for _, event in script.verdict_events())
+        outputs.show_rejects()
+        show_counts(counts)
+        out.print(
+            f"Published {len(schedule):,} messages to {publisher.topics.posts} "
+            f"and {outputs.summary.rejected:,} rejects to {publisher.topics.rejects}.",
+            soft_wrap=True,
+        )
+
+    def check(self, *kept: Path) -> None:
+        """Fail now on a missing input, or an output that would destroy one or a kept file."""
+        inputs = [*self.paths, *filter(None, [self.verdicts])]
+        require_paths(inputs)
+        self.outputs.refuse_clashes([*inputs, *kept])
+        for path in self.outputs.named if any(map(is_pipe, inputs)) else ():
+            if path.is_file() and any(map(holds_posts, walk(path))):
+                raise InputError(f"{path} holds posts, which may be the piped input; name another")
+
+    def _read(self, settings: Settings) -> tuple[Schedule, TriageSchedule, Counter[RecordFate]]:
+        self.check()
+        reading = Reading(self.layout, Statuses(settings.mastodon_server))
+        with counting("Reading") as advance, _needing_room():
+            schedule = Schedule.read(reading, self.paths, advance)
+            script = TriageSchedule(self._read_verdicts(schedule), schedule.end)
+        self.outputs.refuse_clashes(map(Path, reading.files))
+        if names := reading.passed_over:
+            listed = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+            said = f"Found no posts in {listed}. Replay one by itself to be told why."
+            err.print(plain(said), soft_wrap=True)
+        if not schedule:  # Fail before the outputs of an earlier run are emptied.
+            kept = self.outputs.rejects if reading.counts["rejected"] else None
+            with Outputs(OutputPaths(rejects=kept)) as outputs:
+                outputs.set_aside(schedule.rejects())
+            outputs.show_rejects()
+            show_counts(reading.counts)
+            raise InputError("found no post; docs/files.md lists what can be read")
+        return schedule, script, reading.counts
+
+    def _read_verdicts(self, schedule: Schedule) -> list[tuple[Verdict, Place]]:
+        verdicts = []
+        for each in read_verdicts(self.verdicts) if self.verdicts else ():
+            if isinstance(each, Reject):
+                schedule.add(each)
+            else:
+                verdicts.append(each)
+        return verdicts
+
+    def _batches(
+        self, schedule: Schedule, description: str
+    ) -> Iterator[tuple[list[Message], list[ScheduledMessage]]]:
+        with counting(description, len(schedule)) as advance, _needing_room():
+            for slots in paced(schedule, self.speed, self.longest_pause):
+                yield [slot.marked for slot in slots], slots
+                advance(len(slots))
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"the posts cannot be sorted in the temporary folder ({error}); set TMPDIR to one "
+            "with more room"
+        ) from None
+
+
+def _link_to(desk: "Desk") -> "LocalLink":
+    from rumourwatch.stream.runners.desk.local import LocalLink  # Slow to import.
+
+    return LocalLink(desk.database, desk.notifier)

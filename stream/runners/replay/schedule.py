@@ -1,0 +1,152 @@
+"""When each message of an archive is played. They are sorted on disk, so any number will do."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from rumourwatch.inference.posts import Deletion, Edit, Message, Post
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.runners.replay.span import Span, from_ticks, span_of, to_ticks
+from rumourwatch.stream.sources.archive import Reading
+from rumourwatch.stream.sources.corpora.threads import distinct_posts
+from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.state.sqlite import scratch
+
+_SOURCE, _REPLY, _EDIT, _DELETION = range(4)
+_TYPES: tuple[type[Message], ...] = Post, Post, Edit, Deletion
+
+_TABLES = """
+    CREATE TABLE messages (conversation, id, kind, at, event, json, file, line);
+    CREATE TABLE conversations (id PRIMARY KEY, begins, ends, size) WITHOUT ROWID;
+    CREATE TABLE rejects (json)
+"""
+# A conversation begins with its oldest source within the span, or else its oldest reply there.
+_GATHER = f"""
+    INSERT INTO conversations SELECT conversation, coalesce(
+        min(at) FILTER (WHERE is_within AND kind = {_SOURCE}),
+        min(at) FILTER (WHERE is_within AND kind = {_REPLY}),
+        min(at) FILTER (WHERE kind = {_SOURCE})
+    ), max(at) FILTER (WHERE is_within AND kind <= {_REPLY}), count(*)
+    FROM (SELECT conversation, kind, at, at BETWEEN :first AND :last AS is_within FROM messages)
+    WHERE conversation IS NOT NULL GROUP BY conversation
+"""
+# A post whose date strays stays with its conversation, which it would otherwise find expired.
+# Within one instant: sources, then replies, then changes; each by id, numbers as numbers.
+_IN_ORDER = f"""
+    SELECT CASE WHEN kind > {_REPLY} OR begins IS NULL THEN at
+                WHEN at BETWEEN :first AND :last THEN max(at, begins)
+                WHEN at > :last AND kind = {_REPLY} THEN max(coalesce(ends, at), begins)
+                ELSE begins END AS due,
+           m.rowid AS position, kind, json, size
+    FROM messages m LEFT JOIN conversations c ON c.id = conversation
+    ORDER BY due, min(kind, {_EDIT}), max(at, :last), length(m.id), m.id, position
+"""
+
+
+class ScheduledMessage(NamedTuple):
+    """A message and its time."""
+
+    at: datetime
+    """On the replay's clock, which never leaves the archive's span."""
+    position: int
+    message: Message
+    is_last: bool
+    """No later message names its conversation."""
+    due: datetime
+    """What it is sorted by, among verdicts too. It is `at`, unless that would leave the span."""
+
+    @property
+    def marked(self) -> Message:
+        """The message as it is played: a post is marked as an archive's, to page nobody."""
+        is_post = isinstance(self.message, Post)
+        return self.message.model_copy(update={"replay": True}) if is_post else self.message
+
+
+class Schedule:
+    """Add everything, and then iterate."""
+
+    def __init__(self, messages: Iterable[LocatedMessage[Message]] = ()) -> None:
+        self._db = scratch(_TABLES)
+        self._held: dict[int, Message] = {}
+        self._size = 0
+        for found in messages:
+            self.add(found)
+
+    @staticmethod
+    def read(
+        reading: Reading, paths: Sequence[Path], advance: Callable[[int], None] = lambda n: None
+    ) -> "Schedule":
+        """Take all that some paths hold, calling `advance` with the number of records read."""
+        schedule = Schedule()
+        for result in reading.loose(paths, advance):
+            schedule.add(result)
+        for found in distinct_posts(reading.threads):
+            schedule.add(found, hold=True)
+            reading.counts["post"] += 1
+        return schedule
+
+    def __len__(self) -> int:
+        return self._size
+
+    def add(self, result: LocatedMessage[Message] | Reject, *, hold: bool = False) -> None:
+        """Take a message or a reject. With `hold` it is in memory already, and may stay there."""
+        if isinstance(result, Reject):
+            self._db.execute("INSERT INTO rejects VALUES (?)", (result.model_dump_json(),))
+            return
+        message, file, line = result
+        if isinstance(message, Post):
+            kind, at, event = int(message.parent_id is not None), message.created_at, message.event
+        elif isinstance(message, Edit):
+            kind, at, event = _EDIT, message.edited_at, None
+        else:
+            kind, at, event = _DELETION, message.deleted_at or from_ticks(0), None
+        self._size += 1
+        if hold:
+            self._held[self._size] = message
+        stored = None if hold else message.to_json()
+        self._db.execute(
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (message.conversation_id, message.id, kind, to_ticks(at), event, stored, file, line),
+        )
+
+    def __iter__(self) -> Iterator[ScheduledMessage]:
+        left: dict[str | None, int] = {}
+        span = self._span
+        for due, position, kind, stored, size in self._db.execute(_IN_ORDER, span._asdict()):
+            message = self._held.get(position) or _TYPES[kind].model_validate_json(stored)
+            if remaining := size and left.pop(message.conversation_id, size) - 1:
+                left[message.conversation_id] = remaining
+            dated = from_ticks(due)
+            at = dated if span.first <= due <= span.last else from_ticks(span.clamp(due))
+            yield ScheduledMessage(at, position, message, remaining == 0, dated)
+
+    @property
+    def end(self) -> datetime:
+        """The time of the last message whose date does not stray."""
+        return from_ticks(self._span.last)
+
+    def events(self) -> Iterator[tuple[str, str]]:
+        """Yield each conversation with any event that its posts name."""
+        return self._db.execute(
+            "SELECT DISTINCT conversation, event FROM messages WHERE event > ''"
+        )
+
+    def rejects(self) -> Iterator[Reject]:
+        """Yield the records that were set aside."""
+        rows = self._db.execute("SELECT json FROM rejects")
+        return (Reject.model_validate_json(row[0]) for row in rows)
+
+    def place_of(self, position: int) -> Place:
+        """Say where a message was read."""
+        query = "SELECT file, line FROM messages WHERE rowid = ?"
+        file, line = self._db.execute(query, (position,)).fetchone()
+        return Place(file=file, line=line)
+
+    @cached_property
+    def _span(self) -> Span:
+        """Find the span once everything is added, and each conversation's part of it."""
+        span = span_of(self._db, datetime.now(UTC))
+        self._db.execute(_GATHER, span._asdict())
+        return span

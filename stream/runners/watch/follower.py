@@ -1,0 +1,156 @@
+"""Making a feed's pages safe. Only then does its cursor move.
+
+For each batch, in order: choose the posts; hand them to the sink, which returns once they are
+durable; and commit the ledger, any monitor's state and the cursor as one transaction.
+"""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import get_args
+
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.runners.watch.connection import Connection, FetchResult
+from rumourwatch.stream.runners.watch.silence import SilenceDetector
+from rumourwatch.stream.runners.watch.sinks import Sink
+from rumourwatch.stream.sources.intake.fetches import FetchSchedule
+from rumourwatch.stream.sources.intake.intake import FATES, Intake, RecordFate, Result
+from rumourwatch.stream.sources.intake.ledger import PostIndex
+from rumourwatch.stream.sources.live.feed import Cause, Feed, Gap, Page
+from rumourwatch.stream.state.sqlite import Storage
+from rumourwatch.stream.telemetry import feed_metrics
+from rumourwatch.stream.telemetry.server import Health
+
+log = logging.getLogger(__name__)
+
+_QUEUED, _GATHER_SECONDS = 4000, 0.1
+_ORPHAN_SECONDS = 3600
+_SCRUB_SECONDS, _EXPIRE_SECONDS = 60, 3600
+
+
+class Follower:
+    """Runs one feed into one sink."""
+
+    def __init__(self, feed: Feed, sink: Sink, storage: Storage, settings: Settings) -> None:
+        self._feed, self._sink, self._storage, self._settings = feed, sink, storage, settings
+        self._index = PostIndex(storage.keeper)
+        self._fetches = fetches = FetchSchedule(
+            self._index, settings.poll_seconds, repeatedly=not feed.carries_replies
+        )
+        self._intake = Intake(
+            self._index, None, fetches.on_news, fetches.on_orphan, fetches.on_return
+        )
+        self._inbox: asyncio.Queue[Page | FetchResult] = asyncio.Queue(_QUEUED)
+        self._connection = Connection(feed, self._inbox)
+        self.silence = SilenceDetector(feed.name, settings)
+        self._cursor = self._index.cursor
+        self._scrubbed = self._expired = 0.0
+        self.counts: Counter[RecordFate] = Counter()
+        feed_metrics.start(feed.name, FATES, get_args(Cause))
+        began = time.time()
+        feed_metrics.LAG.labels(feed.name).set_function(
+            lambda: time.time() - (self._cursor or began)
+        )
+
+    @property
+    def trouble(self) -> str | None:
+        """What keeps posts from coming through."""
+        return self._sink.trouble or self._connection.trouble
+
+    def skip_to_now(self) -> None:
+        """Give up what was posted since the last run."""
+        if self._cursor:
+            self._note(Gap(time.time() - self._cursor, "they were skipped, as asked"))
+            self._cursor = None
+
+    async def run(self, stop: asyncio.Event, health: Health) -> None:
+        """Go on until told to stop, or raise the error that ends the feed."""
+        connection = self._connection
+        jobs = connection.listen(self._cursor), connection.fetch(self._fetches)
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            while not (stop.is_set() or any(task.done() for task in tasks)):
+                await self._make_safe(await self._gather(), stop, health)
+                self._keep_up()
+        finally:
+            for task in tasks:
+                task.cancel()
+            ends = await asyncio.gather(*tasks, return_exceptions=True)
+        for end in ends:
+            if isinstance(end, Exception):
+                raise end
+
+    async def _gather(self) -> list[Page | FetchResult]:
+        """Wait a moment for more, since each batch costs a write to the disk."""
+        batch = []
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                batch.append(await self._inbox.get())
+        await asyncio.sleep(_GATHER_SECONDS * (self._inbox.qsize() < _QUEUED // 20))
+        return batch + [self._inbox.get_nowait() for _ in range(self._inbox.qsize())]
+
+    async def _make_safe(
+        self, batch: list[Page | FetchResult], stop: asyncio.Event, health: Health
+    ) -> None:
+        cursors = (entry.cursor for entry in reversed(batch) if isinstance(entry, Page))
+        cursor = next(filter(None, cursors), self._cursor)
+        with self._storage.write() as db:
+            results = list(self._take(batch))
+            while not await self._sink.deliver(results):
+                health.beat(self.trouble)
+                if stop.is_set():
+                    db.rollback()
+                    return
+            if cursor and cursor != self._cursor:
+                self._index.cursor = cursor
+        self._cursor = cursor
+        health.beat(self.trouble)
+        feed_metrics.count(self._feed.name, self._intake.counts)
+        self.counts += self._intake.counts
+        self._intake.counts.clear()
+        for reject in (result for result in results if isinstance(result, Reject)):
+            log.warning("Rejected a record from %s: %s", reject.place, reject.cause)
+        for entry in batch:
+            if isinstance(entry, FetchResult):
+                entry.is_safe.set()
+            else:
+                self.silence.hear(entry)
+        self.silence.check(is_connected=self._connection.trouble is None)
+
+    def _take(self, batch: list[Page | FetchResult]) -> Iterator[Result]:
+        intake, name = self._intake, self._feed.name
+        intake.selection = self._feed.selection
+        for entry in batch:
+            page = (
+                entry if isinstance(entry, Page) else (entry.page or Page())._replace(chosen=True)
+            )
+            for item in page.items:
+                yield from intake.take(item, name, chosen=page.chosen)
+            if page.gap:
+                self._note(page.gap)
+            if isinstance(entry, FetchResult):
+                for fetch in entry.fetches:
+                    self._fetches.done(fetch, entry.began, succeeded=entry.page is not None)
+        yield from intake.give_up(time.time() - _ORPHAN_SECONDS)
+
+    def _note(self, gap: Gap) -> None:
+        name = self._feed.name
+        feed_metrics.GAPS.labels(name).inc()
+        feed_metrics.GAP_SECONDS.labels(name).inc(max(gap.seconds, 0))
+        facts = {"platform": name, "gap_seconds": round(gap.seconds), "why": gap.why}
+        log.warning("Missed %(gap_seconds)d s of %(platform)s: %(why)s", facts, extra=facts)
+
+    def _keep_up(self) -> None:
+        now = time.time()
+        if now > self._scrubbed + _SCRUB_SECONDS:
+            self._scrubbed = now
+            self._storage.scrub()
+            feed_metrics.FETCHES_DUE.labels(self._feed.name).set(self._fetches.count_due())
+        if now > self._expired + _EXPIRE_SECONDS:
+            self._expired = now
+            with self._storage.write():
+                self._index.expire(now, self._settings.expire_days, self._settings.desk_keep_days)

@@ -1,0 +1,162 @@
+"""A watch from its start until Ctrl-C."""
+
+import asyncio
+import logging
+import signal
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import aiohttp
+from platformdirs import user_data_path
+from prometheus_client import REGISTRY
+
+from rumourwatch.inference.errors import FeedError, SettingsError
+from rumourwatch.inference.rejects import Place
+from rumourwatch.stream.desk.server import Desk
+from rumourwatch.stream.enrich.links import LinkReader
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.pipeline import Pipeline, Step
+from rumourwatch.stream.runners.desk.local import LocalLink
+from rumourwatch.stream.runners.desk.run import running_desk
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.runners.watch.follower import Follower
+from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, Sink
+from rumourwatch.stream.sinks.files import OutputPaths, Outputs
+from rumourwatch.stream.sinks.metrics import count
+from rumourwatch.stream.sinks.summary import show_counts, show_summary
+from rumourwatch.stream.sources.intake.intake import RecordFate
+from rumourwatch.stream.sources.intake.ledger import WATCH, PostIndex
+from rumourwatch.stream.sources.live.feed import Feed, Platform
+from rumourwatch.stream.sources.platforms.bluesky.live import Bluesky
+from rumourwatch.stream.sources.platforms.mastodon.live import Mastodon
+from rumourwatch.stream.sources.platforms.reddit.live import Reddit
+from rumourwatch.stream.sources.platforms.x.live import X
+from rumourwatch.stream.state.sqlite import Storage
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.telemetry.logs import start_logging
+from rumourwatch.stream.telemetry.server import Health, serve
+from rumourwatch.stream.telemetry.terminal import out, say
+from rumourwatch.stream.triage.events import End
+
+log = logging.getLogger(__name__)
+
+FEEDS: dict[Platform, type[Feed]] = {feed.name: feed for feed in (Bluesky, Mastodon, X, Reddit)}
+METRICS_PORT = 9465
+"""Beside a worker's."""
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What to follow, and where it goes."""
+
+    platform: Platform
+    settings: Settings
+    outputs: OutputPaths
+    with_desk: bool = False
+    on_kafka: bool = False
+    skip_missed: bool = False
+
+    def run(self) -> None:
+        """Follow the feed."""
+        settings = self.settings
+        if not (settings.track or settings.accounts or self._has_subreddits):
+            raise SettingsError(
+                'say what to follow, as in --track "flood,evacuation" or --accounts'
+            )
+        try:
+            asyncio.run(self._run())
+        except sqlite3.Error as error:
+            raise FeedError(f"{self._folder} cannot be written: {error}") from None
+
+    @property
+    def _has_subreddits(self) -> bool:
+        return self.platform == "reddit" and bool(self.settings.subreddits)
+
+    @property
+    def _folder(self) -> Path:
+        server = self.settings.mastodon_server if self.platform == "mastodon" else None
+        parts = "watch", self.platform, server, self.settings.prefix if self.on_kafka else None
+        name = "-".join(filter(None, parts)).replace(":", "-")
+        return self.settings.data_dir or user_data_path("rumourwatch") / name
+
+    async def _run(self) -> None:
+        settings = self.settings
+        headers = {"User-Agent": f"rumourwatch/{version('rumourwatch')}"}
+        async with aiohttp.ClientSession(headers=headers, trust_env=True) as session:
+            feed = FEEDS[self.platform](session, settings)
+            with closing(Storage(self._folder / f"{self.platform}.sqlite", WATCH)) as storage:
+                self._occupy(storage)
+                if self.on_kafka:
+                    with closing(KafkaSink(settings)) as sink:
+                        show_counts(await self._follow(feed, sink, storage))
+                else:
+                    await self._monitor(feed, storage)
+
+    def _occupy(self, storage: Storage) -> None:
+        """A ledger says what one sink has been sent, and would keep those posts from another."""
+        storage.occupy("--data-dir")
+        sink = Topics.named_by(self.settings).posts if self.on_kafka else "one process"
+        source = self.settings.mastodon_server if self.platform == "mastodon" else self.platform
+        if (found := storage.setdefault("route", route := f"{source} into {sink}")) != route:
+            raise FeedError(f"{storage.path} follows {found}, not {route}; give another --data-dir")
+
+    async def _monitor(self, feed: Feed, storage: Storage) -> None:
+        settings, path = self.settings, self.settings.database or self._folder / "desk.sqlite"
+        self.outputs.refuse_clashes([storage.path, path])
+        if settings.notify and not self.with_desk:
+            out.print("Nobody is notified without --desk, since a notification links to it.")
+            settings = settings.model_copy(update={"notify": ()})
+        models, index = Models.load(settings), PostIndex(storage.keeper)
+        with (
+            running_desk(settings, path, serve=self.with_desk, show=True) as desk,
+            Outputs(self.outputs, narrate=True, append=True) as outputs,
+            closing(LinkReader(settings)) as links,
+        ):
+            metrics.MODEL.labels(models.name).set(1)
+            link = LocalLink(desk.database, desk.notifier, storage.keeper)
+            sinks = outputs.record, link.receive, count, partial(_unfollow, index)
+            with storage.write():
+                pipeline = Pipeline(
+                    store=link, models=models, enricher=links, sinks=sinks, **settings.of_pipeline()
+                )
+            pipeline.place_of = lambda _: Place(file=feed.name)
+            link.attach(desk, pipeline)
+            sink = LocalSink(pipeline, desk, outputs, settings.max_live_posts)
+            counts = await self._follow(feed, sink, storage, desk)
+            with pipeline.lock:
+                pipeline.decide([End()])
+                show_summary(outputs.summary, counts, models.name)
+
+    async def _follow(
+        self, feed: Feed, sink: Sink, storage: Storage, desk: Desk | None = None
+    ) -> Counter[RecordFate]:
+        settings, stop, health = self.settings, asyncio.Event(), Health()
+        is_set = "metrics_port" in settings.model_fields_set
+        port = serve(
+            settings.metrics_host, settings.metrics_port if is_set else METRICS_PORT, health
+        )
+        start_logging(settings.log_format)
+        say(f"Following {feed.name} until Ctrl-C. Its place is kept in {storage.path}")
+        log.info("Metrics at http://%s:%d/metrics", settings.metrics_host, port)
+        follower = Follower(feed, sink, storage, settings)
+        if desk:
+            desk.trouble = lambda: follower.trouble or follower.silence.trouble
+        else:  # Or it would pass for a worker.
+            REGISTRY.unregister(metrics.READY)
+        if self.skip_missed:
+            follower.skip_to_now()
+        for number in signal.SIGTERM, signal.SIGINT:
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await follower.run(stop, health)
+        return follower.counts
+
+
+def _unfollow(index: PostIndex, step: Step) -> None:
+    for conversation in step.outcome.ended:
+        index.unfollow(conversation.id)

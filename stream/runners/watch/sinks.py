@@ -1,0 +1,93 @@
+"""Where a live feed's posts go: to a monitor in this process, or to Kafka."""
+
+import asyncio
+import logging
+from contextlib import ExitStack
+from typing import Protocol
+
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.desk.server import Desk
+from rumourwatch.stream.kafka.publisher import Publisher
+from rumourwatch.stream.monitor.outcome import Outcome
+from rumourwatch.stream.pipeline import Pipeline, Step
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.sinks.files import Outputs
+from rumourwatch.stream.sinks.metrics import count, show_size
+from rumourwatch.stream.sources.intake.intake import Result
+
+log = logging.getLogger(__name__)
+
+
+class Sink(Protocol):
+    """It is called inside the transaction that moves the cursor."""
+
+    trouble: str | None
+
+    async def deliver(self, results: list[Result]) -> bool:
+        """Make messages and rejects durable, or say that it has to be tried again."""
+
+
+class LocalSink:
+    """Hands the posts to a pipeline, whose monitor's state commits with the cursor."""
+
+    trouble: str | None = None
+
+    def __init__(self, pipeline: Pipeline, desk: Desk, outputs: Outputs, room: int) -> None:
+        self._pipeline, self._desk, self._outputs, self._room = pipeline, desk, outputs, room
+
+    async def deliver(self, results: list[Result]) -> bool:
+        """Assess a batch, and forget what is idle."""
+        messages, rejects = _sorted(results)
+        with self._pipeline.lock:
+            for sink in self._outputs.record, count:
+                sink(Step(Outcome(), [], rejects))
+            self._pipeline.assess(messages, range(len(messages)))
+        show_size([self._pipeline.monitor_stage], self._room)
+        self._desk.check()
+        return True
+
+
+class KafkaSink:
+    """Publishes to the posts topic, and outlasts any outage."""
+
+    trouble: str | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._client = settings, ExitStack()
+        self._publisher: Publisher | None = self._connect()
+
+    async def deliver(self, results: list[Result]) -> bool:
+        """Wait for the broker in a thread, so that the feed's connection stays alive."""
+        try:
+            if results:
+                await asyncio.to_thread(self._publish, *_sorted(results))
+        except BrokerError as error:
+            self.trouble = str(error)
+            log.warning("%s; trying again", error)
+            await asyncio.sleep(2)
+            return False
+        self.trouble = None
+        return True
+
+    def close(self) -> None:
+        """Disconnect."""
+        self._client.close()
+
+    def _connect(self) -> Publisher:
+        return self._client.enter_context(Publisher(self._settings, ("posts", "rejects")))
+
+    def _publish(self, messages: list[Message], rejects: list[Reject]) -> None:
+        publisher, self._publisher = self._publisher, None
+        if publisher is None:
+            self.close()
+            publisher = self._connect()
+        publisher.send_messages(messages)
+        publisher.send_rejects(rejects)
+        self._publisher = publisher
+
+
+def _sorted(results: list[Result]) -> tuple[list[Message], list[Reject]]:
+    rejects = [result for result in results if isinstance(result, Reject)]
+    return [result.message for result in results if not isinstance(result, Reject)], rejects

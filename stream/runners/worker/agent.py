@@ -1,0 +1,126 @@
+"""The Faust agent: a batch of records in, outputs and state out, and only then the offsets."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import faust
+from aiokafka import ConsumerRecord
+from faust.types import TP
+
+from rumourwatch.stream.kafka.probe import TICK_SECONDS, BrokerProbe
+from rumourwatch.stream.kafka.setup import repartitioned
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.runners.worker.partitions import Partitions
+from rumourwatch.stream.telemetry import metrics
+
+log = logging.getLogger(__name__)
+
+_RUNS_IN_A_BATCH = 64
+_BATCH_WAIT_SECONDS = 0.01
+
+
+class Agent:
+    """Takes turns among batches, rebalances, and the upkeep that goes on when no post comes."""
+
+    def __init__(
+        self, app: faust.App, topics: Topics, partitions: Partitions, probe: BrokerProbe
+    ) -> None:
+        self._app, self._topics, self._partitions, self._probe = app, topics, partitions, probe
+        self._turn = asyncio.Lock()
+        self._owned: list[int] | None = None
+        """None during a rebalance."""
+        self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    async def consume(self, stream: faust.Stream[Any]) -> None:
+        """Handle batches for ever. Faust's other ways to batch acknowledge one that failed."""
+        async for events in stream.noack_take(_RUNS_IN_A_BATCH, within=_BATCH_WAIT_SECONDS):
+            async with self._taking_turn():
+                if records := [record for event in events for record in event.value]:
+                    with metrics.BATCH_SECONDS.time():
+                        await self._partitions.handle(records)
+                    now = time.time()
+                    metrics.LATENCY.observe([_age(record, now) for record in records])
+                for event in events:
+                    partition = await self._partitions.restore(event.message.partition)
+                    partition.next_offset = event.message.offset + 1
+                    await stream.ack(event)
+                await self._expire()
+
+    async def on_revoked(self, *_: object, **__: object) -> None:
+        """Start no upkeep, and let any that runs finish before another worker takes over."""
+        self._owned = None
+        async with self._turn:
+            metrics.LAG.clear()
+
+    async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
+        """Take over partitions. Their state is read afterwards, since the whole group waits."""
+        async with self._taking_turn():
+            posts, expected = self._topics.posts, self._topics.partitions
+            owned = sorted(tp.partition for tp in assigned if tp.topic == posts)
+            # Only the group's leader is told the count.
+            count = self._app.consumer.topic_partitions(posts) or expected
+            if count != expected or max(owned, default=0) >= expected:
+                raise repartitioned(f"{posts} no longer has {expected} partitions")
+            self._owned = owned
+            self._partitions.reassign(self._owned)
+            metrics.PARTITIONS.set(len(self._owned))
+            log.info("Assigned partitions %s", self._owned, extra={"partitions": self._owned})
+
+    async def keep_up(self) -> None:
+        """Restore and sweep partitions, also those that get no posts."""
+        while True:
+            for number in self._owned or ():
+                async with self._taking_turn():
+                    if number in (self._owned or ()):
+                        await self._partitions.restore(number)
+            async with self._taking_turn():
+                await self._expire()
+            await asyncio.sleep(TICK_SECONDS)
+
+    async def measure_lag(self) -> str | None:
+        """Set each partition's lag, and say what keeps the worker from being ready."""
+        if (owned := self._owned) is None:
+            return "waiting for partitions"
+        asked = time.time()
+        for place, end in (await self._probe.ends(owned)).items():
+            if (partition := self._partitions.restored.get(place.partition)) is None:
+                continue
+            if not partition.next_offset and end:  # Nothing has come since it was restored.
+                committed = await self._probe.committed([place.partition])
+                partition.next_offset = max(partition.next_offset, *committed.values(), 0)
+            if self._owned is owned:
+                metrics.LAG.labels(place.partition).set(max(end - partition.next_offset, 0))
+            if partition.next_offset >= end:
+                partition.clock = asked
+        return None if self._partitions.restored.keys() >= set(owned) else "restoring state"
+
+    async def _expire(self) -> None:
+        """Sweep only what is committed: a reply redelivered after its expiry would look late."""
+        if self._owned is None or not self._probe.is_started:
+            return
+        if not (due := self._partitions.due_to_expire()):
+            return
+        await self._app.consumer.commit()  # It returns alike whether or not it succeeded.
+        committed, restored = await self._probe.committed(due), self._partitions.restored
+        await self._partitions.expire(n for n in committed if committed[n] >= restored[n].handled)
+
+    @asynccontextmanager
+    async def _taking_turn(self) -> AsyncIterator[None]:
+        """After a fault, memory may be ahead of Kafka, so nothing gets another turn.
+
+        Raising would make Faust skip the batch.
+        """
+        async with self._turn:
+            try:
+                yield
+            except Exception as error:
+                self.failure.set_exception(error)
+                await asyncio.Event().wait()
+
+
+def _age(record: ConsumerRecord, now: float) -> float:
+    return max(now - record.timestamp / 1000, 0) if record.timestamp else 0

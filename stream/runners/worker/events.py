@@ -1,0 +1,74 @@
+"""Putting the triage topic's records through triage, whatever they hold."""
+
+import asyncio
+import logging
+import time
+
+from aiokafka import ConsumerRecord
+from pydantic import ValidationError
+
+from rumourwatch.inference.errors import RecordError, explain
+from rumourwatch.inference.records import MAX_RECORD_BYTES, require_size
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.reading import stamp_of
+from rumourwatch.stream.kafka.topics import place_of
+from rumourwatch.stream.stages import TriageStage
+from rumourwatch.stream.triage.alerts import Alert
+from rumourwatch.stream.triage.events import EVENT, Event, Tick
+
+log = logging.getLogger(__name__)
+
+BATCH = 1000
+_LARGEST_EVENT_BYTES = 8 * MAX_RECORD_BYTES
+_LONGEST_HOLD_SECONDS = 0.04
+"""Of the event loop, once triage is a whole batch behind. Until then, posts go first."""
+
+
+class EventFeeder:
+    """It remembers the events on which triage has failed, and rejects them when they come again."""
+
+    def __init__(self) -> None:
+        self._poisoned: dict[int, RecordError] = {}
+
+    async def feed(
+        self, triage: TriageStage, events: list[ConsumerRecord]
+    ) -> tuple[list[Alert], list[Reject]] | None:
+        """Triage a batch. Give None if an event has left triage unfit to go on."""
+        alerts, rejects, yielded = [], [], time.monotonic()
+        hold = _LONGEST_HOLD_SECONDS if len(events) == BATCH else 0
+        for record in events:
+            try:
+                event = self._event(record)
+            except RecordError as error:
+                rejects.append(reject_of(record, error))
+                event = Tick()
+            try:
+                told, refused = triage.process([(stamp_of(record) or 0, event)])
+                alerts += told
+                rejects += refused
+            except Exception as error:
+                if isinstance(event, Tick):  # Then no event is to blame.
+                    raise
+                cause = f"triage fails on this event with {type(error).__name__}"
+                log.error("%s: %s; redoing its batch without it", place_of(record), cause)
+                self._poisoned[record.offset] = RecordError("invalid", cause)
+                return None
+            if time.monotonic() > yielded + hold:
+                await asyncio.sleep(0)
+                yielded = time.monotonic()
+        return alerts, rejects
+
+    def _event(self, record: ConsumerRecord) -> Event:
+        if error := self._poisoned.get(record.offset):
+            raise error
+        require_size(value := value_of(record), _LARGEST_EVENT_BYTES)
+        try:
+            return EVENT.validate_json(value)
+        except ValidationError as invalid:
+            raise RecordError("invalid", explain(invalid)) from None
+
+
+def reject_of(record: ConsumerRecord, error: RecordError) -> Reject:
+    """Set a record aside."""
+    return Reject.of(record.value or b"", place_of(record), error)

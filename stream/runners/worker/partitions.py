@@ -1,0 +1,186 @@
+"""The partitions that a worker owns: a monitor each, kept in step with the state topic."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from aiokafka import ConsumerRecord
+
+from rumourwatch.inference.errors import BrokerError
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.config.pipeline import PipelineSettings
+from rumourwatch.stream.kafka.reading import stamp_of
+from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
+from rumourwatch.stream.kafka.setup import repartitioned
+from rumourwatch.stream.kafka.state import GROUP_KEY, Snapshot, read_state
+from rumourwatch.stream.kafka.topics import Topics
+from rumourwatch.stream.messages import to_json
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.monitor.outcome import Entry, Outcome
+from rumourwatch.stream.monitor.records import group_value, state_records
+from rumourwatch.stream.pipeline import Step
+from rumourwatch.stream.runners.worker.routing import route
+from rumourwatch.stream.sinks.metrics import count, show_size
+from rumourwatch.stream.stages import Batch, MonitorStage
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.triage.events import EVENT
+
+log = logging.getLogger(__name__)
+
+_LOG_APPEND_TIME = 1
+
+
+@dataclass
+class Partition:
+    """One partition's monitor, and how far it has come."""
+
+    stage: MonitorStage
+    state_end: int
+    """Where the state topic ends, if nobody else has written to it since the monitor read it."""
+    handled: int = 0
+    """The offset after the last record that this monitor took."""
+    next_offset: int = 0
+    """The same, or further where the topic has no records in between."""
+    clock: float = 0
+    """When the last record handled had arrived, so that lag is not taken for silence."""
+
+    @property
+    def monitor(self) -> Monitor:
+        """The stage's only one."""
+        return self.stage.monitors[0]
+
+
+class Partitions:
+    """Not safe for concurrent use: the agent takes turns."""
+
+    def __init__(
+        self,
+        sender: Sender,
+        topics: Topics,
+        models: Models,
+        settings: PipelineSettings,
+        options: dict[str, Any],
+    ) -> None:
+        self._sender, self._topics = sender, topics
+        self._new_stage = partial(MonitorStage, models, settings)
+        self._read_state = partial(read_state, options, topics.state)
+        self._room = settings.max_live_posts
+        self.restored: dict[int, Partition] = {}
+        self._doubtful: dict[int, Partition] = {}
+        """Kept through a rebalance, in which another worker may have had them."""
+
+    def reassign(self, owned: Iterable[int]) -> None:
+        """Forget the partitions that have gone, and doubt the rest."""
+        known = self._doubtful | self.restored
+        self._doubtful = {number: known[number] for number in owned if number in known}
+        self.restored = {}
+        self._show_size()
+
+    async def restore(self, number: int) -> Partition:
+        """Give a partition, read from the state topic unless memory has all of that."""
+        if partition := self.restored.get(number):
+            return partition
+        began, partition = time.monotonic(), self._doubtful.pop(number, None)
+        known_end = partition.state_end if partition else None
+        if (snapshot := await persistently(partial(self._read_state, number, known_end))) is None:
+            assert partition is not None
+            self.restored[number] = partition
+            self._show_size()
+            return partition
+        self._require_ours(number, snapshot)
+        partition = self.restored[number] = Partition(self._new_stage(), snapshot.end)
+        if snapshot.group is None:
+            claim = GROUP_KEY, group_value(self._topics.group)
+            await self._sender.send(self._state(number, [claim]))
+        outcome = partition.stage.resume(snapshot.stored.values())
+        outcome.stored[:0] = (snapshot.stored[key] for key in snapshot.overwritten)
+        await self._publish({number: outcome})
+        seconds = round(time.monotonic() - began, 2)
+        facts = {"partition": number, "records": len(snapshot.stored), "seconds": seconds}
+        log.info("Restored partition %(partition)d: %(records)d records", facts, extra=facts)
+        return partition
+
+    async def handle(self, records: list[ConsumerRecord]) -> None:
+        """Assess a batch. On return it is safe to commit its offsets."""
+        shares, batches = route(records, self._topics), {}
+        for number, share in shares.items():
+            partition = await self.restore(number)
+            partition.clock = _arrival(share.last)
+            batch = Batch(share.messages, share.offsets, partition.clock, share.disordered)
+            batches[partition.stage] = batch
+        outcomes = dict(zip(shares, MonitorStage.process_together(batches), strict=True))
+        for number, share in shares.items():
+            outcomes[number].refusals += share.refusals
+        await self._publish(outcomes, [f for share in shares.values() for f in share.forwards])
+        for number, share in shares.items():
+            self.restored[number].handled = share.last.offset + 1
+        metrics.RECORDS.labels("forwarded").inc(sum(share.strays for share in shares.values()))
+
+    def due_to_expire(self) -> list[int]:
+        """List the partitions that need a sweep."""
+        return [n for n, own in self.restored.items() if own.monitor.expiry_is_due(own.clock)]
+
+    async def expire(self, numbers: Iterable[int]) -> None:
+        """Sweep partitions, and tombstone what expired."""
+        await self._publish({number: self.restored[number].monitor.expire() for number in numbers})
+
+    def _require_ours(self, number: int, snapshot: Snapshot) -> None:
+        topics = self._topics
+        if snapshot.group not in (None, topics.group):
+            raise BrokerError(
+                f"{topics.state} belongs to the group {snapshot.group}, not {topics.group}; "
+                "give a second group its own --prefix, and set posts_topic to share the posts"
+            )
+        entries = (item for item in snapshot.stored.values() if isinstance(item, Entry))
+        conversations = {entry.conversation_id for entry in entries}
+        if any(topics.partition_of(each) != number for each in conversations):
+            raise repartitioned(f"{topics.state}[{number}] holds another partition's conversations")
+
+    async def _publish(
+        self, outcomes: Mapping[int, Outcome], forwards: Iterable[Outgoing] = ()
+    ) -> None:
+        # Outputs first. Were the state first, a post redelivered after a crash between the two
+        # would look like a repeat, and its assessment would never be sent.
+        steps = [Step(outcome, [], self._rejects(n, outcome)) for n, outcome in outcomes.items()]
+        await self._sender.send(chain(forwards, *map(self._outputs, steps)))
+        state = (self._state(n, state_records(outcome)) for n, outcome in outcomes.items())
+        await self._sender.send(chain.from_iterable(state))
+        for step in steps:
+            count(step)
+        self._show_size()
+
+    def _rejects(self, number: int, outcome: Outcome) -> list[Reject]:
+        place = partial(Place, topic=self._topics.posts, partition=number)
+        return [each.reject(place(offset=each.position)) for each in outcome.refusals]
+
+    def _outputs(self, step: Step) -> Iterator[Outgoing]:
+        topics, outcome = self._topics, step.outcome
+        for assessment in outcome.assessments:
+            key = assessment.conversation_id.encode()
+            yield Outgoing(topics.assessments, key, to_json(assessment))
+        for signal in outcome.signals:
+            yield Outgoing(topics.triage, None, EVENT.dump_json(signal), 0)
+        for reject in step.rejects:
+            yield Outgoing(topics.rejects, None, to_json(reject))
+
+    def _state(
+        self, number: int, records: Iterable[tuple[bytes, bytes | None]]
+    ) -> Iterator[Outgoing]:
+        for key, value in records:
+            # Counted, since the broker's offsets would hide what another worker wrote in between.
+            self.restored[number].state_end += 1
+            yield Outgoing(self._topics.state, key, value, number)
+
+    def _show_size(self) -> None:
+        show_size((partition.stage for partition in self.restored.values()), self._room)
+
+
+def _arrival(record: ConsumerRecord) -> float:
+    """Take the broker's stamp. A producer's own may be the post's date, or anything at all."""
+    is_stamped = record.timestamp_type == _LOG_APPEND_TIME
+    return (is_stamped and stamp_of(record)) or time.time()

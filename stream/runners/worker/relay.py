@@ -1,0 +1,140 @@
+"""Relaying a topic of platforms' own payloads to the posts topic. It never writes to that topic.
+
+One worker does it, since a reply that names only its parent may be on any partition.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from faust.types import TP
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.posts import parse_message
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.reading import fetch, new_consumer, positions, read_to_end
+from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
+from rumourwatch.stream.kafka.topics import Topics, key_of
+from rumourwatch.stream.messages import to_json
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.sources.intake.intake import FATES, Intake, Result
+from rumourwatch.stream.sources.intake.ledger import PostIndex
+from rumourwatch.stream.sources.intake.selection import Selection
+from rumourwatch.stream.sources.items import BadRecord, Item
+from rumourwatch.stream.sources.payloads import read_record
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.telemetry import feed_metrics, metrics
+
+log = logging.getLogger(__name__)
+
+_NAME, _BATCH = "raw_topic", 1000
+_EXPIRE_SECONDS = 3600
+
+
+class Relay:
+    """It stores nothing of its own. What it has passed on, it reads back from the posts topic."""
+
+    def __init__(
+        self, sender: Sender, topics: Topics, settings: Settings, options: dict[str, Any]
+    ) -> None:
+        self._sender, self._topics, self._settings = sender, topics, settings
+        self._options, self._topic = options, settings.raw_topic or ""
+        self._statuses = Statuses(settings.mastodon_server)
+        self._is_owner = asyncio.Event()
+
+    async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
+        """Go with the last partition, as triage has the first. Two at once only repeat posts."""
+        if self._topic and TP(self._topics.posts, self._topics.partitions - 1) in assigned:
+            self._is_owner.set()
+        else:
+            self._is_owner.clear()
+
+    async def run(self) -> None:
+        """Serve each term as the owner."""
+        while await self._is_owner.wait():
+            feed_metrics.start(_NAME, FATES)
+            await persistently(self._serve)
+
+    async def _serve(self) -> None:
+        index, settings = PostIndex.temporary(), self._settings
+        intake = Intake(index, Selection.of(settings))
+        consumer = new_consumer(
+            self._options, group_id=self._topics.relay_group, metadata_max_age_ms=10_000
+        )
+        with closing(index.db):
+            try:
+                await self._recall(intake)
+                consumer.assign([TopicPartition(self._topic, 0)])
+                await consumer.start()
+                await self._relay(consumer, intake)
+            finally:
+                await consumer.stop()
+
+    async def _recall(self, intake: Intake) -> None:
+        def take(record: ConsumerRecord) -> None:
+            with suppress(RecordError):
+                intake.recall(parse_message(record.value or b""))
+
+        for number in range(self._topics.partitions):
+            place = TopicPartition(self._topics.posts, number)
+            await read_to_end(self._options, place, None, take, self._settings.max_live_posts)
+        log.info("Relaying %s", self._topic)
+
+    async def _relay(self, consumer: AIOKafkaConsumer, intake: Intake) -> None:
+        index, settings = intake.index, self._settings
+        committed: dict[TopicPartition, int] = {}
+        ends: dict[TopicPartition, int] = {}
+        expired = ends_seen = time.time()
+        while self._is_owner.is_set():
+            numbers = consumer.partitions_for_topic(self._topic) or {0}
+            if (
+                places := {TopicPartition(self._topic, n) for n in numbers}
+            ) != consumer.assignment():
+                consumer.assign(places)
+            now, records = time.time(), consumer.getmany(timeout_ms=500, max_records=_BATCH)
+            batches = await fetch(consumer, records, settings.start_from)
+            results = [
+                result
+                for place, records in batches.items()
+                for record in records
+                for item in self._items(record)
+                for result in intake.take(item, str(place.partition), record.offset)
+            ]
+            reached = positions(consumer)
+            # By ends seen earlier, since a busy producer nearly always has a transaction open.
+            if ends and all(reached.get(place, -1) >= end for place, end in ends.items()):
+                results += intake.give_up(ends_seen - 3 * settings.poll_seconds)
+                ends = {}
+            if not ends and None not in map(consumer.highwater, places):
+                ends, ends_seen = {place: consumer.highwater(place) for place in places}, now
+            await self._sender.send(map(self._outgoing, results))
+            feed_metrics.count(_NAME, intake.counts)
+            intake.counts.clear()
+            for number, offset in index.earliest_waiting().items():  # It is not yet safe.
+                reached[TopicPartition(self._topic, int(number))] = offset
+            if reached and reached != committed:
+                await consumer.commit(committed := reached)
+            if now > expired + _EXPIRE_SECONDS:
+                index.expire(expired := now, settings.expire_days, settings.expire_days)
+
+    def _items(self, record: ConsumerRecord) -> Iterable[Item]:
+        try:
+            value = value_of(record)
+        except RecordError as error:
+            return [BadRecord(b"", error)]
+        return read_record(value, self._statuses) if value else ["other"]
+
+    def _outgoing(self, result: Result) -> Outgoing:
+        if isinstance(result, Reject):
+            metrics.REJECTS.labels(result.fault).inc()
+            number, offset = int(result.place.file or 0), result.place.line
+            place = Place(topic=self._topic, partition=number, offset=offset)
+            placed = result.model_copy(update={"place": place})
+            return Outgoing(self._topics.rejects, None, to_json(placed), 0)
+        key = key_of(result.message)
+        return Outgoing(self._topics.posts, key.encode(), result.message.to_json())

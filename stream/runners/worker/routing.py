@@ -1,0 +1,73 @@
+"""Sorting the records of the posts topic: which partition's monitor must see each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from aiokafka import ConsumerRecord
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.posts import Deletion, Message, message_of
+from rumourwatch.inference.records import parse_json
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.sending import Outgoing
+from rumourwatch.stream.kafka.topics import Topics, key_of
+from rumourwatch.stream.monitor.outcome import Refusal
+from rumourwatch.stream.sources.payloads import format_of
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+
+FORWARDED = ("rumourwatch-forwarded", b"")
+"""The header of a record that a worker has passed on."""
+_STATUSES = Statuses()
+
+
+@dataclass
+class PartitionBatch:
+    """One partition's part of a batch."""
+
+    last: ConsumerRecord
+    messages: list[Message] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    forwards: list[Outgoing] = field(default_factory=list)
+    strays: int = 0
+    """Records that belong elsewhere."""
+    disordered: bool = False
+
+
+def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, PartitionBatch]:
+    """Parse records, and share them out by the partition that they came from."""
+    last = {record.partition: record for record in records}
+    shares = {number: PartitionBatch(record) for number, record in last.items()}
+    for record in records:
+        share = shares[record.partition]
+        try:
+            message = _parse(value := record.value or value_of(record))
+        except RecordError as error:
+            share.refusals.append(Refusal(record.offset, record.value or b"", error))
+            continue
+        was_forwarded = FORWARDED in (record.headers or ())
+        if message.conversation_id is None or isinstance(message, Deletion):
+            # Any partition may have the post, or be about to. Any may hold an edit's text.
+            owners = [record.partition] if was_forwarded else [*range(topics.partitions)]
+        else:
+            owners = [topics.partition_of(message.conversation_id)]
+            share.disordered |= was_forwarded or record.partition not in owners
+        if record.partition in owners:
+            share.messages.append(message)
+            share.offsets.append(record.offset)
+            owners.remove(record.partition)
+        else:
+            share.strays += 1
+        for owner in owners:
+            key = key_of(message).encode()
+            share.forwards.append(Outgoing(topics.posts, key, value, owner, headers=[FORWARDED]))
+    return shares
+
+
+def _parse(value: bytes) -> Message:
+    """Refuse a platform's own payload, which may pass for a post that has lost its parent."""
+    fields = parse_json(value)
+    if found := format_of(fields, _STATUSES):
+        cause = f"this is {found.platform}'s own format; name its topic with --raw-topic"
+        raise RecordError("invalid", cause)
+    return message_of(fields)

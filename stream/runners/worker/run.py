@@ -1,0 +1,118 @@
+"""A worker process: the agent in a Faust app, from its start to its exit."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import tempfile
+from pathlib import Path
+from typing import Any, NoReturn
+
+from aiokafka.errors import KafkaError
+
+from rumourwatch.inference.errors import RumourwatchError
+from rumourwatch.stream.enrich.links import LinkReader
+from rumourwatch.stream.kafka.app import create_app
+from rumourwatch.stream.kafka.connection import client_options
+from rumourwatch.stream.kafka.probe import BrokerProbe
+from rumourwatch.stream.kafka.runs import RawSchema
+from rumourwatch.stream.kafka.sending import Sender
+from rumourwatch.stream.kafka.setup import prepare_worker
+from rumourwatch.stream.kafka.topics import KINDS, Topics
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.runners.worker.agent import Agent
+from rumourwatch.stream.runners.worker.partitions import Partitions
+from rumourwatch.stream.runners.worker.relay import Relay
+from rumourwatch.stream.runners.worker.triage_agent import TriageAgent
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.telemetry.logs import start_logging
+from rumourwatch.stream.telemetry.server import Health, serve
+from rumourwatch.stream.triage.rules import Rules
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 25
+"""Less than the 30 that Kubernetes allows."""
+
+
+def run_worker(settings: Settings) -> NoReturn:
+    """Assess posts until SIGTERM or SIGINT."""
+    models = Models.load(settings)
+    start_logging(settings.log_format)
+    links, topics = LinkReader(settings), prepare_worker(settings)
+    gc.set_threshold(5_000, 2, 4_000)  # Many pauses of a few milliseconds, and no long ones.
+    health = Health()
+    port = serve(settings.metrics_host, settings.metrics_port, health)
+    metrics.MODEL.labels(models.name).set(1)
+    metrics.start_topics(filter(None, [settings.raw_topic, *(getattr(topics, k) for k in KINDS)]))
+    facts = {"model": models.name, "url": f"http://{settings.metrics_host}:{port}/metrics"}
+    log.info("Model %(model)s; metrics at %(url)s", facts, extra=facts)
+    with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
+        folder = settings.data_dir or Path(scratch)
+        loop = asyncio.new_event_loop()
+        status = loop.run_until_complete(_work(settings, topics, models, links, health, folder))
+    # After a fault Faust would wait for ever for the batch's acknowledgement, in threads and tasks
+    # that cannot be stopped. Nothing is lost by leaving: what was not committed comes again.
+    logging.shutdown()
+    os._exit(status)
+
+
+async def _work(
+    settings: Settings,
+    topics: Topics,
+    models: Models,
+    links: LinkReader,
+    health: Health,
+    folder: Path,
+) -> int:
+    options = client_options(settings)
+    app = create_app(settings, options, topics.group, folder)
+    sender = Sender(options, topics.rejects)
+    partitions = Partitions(sender, topics, models, settings, options)
+    probe = BrokerProbe(topics, options)
+    agent = Agent(app, topics, partitions, probe)
+    triage_agent = TriageAgent(sender, topics, Rules.of(settings), links, options)
+    relay = Relay(sender, topics, settings, options)
+    posts = app.topic(topics.posts, schema=RawSchema())
+    app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]
+    for part in agent, triage_agent:
+        app.on_partitions_revoked.connect(part.on_revoked)
+        app.on_partitions_assigned.connect(part.on_assigned)  # type: ignore[arg-type]
+    app.on_partitions_assigned.connect(relay.on_assigned)  # type: ignore[arg-type]
+    app.finalize()
+
+    async def run_app() -> None:
+        await app.start()
+        await app.wait_until_stopped()
+
+    async def drain() -> None:
+        await triage_agent.stop()  # Before the app leaves the group, and another owner begins.
+        await asyncio.gather(agent.on_revoked(), app.stop())
+        await sender.close()
+
+    stop = asyncio.Event()
+    for number in signal.SIGTERM, signal.SIGINT:
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    watching = asyncio.create_task(probe.watch(health, agent.measure_lag))
+    relaying = asyncio.create_task(relay.run())
+    tasks: list[asyncio.Future[Any]] = [watching, relaying, agent.failure]
+    tasks += map(asyncio.create_task, (run_app(), agent.keep_up(), triage_agent.run(), stop.wait()))
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    if not stop.is_set():
+        first = done.pop()
+        error = first.exception() or app.crash_reason
+        names_its_cause = isinstance(error, RumourwatchError | KafkaError)
+        log.critical("%s", error, exc_info=None if names_its_cause else error)
+        return 1
+
+    watching.cancel()
+    relaying.cancel()
+    health.beat("draining")
+    draining = asyncio.gather(drain(), asyncio.wait([watching, relaying]))
+    if not (await asyncio.wait([draining], timeout=DRAIN_SECONDS))[0]:
+        log.error("Could not drain in %d s; another worker will redo the batch", DRAIN_SECONDS)
+        return 1
+    log.info("Stopped")
+    return 0

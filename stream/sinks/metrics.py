@@ -1,0 +1,58 @@
+"""Counting what the pipeline puts out, for Prometheus."""
+
+from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import get_args
+
+from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.pipeline import Step
+from rumourwatch.stream.stages import MonitorStage
+from rumourwatch.stream.telemetry import metrics
+from rumourwatch.stream.telemetry.distribution import Distribution
+from rumourwatch.stream.triage.alerts import Reason, Status
+
+_ALERTS = metrics.counter(
+    "alerts", "Alert messages published.", reason=get_args(Reason), status=get_args(Status)
+)
+_TENTHS = [n / 10 for n in range(11)]
+_DOUBLING = [2.0**n for n in range(-12, 4)]
+_SCORES = {
+    attrgetter(field): Distribution(
+        f"rumourwatch_{field.replace('.', '_')}", f"`{field}` of each assessment.", bounds
+    )
+    for field, bounds in {
+        "rumour_probability": _TENTHS,
+        "trust": _TENTHS,
+        "uncertainty.variation_ratio": _TENTHS[:8],
+        "uncertainty.entropy": [*_TENTHS, 1.05, 1.1],
+        "uncertainty.aleatoric": _DOUBLING,
+        "uncertainty.variance": _DOUBLING[:11],
+    }.items()
+}
+
+
+def count(step: Step) -> None:
+    """Count a step's outputs, once they are published."""
+    outcome = step.outcome
+    metrics.RECORDS.labels("accepted").inc(outcome.accepted)
+    metrics.RECORDS.labels("repeated").inc(outcome.repeats)
+    for (label, rejected), n in Counter((a.label, a.rejected) for a in outcome.assessments).items():
+        metrics.ASSESSMENTS.labels(label, str(rejected).lower()).inc(n)
+    for score_of, distribution in _SCORES.items():
+        distribution.observe(list(map(score_of, outcome.assessments)))
+    for cause, subjects in ("idle", outcome.idle), ("no_room", outcome.evicted):
+        metrics.EXPIRED.labels(cause).inc(sum(isinstance(s, Conversation) for s in subjects))
+    for alert in step.alerts:
+        _ALERTS.labels(alert.reason, alert.status).inc()
+    metrics.NOTIFICATIONS.inc(sum(alert.notify for alert in step.alerts))
+    for reject in step.rejects:
+        metrics.REJECTS.labels(reject.fault).inc()
+
+
+def show_size(stages: Iterable[MonitorStage], room: int) -> None:
+    """Show how much some monitors hold, and the fullest one's share of its room."""
+    memories = [monitor.memory for stage in stages for monitor in stage.monitors]
+    metrics.CONVERSATIONS.set(sum(len(memory.conversations) for memory in memories))
+    metrics.LIVE_POSTS.set(sum(map(len, memories)))
+    metrics.FULLNESS.set(max(map(len, memories), default=0) / room)

@@ -1,0 +1,162 @@
+"""What a monitor in this process found, for a person to read."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from rumourwatch.inference.assessments import Assessment
+from rumourwatch.stream.monitor.outcome import Outcome
+from rumourwatch.stream.telemetry.terminal import out, plain
+from rumourwatch.stream.triage.alerts import OPEN, Alert
+from rumourwatch.stream.triage.ranking import rank
+
+_STYLE = {"likely_false": "red", "unverified": "yellow", "needs_review": "cyan"}
+_LISTED = 10
+_MOST_CLAIMS = 20_000
+_MESSAGES = "post", "edit", "deletion"
+
+
+@dataclass
+class Summary:
+    """Counts, with the last alert of each recent claim and the last assessment of its lead."""
+
+    began: float = field(default_factory=time.monotonic)
+    conversations: int = 0
+    seen_in_training: int = 0
+    assessed: int = 0
+    repeats: int = 0
+    rejected: int = 0
+    notified: int = 0
+    raised: Counter[str] = field(default_factory=Counter)
+    latest: dict[str, Assessment] = field(default_factory=dict)
+    alerts: dict[str, Alert] = field(default_factory=dict)
+    """By claim."""
+    dropped: int = 0
+    """Older claims than those."""
+
+    @property
+    def open_alerts(self) -> list[Alert]:
+        """The queue, ranked as on the desk."""
+        queue = (alert for alert in self.alerts.values() if alert.status in OPEN)
+        return sorted(queue, key=lambda alert: -rank(alert.priority, alert.active_at.timestamp()))
+
+    def add(self, outcome: Outcome, alerts: list[Alert]) -> list[Alert]:
+        """Count one batch, and list the alerts that are news to a person."""
+        self.assessed += len(outcome.assessments)
+        self.repeats += outcome.repeats
+        self.conversations += len(outcome.begun)
+        self.seen_in_training += sum(first.seen_in_training for first in outcome.begun)
+        news = []
+        for alert in alerts:
+            before, self.alerts[alert.claim_id] = self.alerts.get(alert.claim_id), alert
+            self.latest.setdefault(alert.conversation_id, alert.assessment)
+            self.notified += alert.notify
+            if alert.status == "raised":
+                self.raised[alert.reason] += 1
+            if alert.status != "updated" or not before or _outline(alert) != _outline(before):
+                news.append(alert)
+        self.latest.update(
+            (a.conversation_id, a) for a in outcome.assessments if a.conversation_id in self.latest
+        )
+        if (extra := len(self.alerts) - _MOST_CLAIMS) > _MOST_CLAIMS // 10:
+            self.alerts, self.dropped = dict([*self.alerts.items()][extra:]), self.dropped + extra
+            leads = (alert.conversation_id for alert in self.alerts.values())
+            self.latest = {id: self.latest[id] for id in leads}
+        return news
+
+
+def _outline(alert: Alert) -> tuple[object, ...]:
+    return alert.reason, alert.spread.conversations
+
+
+def show_alert(alert: Alert) -> None:
+    """Print one line as an alert changes."""
+    is_resolved = alert.verdict and alert.status == "resolved"
+    detail = alert.verdict.verdict if alert.verdict and is_resolved else alert.reason
+    line = Text.assemble(
+        (f"{alert.at:%d %b %H:%M}  ", "dim"),
+        (f"{alert.status:<10}{detail:<16}", _style(alert) if alert.status in OPEN else "dim"),
+        f"x{alert.spread.conversations} " if alert.spread.conversations > 1 else "",
+        ("*" if alert.assessment.seen_in_training else ""),
+        _words_of(alert),
+    )
+    out.print(line, no_wrap=True, overflow="ellipsis")
+
+
+def show_counts(counts: Counter[Any]) -> None:
+    """Print what became of the records that were read."""
+    skipped = Counter({f: n for f, n in counts.items() if f not in (*_MESSAGES, "rejected")})
+    kinds = ", ".join(f"{n:,} {kind.replace('_', ' ')}" for kind, n in skipped.most_common())
+    parts = [f"{counts[fate]:,} {fate}{'s' * (counts[fate] != 1)}" for fate in _MESSAGES]
+    parts += f"{counts['rejected']:,} rejected", f"{skipped.total():,} skipped"
+    _show_row("Read", ", ".join(parts) + f" ({kinds})" * bool(kinds))
+
+
+def show_summary(summary: Summary, counts: Counter[Any], model: str) -> None:
+    """Print the top of the queue, then the counts."""
+    if queue := summary.open_alerts:
+        out.print()
+        out.print(_top_of(queue, summary.latest))
+    claims = f"the last {len(summary.alerts):,}" if summary.dropped else "their"
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.raised.most_common())
+    judged = sum(alert.verdict is not None for alert in summary.alerts.values())
+    late = summary.rejected - counts["rejected"]
+    rows = {
+        "Records": f"{summary.assessed:,} assessed in {time.monotonic() - summary.began:.1f} s"
+        + f"; {summary.repeats:,} had come before" * bool(summary.repeats)
+        + f"; {late:,} more rejected, such as verdicts, or replies with no source" * (late > 0),
+        "Conversations": f"{summary.conversations:,} begun",
+        "Alerts": f"{summary.raised.total():,} raised" + (f" ({reasons})" if reasons else ""),
+        "": f"{len(queue):,} of {claims} claims open, {judged:,} with a verdict; "
+        f"{summary.notified:,} within the budget to notify",
+        "Model": plain(model),
+    }
+    out.print()
+    show_counts(counts)
+    for name, value in rows.items():
+        _show_row(name, value)
+    out.print("\nAn estimate's percentage is how often such estimates were right in validation.")
+    out.print("Labels are estimates about a claim, not verdicts on a post or its author.")
+    if seen := summary.seen_in_training:
+        out.print(
+            f"* The model was trained on {seen:,} of these conversations, or their events. Their "
+            "output is marked seen_in_training and says nothing about its accuracy.",
+            style="bold",
+        )
+
+
+def _show_row(name: str, value: str) -> None:
+    out.print(f"{name:<15}{value}", soft_wrap=True)
+
+
+def _top_of(queue: list[Alert], latest: dict[str, Assessment]) -> Table:
+    table = Table(box=None, pad_edge=False, expand=True)
+    table.add_column("Open alert", no_wrap=True)
+    table.add_column("Priority", justify="right")
+    table.add_column("Rumour", justify="right")
+    table.add_column("Estimate", no_wrap=True)
+    table.add_column("Source", ratio=1, no_wrap=True, overflow="ellipsis")
+    for alert in queue[:_LISTED]:
+        assessment = latest.get(alert.conversation_id, alert.assessment)
+        table.add_row(
+            Text(alert.reason, _style(alert)),
+            f"{alert.priority:.0f}",
+            f"{assessment.rumour_probability:.0%}",
+            f"{assessment.label} {assessment.confidence:.0%}",
+            Text("*" * assessment.seen_in_training + _words_of(alert)),
+        )
+    if len(queue) > _LISTED:
+        table.add_row("", "", "", "", Text(f"and {len(queue) - _LISTED:,} more", "dim"))
+    return table
+
+
+def _style(alert: Alert) -> str:
+    return _STYLE.get(alert.reason, "")
+
+
+def _words_of(alert: Alert) -> str:
+    return "(deleted)" if alert.source_deleted else plain(alert.source.text[:300]) or "(no text)"

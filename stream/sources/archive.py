@@ -1,0 +1,130 @@
+"""Everything that can be read from the paths a user names."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rumourwatch.inference.errors import InputError
+from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.config.values import STANDARD_INPUT
+from rumourwatch.stream.sources.corpora.folders import ThreadFolders
+from rumourwatch.stream.sources.corpora.processed import ProcessedEvents
+from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.threads import Thread, best_copies, distinct_posts
+from rumourwatch.stream.sources.corpora.twitter import TwitterTrees
+from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.files.walk import READ_ERRORS, is_archive, walk
+from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.intake.intake import Intake, RecordFate, Result
+from rumourwatch.stream.sources.intake.ledger import PostIndex
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.saved import may_hold_posts, read_saved
+
+
+class Reading:
+    """One pass over some paths. Only the public corpora are held in memory."""
+
+    def __init__(
+        self,
+        layout: Layout | None = None,
+        statuses: Statuses | None = None,
+        more_readers: Sequence[Reader] = (),
+    ) -> None:
+        self._layout, self._statuses = layout or Layout(), statuses or Statuses()
+        # A file goes to the first that recognises it, and else is read by its content.
+        self._readers = [ThreadFolders(), TwitterTrees(), ProcessedEvents(), *more_readers]
+        self._intake = Intake(PostIndex.temporary())
+        self.counts: Counter[RecordFate] = self._intake.counts
+        self.threads: list[Thread] = []
+        """One for each corpus that has a thread, once `loose` has ended."""
+        self.files: list[str] = []
+        """Those that were read from a folder."""
+        self.passed_over: list[str] = []
+        """Files in a folder or archive that might have held posts, and seem not to."""
+
+    def loose(
+        self, paths: Sequence[Path], advance: Callable[[int], None] = lambda records: None
+    ) -> Iterator[Result]:
+        """Yield the bad records, and the messages that belong to no public corpus."""
+        require_paths(paths)
+        for path in paths:
+            try:
+                yield from self._read_path(path, advance)
+            except READ_ERRORS as error:
+                raise InputError(f"{path} cannot be read: {_cause(error)}") from None
+        yield from self._intake.give_up()
+        self._intake.index.db.close()
+        gathered = [thread for reader in self._readers for thread in reader.threads()]
+        yield from self._counted([each for each in gathered if isinstance(each, Reject)])
+        self.threads = best_copies(thread for thread in gathered if isinstance(thread, Thread))
+
+    def _read_path(self, path: Path, advance: Callable[[int], None]) -> Iterator[Result]:
+        is_folder = path.is_dir()
+        is_named = recognised = not (is_folder or is_archive(path))
+        for file in walk(path):
+            if reader := next((each for each in self._readers if each.recognises(file)), None):
+                yield from self._counted(list(reader.read(file)))
+                advance(1)
+            elif not (is_named or may_hold_posts(file)):
+                continue
+            else:
+                item = None
+                for item, line in read_saved(file, self._layout, self._statuses, is_named=is_named):
+                    yield from self._intake.take(item, file.name, line)
+                    advance(1)
+                if item is None:
+                    self.passed_over += [file.name] * (not is_named)
+                    continue
+            recognised = True
+            self.files += [file.name] * is_folder
+        if not recognised:
+            raise InputError(
+                f"{path} holds no PHEME threads, no RumourEval threads, no twitter15 or twitter16 "
+                "folder, and no posts in .jsonl, .json or .csv files"
+            )
+
+    def _counted(self, rejects: list[Reject]) -> list[Reject]:
+        self.counts["rejected"] += len(rejects)
+        return rejects
+
+
+@dataclass
+class Archive:
+    """All the messages, where they came from, and the records set aside."""
+
+    messages: list[LocatedMessage[Message]] = field(default_factory=list)
+    """The loose messages, and each post of the threads once."""
+    loose: list[LocatedMessage[Message]] = field(default_factory=list)
+    threads: list[Thread] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+
+
+def require_paths(paths: Sequence[Path]) -> None:
+    """Fail on a missing path now, not after reading the ones before it."""
+    for path in paths:
+        if not (path.exists() or path == STANDARD_INPUT):
+            raise InputError(f"{path}: no such file or folder")
+
+
+def read_archive(
+    paths: Sequence[Path],
+    advance: Callable[[int], None] = lambda records: None,
+    more_readers: Sequence[Reader] = (),
+) -> Archive:
+    """Read everything into memory, and offer each file to any more readers."""
+    reading, archive = Reading(more_readers=more_readers), Archive()
+    for result in reading.loose(paths, advance):
+        if isinstance(result, Reject):
+            archive.rejects.append(result)
+        else:
+            archive.loose.append(result)
+    archive.threads = reading.threads
+    archive.messages = [*archive.loose, *distinct_posts(archive.threads)]
+    return archive
+
+
+def _cause(error: Exception) -> str:
+    # tarfile lists every compression that it tried, a line each.
+    return "it is not a tar archive, or is damaged" if "\n" in str(error) else str(error)

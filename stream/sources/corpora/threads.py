@@ -1,0 +1,66 @@
+"""A thread as one public corpus has it, and the posts to play when several have it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal
+
+from rumourwatch.inference.posts import Post
+from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.items import PlatformPost
+
+PublicCorpus = Literal["pheme", "rumoureval", "twitter15", "twitter16"]
+
+
+class Detail(IntEnum):
+    """How much a copy of a thread keeps of its posts, from most to least."""
+
+    RAW = 0
+    PROCESSED = 1
+    RENUMBERED = 2
+    """The replies have text, but ids that match no other copy's."""
+    TEXTLESS = 3
+
+
+@dataclass
+class Thread:
+    """One conversation of one corpus."""
+
+    corpus: PublicCorpus
+    source_id: str
+    posts: list[LocatedMessage[Post]] = field(default_factory=list)
+    detail: Detail = Detail.RAW
+    event: str | None = None
+    is_rumour: bool | None = None
+    annotation: tuple[str, bytes] | None = None
+    """A label kept with the thread, after the name of its file. Only training reads it."""
+
+
+def in_thread(post: PlatformPost, source_id: str, event: str | None) -> Post:
+    """Place a post in the conversation of a source, under that source if nowhere else."""
+    parent_id = source_id if post.parent_id in (None, post.id) else post.parent_id
+    placed = post._replace(parent_id=None if post.id == source_id else parent_id)
+    return placed.to_post(source_id, event)
+
+
+def best_copies(threads: Iterable[Thread]) -> list[Thread]:
+    """Keep the most detailed copy that each corpus has of a thread."""
+    best: dict[tuple[str, str], Thread] = {}
+    for thread in sorted(threads, key=lambda thread: (thread.detail, thread.corpus)):
+        best.setdefault((thread.corpus, thread.source_id), thread)
+    return list(best.values())
+
+
+def distinct_posts(threads: Iterable[Thread]) -> Iterator[LocatedMessage[Post]]:
+    """Yield each post of a conversation once, from the most detailed copy that has it."""
+    copies: dict[str, list[Thread]] = {}
+    for thread in threads:
+        copies.setdefault(thread.source_id, []).append(thread)
+    for group in copies.values():
+        best, *others = sorted(group, key=lambda thread: thread.detail)
+        posts = {found.message.id: found for found in best.posts}
+        for other in others:
+            if Detail.RENUMBERED not in (best.detail, other.detail):
+                for found in other.posts:
+                    posts.setdefault(found.message.id, found)
+        yield from posts.values()

@@ -1,0 +1,1 @@
+"""Opening users' files, and splitting them into records."""

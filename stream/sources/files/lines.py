@@ -1,0 +1,117 @@
+"""The lines of a text file, however an editor saved it."""
+
+import io
+import json
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import IO, Any, TypeVar
+
+from xopen import xopen
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.records import MAX_RECORD_BYTES
+from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.sources.files.walk import File
+
+COMPRESSED = r"(?:\.(?:gz|zst|xz|bz2))?$"
+"""The end of a pattern for a file's name."""
+_Parsed = TypeVar("_Parsed")
+_HEAD_BYTES = 64 * 1024
+
+
+class CutShortError(OSError):
+    """A compressed file ends too soon, as when its writer was killed. What came before is sound."""
+
+
+class _Unpacked(io.RawIOBase):
+    """Ends at the first damage. Each of xopen's decompressors has errors of its own."""
+
+    def __init__(self, stored: IO[bytes]) -> None:
+        self._content: Any = xopen(stored, "rb", threads=0)
+        self.damage: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
+        try:
+            while filled < len(view) and (count := self._content.readinto1(view[filled:])):
+                filled += count
+        except Exception as error:
+            self.damage, self._content = error, io.BytesIO()
+        return filled
+
+
+@contextmanager
+def open_text(file: File) -> Iterator[tuple[IO[str], str]]:
+    """Open a file, compressed or not, and show how it begins."""
+    with (
+        file.open() as stored,
+        io.BufferedReader(unpacked := _Unpacked(stored), _HEAD_BYTES) as raw,
+    ):
+        head = raw.peek(_HEAD_BYTES)
+        encoding = json.detect_encoding(head)
+        yield io.TextIOWrapper(raw, encoding, "surrogateescape"), head.decode(encoding, "replace")
+    if unpacked.damage:
+        raise CutShortError(f"it is cut short or damaged ({unpacked.damage})")
+
+
+def lines_of(text: IO[str]) -> Iterator[str]:
+    """Yield each line, holding no more of it than it takes to see that it is too long."""
+    while line := text.readline(MAX_RECORD_BYTES + 1):
+        if not line.endswith("\n"):
+            deque(_rest_of_line(text), maxlen=0)
+        yield line
+
+
+def records_of(text: IO[str], limit: int = MAX_RECORD_BYTES) -> Iterator[tuple[bytes, int]]:
+    """Yield each line that is not blank, and its number. One over the limit is cut past it."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_BYTES), ""), start=1):
+        if line.endswith("\n"):
+            if not line.isspace():
+                yield as_record(line[:-1]), number
+            continue
+        record, is_blank = io.BytesIO(), True  # As text it could take four times as much.
+        for piece in chain([line], _rest_of_line(text)):
+            is_blank = is_blank and piece.isspace()
+            if record.tell() <= limit:
+                record.write(as_record(piece.removesuffix("\n")))
+        if not is_blank:
+            yield record.getvalue(), number
+
+
+def _rest_of_line(text: IO[str]) -> Iterator[str]:
+    while piece := text.readline(MAX_RECORD_BYTES):
+        yield piece
+        if piece.endswith("\n"):
+            return
+
+
+def read_lines(file: File) -> Iterator[str]:
+    """Yield each line of a file."""
+    with open_text(file) as (text, _):
+        yield from lines_of(text)
+
+
+def as_record(text: str) -> bytes:
+    """Give text as UTF-8, with any bytes that could not be decoded as they were."""
+    return text.encode(errors="surrogateescape")
+
+
+def parse_lines(file: File, parse: Callable[[bytes, int], _Parsed]) -> Iterator[_Parsed | Reject]:
+    """Parse every line that is not blank, given its number, or reject it."""
+    with open_text(file) as (text, _):
+        for record, number in records_of(text):
+            try:
+                yield parse(record, number)
+            except RecordError as error:
+                yield Reject.of(record, Place(file=file.name, line=number), error)
+
+
+def take_lines(file: File, take: Callable[[bytes, int], None]) -> list[Reject]:
+    """Hand over every line that is not blank, and list the ones refused."""
+    return [reject for reject in parse_lines(file, take) if reject]

@@ -1,0 +1,21 @@
+"""What a reader yields for each good record."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Place, Reject
+
+_Message_co = TypeVar("_Message_co", bound=Message, covariant=True)
+
+
+class LocatedMessage(NamedTuple, Generic[_Message_co]):
+    """A message, with the file and line that it was read from."""
+
+    message: _Message_co
+    file: str
+    line: int | None = None
+
+    def reject(self, error: RecordError) -> Reject:
+        """Set the message aside after all."""
+        return Reject.of(self.message.to_json(), Place(file=self.file, line=self.line), error)

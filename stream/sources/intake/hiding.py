@@ -1,0 +1,85 @@
+"""From a platform's reversible removals to the messages that hide posts and restore them."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from rumourwatch.inference.posts import Change, Deletion, Edit, Post
+from rumourwatch.inference.records import validate
+from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.sources.intake.ledger import IndexedPost, PostIndex
+from rumourwatch.stream.sources.items import PlatformPost, Removal
+
+_STEP_SECONDS = 0.001
+_LAST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+
+
+class RemovalTracker:
+    """`on_return` hears of each conversation with a post that must be fetched to be restored."""
+
+    def __init__(self, index: PostIndex, on_return: Callable[[str], None]) -> None:
+        self._index, self._on_return = index, on_return
+
+    def take(self, removal: Removal, *, even_if_unknown: bool) -> list[Change]:
+        """List what a removal, or its lifting, changes."""
+        index, now = self._index, time.time()
+        if (named := index.known(removal.subject)) and named.first_id:
+            removal = removal._replace(subject=named.first_id)
+        index.note_removal(removal, now)
+        at, changes = removal.at.timestamp() if removal.at else None, []
+        for id in index.posts_by(removal.subject) if removal.is_account else [removal.subject]:
+            if known := index.known(id):
+                changes += self.settle(id, known, at or 0)
+            elif even_if_unknown:  # A monitor may have it from elsewhere.
+                changes += self.settle(id, IndexedPost(None), at or now)
+        return changes
+
+    def settle(self, id: str, known: IndexedPost, at: float) -> list[Change]:
+        """Put a post on record, and hide or restore it, no earlier than `at`, if that is due."""
+        if known.is_deleted:
+            return []
+        at = _after(known, at)
+        when, changes = datetime.fromtimestamp(at, UTC), list[Change]()
+        if self._index.is_removed(id, known):
+            if known.visibility == "shown":
+                changes.append(Deletion.of(id, when, known.conversation_id, reversible=True))
+            known = known._replace(visibility="hidden")
+        elif known.visibility != "shown" and known.copy:
+            changes.append(Edit.restoring(Post.model_validate_json(known.copy), when))
+            known = known._replace(visibility="shown")
+        elif known.visibility == "hidden" and known.conversation_id:
+            self._on_return(known.conversation_id)
+            known = known._replace(visibility="returning")
+        self._index.note(id, known._replace(changed_at=at) if changes else known, time.time())
+        return changes
+
+    def edit(self, post: PlatformPost, known: IndexedPost) -> Edit:
+        """Put an edit on record. It is dated after any restoration, so as to outweigh it."""
+        fields = post._asdict() | {"action": "edit", "conversation_id": known.conversation_id}
+        if known.changed_at:
+            known = known._replace(changed_at=_after(known, 0))
+            fields["edited_at"] = datetime.fromtimestamp(known.changed_at, UTC)
+        self._index.note(post.id, known, time.time())
+        return validate(Edit, fields)
+
+    def recall(self, change: Change) -> None:
+        """Note a change that was passed on before this ledger began."""
+        if (known := self._index.known(change.id)) is None or known.is_deleted:
+            return
+        amendment = MergedChanges.of(change)
+        if known.copy and amendment.rewrite:
+            copy = amendment.apply(Post.model_validate_json(known.copy)).to_json()
+            known = known._replace(copy=copy)
+        if amendment.deleted:
+            known = IndexedPost(known.conversation_id, True, known.digest)
+        elif amendment.hidden_at:
+            known = known._replace(visibility="hidden", changed_at=amendment.hidden_at.timestamp())
+        elif amendment.restoration:
+            at = amendment.restoration.at.timestamp()
+            known = known._replace(visibility="shown", changed_at=at)
+        self._index.note(change.id, known, time.time())
+
+
+def _after(known: IndexedPost, at: float) -> float:
+    """Date a change after a post's last, so that monitors end where the ledger does."""
+    return min(max(at, max(known.changed_at, known.edited_at or 0) + _STEP_SECONDS), _LAST)

@@ -1,0 +1,182 @@
+"""Which conversations are followed and which posts are known. It is on disk, as it may be huge."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from sqlite3 import Connection
+from typing import Literal, NamedTuple, Self
+
+from pydantic import TypeAdapter
+
+from rumourwatch.inference.errors import FeedError
+from rumourwatch.stream.monitor.expiry import DAY
+from rumourwatch.stream.sources.items import PlatformPost, Removal
+from rumourwatch.stream.state.sqlite import Kind, scratch
+
+WATCH = Kind("watch", b"Rmrf", files(__package__) / "migrations", FeedError)
+_STRAY_SECONDS = 3600
+"""How long the deletion of an unknown post is remembered, in case that post is on its way."""
+_SIGHTING = TypeAdapter(PlatformPost)
+
+
+class IndexedPost(NamedTuple):
+    """What is on record of one id."""
+
+    conversation_id: str | None
+    """None for a post whose deletion is all that was seen of it."""
+    is_deleted: bool = False
+    digest: int | None = None
+    """Of the text, if a monitor has the post."""
+    edited_at: float | None = None
+    author_id: str | None = None
+    first_id: str | None = None
+    """Of an alias: the post that it is a later version of."""
+    visibility: Literal["shown", "hidden", "returning"] = "shown"
+    """As the monitors were told. A returning post stays hidden until it has been fetched."""
+    shown_at: float = 0
+    """The latest time at which the platform is known to have shown it."""
+    changed_at: float = 0
+    """The time on the last message that hid or restored it, or on an edit since."""
+    copy: bytes | None = None
+    """The post, in a temporary ledger: nothing can be fetched there when an account returns."""
+
+
+_COLUMNS = ", ".join(IndexedPost._fields)
+_KNOWN = f"SELECT {_COLUMNS} FROM posts WHERE id = ?"
+_NOTE = (
+    f"REPLACE INTO posts (id, seen_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(IndexedPost._fields)})"
+)
+
+
+class WaitingReply(NamedTuple):
+    """A reply, and where it was read."""
+
+    post: PlatformPost
+    file: str
+    line: int | None
+
+
+class PostIndex:
+    """Its caller begins and ends transactions."""
+
+    def __init__(self, db: Connection, *, keeps_copies: bool = False) -> None:
+        self.db, self._keeps_copies = db, keeps_copies
+        self._has_removals = bool(db.execute("SELECT 1 FROM removals").fetchone())
+
+    @classmethod
+    def temporary(cls) -> Self:
+        """Make one that lasts as long as the process."""
+        return cls(scratch(*WATCH.scripts()), keeps_copies=True)
+
+    @property
+    def cursor(self) -> float | None:
+        """The time before which all that a feed carried is safe."""
+        row = self.db.execute("SELECT value FROM meta WHERE name = 'cursor'").fetchone()
+        return float(row[0]) if row else None
+
+    @cursor.setter
+    def cursor(self, at: float) -> None:
+        self.db.execute("REPLACE INTO meta VALUES ('cursor', ?)", (repr(at),))
+
+    def followed(self, post_id: str) -> str | None:
+        """Give a post's conversation, if that is followed."""
+        row = self.db.execute(
+            "SELECT c.id FROM posts p JOIN conversations c ON c.id = p.conversation_id "
+            "WHERE p.id = ?",
+            (post_id,),
+        ).fetchone()
+        return row[0] if row else None
+
+    def follow(self, conversation_id: str, now: float, *, has_replies: bool = False) -> None:
+        """Note that a conversation is alive."""
+        self.db.execute(
+            """INSERT INTO conversations (id, has_replies, active_at) VALUES (?1, ?2, ?3)
+               ON CONFLICT DO UPDATE SET has_replies = has_replies OR ?2, active_at = ?3""",
+            (conversation_id, has_replies, now),
+        )
+        self.db.execute(
+            """INSERT INTO posts (id, conversation_id, seen_at) VALUES (?1, ?1, ?2)
+               ON CONFLICT DO UPDATE SET conversation_id = ?1 WHERE conversation_id IS NULL""",
+            (conversation_id, now),
+        )
+
+    def unfollow(self, conversation_id: str) -> None:
+        """Stop following a conversation. If it is chosen again, all of it is sent again."""
+        self.db.execute("DELETE FROM conversations WHERE id = ?", (conversation_id,))
+        self.db.execute(
+            "UPDATE posts SET digest = NULL WHERE conversation_id = ?", (conversation_id,)
+        )
+
+    def known(self, post_id: str) -> IndexedPost | None:
+        """Look a post up."""
+        row = self.db.execute(_KNOWN, (post_id,)).fetchone()
+        return IndexedPost(*row) if row else None
+
+    def note(self, post_id: str, known: IndexedPost, now: float) -> None:
+        """Put a post on record."""
+        copy = known.copy if self._keeps_copies and known.author_id else None
+        self.db.execute(_NOTE, (post_id, now, *known[:-1], copy))
+
+    def note_removal(self, removal: Removal, now: float) -> None:
+        """Put a removal or its lifting on record, unless a later one is. Undated, it is new."""
+        at, self._has_removals = removal.at.timestamp() if removal.at else now, True
+        self.db.execute(
+            """INSERT INTO removals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+               SET at = ?3, stands = ?4, seen_at = ?5 WHERE (?3, ?4) > (at, stands)""",
+            (removal.subject, removal.cause, at, not removal.is_lifted, now),
+        )
+
+    def is_removed(self, post_id: str, known: IndexedPost) -> bool:
+        """Say whether a removal of a post or its account stands, and it was not shown since."""
+        query = "SELECT 1 FROM removals WHERE subject = ? AND stands AND at >= ?"
+        return self._has_removals and any(
+            self.db.execute(query, (subject, known.shown_at)).fetchone()
+            for subject in filter(None, (post_id, known.author_id))
+        )
+
+    def posts_by(self, author_id: str) -> list[str]:
+        """List an account's posts."""
+        rows = self.db.execute("SELECT id FROM posts WHERE author_id = ?", (author_id,))
+        return [row[0] for row in rows]
+
+    def hold(self, reply: WaitingReply, now: float) -> None:
+        """Keep a reply until its parent comes."""
+        post, *place = reply
+        values = post.id, post.parent_id, _SIGHTING.dump_json(post), *place, now
+        self.db.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    def release(self, parent_id: str) -> list[WaitingReply]:
+        """Hand over the replies that wait for a post."""
+        query = "SELECT sighting, file, line FROM waiting WHERE parent_id = ? ORDER BY rowid"
+        if rows := self.db.execute(query, (parent_id,)).fetchall():
+            self.db.execute("DELETE FROM waiting WHERE parent_id = ?", (parent_id,))
+        return [WaitingReply(_SIGHTING.validate_json(row[0]), *row[1:]) for row in rows]
+
+    def missing_parents(self, before: float) -> Iterator[str]:
+        """Yield those that replies have waited for since before a time. Release each in turn."""
+        query = "SELECT rowid, parent_id FROM waiting WHERE rowid > ? AND since < ?"
+        # What is left after the tops of chains is a cycle.
+        for condition in " AND parent_id NOT IN (SELECT id FROM waiting)", "":
+            last = 0
+            while row := self.db.execute(f"{query}{condition} LIMIT 1", (last, before)).fetchone():
+                last = row[0]
+                yield row[1]
+
+    def earliest_waiting(self) -> dict[str, int]:
+        """Give the first line of each file that has not been passed on."""
+        return dict(self.db.execute("SELECT file, min(line) FROM waiting GROUP BY file"))
+
+    def expire(self, now: float, follow_days: float, remember_days: float) -> None:
+        """Stop following idle conversations, and forget old posts that are in none."""
+        query = "SELECT id FROM conversations WHERE active_at < ?"
+        for row in self.db.execute(query, (now - follow_days * DAY,)).fetchall():
+            self.unfollow(row[0])
+        self.db.execute(
+            """DELETE FROM posts WHERE iif(conversation_id IS NULL, seen_at < ?, seen_at < ?)
+               AND NOT EXISTS (SELECT 1 FROM conversations c WHERE c.id = conversation_id)""",
+            (now - _STRAY_SECONDS, now - max(follow_days, remember_days) * DAY),
+        )
+        self.db.execute(
+            """DELETE FROM removals WHERE seen_at < ?
+               AND NOT EXISTS (SELECT 1 FROM posts WHERE id = subject OR author_id = subject)""",
+            (now - _STRAY_SECONDS,),
+        )

@@ -1,0 +1,115 @@
+"""What a platform's payload can hold. Every id has its platform's prefix."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import to_json
+
+from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.posts import Message, Post
+from rumourwatch.inference.records import validate
+
+Skip = Literal[
+    "like", "repost", "account", "private", "stub", "notice", "other", "not_chosen", "repeat"
+]
+"""Why a good record leads to no message."""
+
+
+class PlatformPost(NamedTuple):
+    """A post as a platform shows it now. It is cheap to make, since most are never chosen."""
+
+    id: str
+    conversation_id: str | None
+    """None for a reply that names only its parent."""
+    parent_id: str | None
+    text: str
+    created_at: datetime
+    platform: str | None
+    permalink: str | None = None
+    author_id: str | None = None
+    handle: str | None = None
+    verified: bool | None = None
+    followers: int | None = None
+    urls: tuple[str, ...] = ()
+    media: tuple[str, ...] = ()
+    language: str | None = None
+    quoted_id: str | None = None
+    reposts: int | None = None
+    headline: str = ""
+    """Of a linked page, as its card shows it."""
+    edited_at: datetime | None = None
+    alias: str | None = None
+    """The id of a later version, where an edit gets one of its own."""
+    is_deleted: bool = False
+    stands_in: bool = False
+    """It is a blank in the place of a source that is out of sight, and may yet come."""
+    is_typed: bool = False
+    """A spreadsheet's row. Another text under its id is then a mistake, and not a later look."""
+    is_hidden: bool = False
+    """It is removed in a way that can be undone."""
+    seen_at: datetime | None = None
+    """When the platform showed it so, if that is known to be after it was made."""
+
+    def blank(self) -> "PlatformPost":
+        """Keep only what holds a deleted post's place."""
+        place = self.id, self.conversation_id, self.parent_id
+        return PlatformPost(*place, "", self.created_at, self.platform, is_deleted=True)
+
+    def to_post(self, conversation_id: str, event: str | None = None) -> Post:
+        """Check it as a post, or raise `RecordError`."""
+        author = self.author_id, self.handle, self.verified, self.followers
+        fields = {name: getattr(self, name) for name in _SHARED}
+        if any(each is not None for each in author):
+            fields["author"] = dict(zip(_AUTHOR, author, strict=True))
+        return validate(Post, fields | {"conversation_id": conversation_id, "event": event})
+
+
+_SHARED = tuple(name for name in PlatformPost._fields if name in Post.model_fields)
+_AUTHOR = "id", "handle", "verified", "followers"
+
+
+class AccountDeletion(NamedTuple):
+    """An account is gone, and its posts with it."""
+
+    author_id: str
+    at: datetime
+
+
+class Removal(NamedTuple):
+    """A post, or all of an account's, is taken out of sight in a way that can be undone."""
+
+    subject: str
+    """The id of the post or the account."""
+    cause: str
+    """A post is hidden while any cause stands. Of those with one cause, the latest counts."""
+    at: datetime | None
+    is_lifted: bool = False
+    is_account: bool = False
+
+
+class BadRecord(NamedTuple):
+    """A record that cannot be read. It may be one of many in a page."""
+
+    record: bytes
+    error: RecordError
+
+
+Item = PlatformPost | Message | AccountDeletion | Removal | Skip | BadRecord
+
+
+def seen_now(items: Iterable[Item]) -> list[Item]:
+    """Mark what a platform has just shown, which outdates any earlier removal."""
+    now = datetime.now(UTC)
+    return [
+        item._replace(seen_at=now) if isinstance(item, PlatformPost) else item for item in items
+    ]
+
+
+def each_of(values: Iterable[Any], read: Callable[[Any], Iterable[Item]]) -> Iterator[Item]:
+    """Read the entries of a page, so that a bad one spoils no other."""
+    for value in values:
+        try:
+            yield from read(value)
+        except RecordError as error:
+            yield BadRecord(to_json(value), error)

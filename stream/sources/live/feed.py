@@ -1,0 +1,103 @@
+"""What `watch` asks of each platform's client."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Sequence
+from typing import ClassVar, Literal, NamedTuple
+
+from aiohttp import ClientSession
+
+from rumourwatch.inference.errors import FeedError
+from rumourwatch.stream.config.feeds import FeedSettings
+from rumourwatch.stream.sources.intake.fetches import ThreadFetch
+from rumourwatch.stream.sources.intake.selection import Selection
+from rumourwatch.stream.sources.items import Item, PlatformPost
+
+Platform = Literal["bluesky", "mastodon", "x", "reddit"]
+Cause = Literal["closed", "silent", "rate_limited", "error"]
+
+
+class Gap(NamedTuple):
+    """Posts that the platform cannot give again."""
+
+    seconds: float
+    why: str
+
+
+class Page(NamedTuple):
+    """What came at once. An empty one shows that the connection is alive."""
+
+    items: Sequence[Item] = ()
+    cursor: float | None = None
+    """Once these are safe, so is all that was posted before this time."""
+    chosen: bool = False
+    """The platform was asked for just these."""
+    gap: Gap | None = None
+
+
+class InterruptionError(Exception):
+    """A connection has ended in a way that will pass, after `wait` seconds at the soonest."""
+
+    def __init__(self, cause: Cause, detail: str, wait: float = 0) -> None:
+        super().__init__(detail)
+        self.cause, self.wait = cause, wait
+
+
+class CredentialsError(FeedError):
+    """The platform does not accept the token, and trying again would only get it blocked."""
+
+
+class Feed(ABC):
+    """A client keeps nothing that matters between connections: the cursor is handed to it."""
+
+    name: ClassVar[Platform]
+    carries_replies: ClassVar[bool] = False
+    """If not, each followed conversation is visited again and again."""
+    fetches_at_once: ClassVar[int] = 1
+
+    def __init__(self, session: ClientSession, settings: FeedSettings) -> None:
+        self._session, self._settings = session, settings
+        self.selection = Selection.of(settings)
+        """A client may spell the accounts its own way, before its first page."""
+
+    @abstractmethod
+    def listen(self, cursor: float | None) -> AsyncIterator[Page]:
+        """Connect, and yield all that was posted from the cursor on, or else from now."""
+
+    @abstractmethod
+    async def fetch(self, fetches: Sequence[ThreadFetch]) -> Page:
+        """Fetch conversations whole, with deletions for their known posts that are gone."""
+
+
+async def with_cursors(pages: AsyncIterator[Page], since: float) -> AsyncIterator[Page]:
+    """Date a stream by its posts, or by the clock when it has had to be waited for."""
+    asked = time.monotonic()
+    async for page in pages:
+        now, has_no_backlog = time.time(), time.monotonic() - asked > 1
+        times = (
+            item.created_at.timestamp() for item in page.items if isinstance(item, PlatformPost)
+        )
+        since = now if has_no_backlog else min(max([since, *times]), now)
+        yield page._replace(cursor=since)
+        asked = time.monotonic()
+
+
+async def merged(streams: Sequence[AsyncIterator[Page]], since: float) -> AsyncIterator[Page]:
+    """Yield several streams' pages under the earliest of their cursors, until one of them ends."""
+    cursors = dict.fromkeys(streams, since)
+    reads = {asyncio.ensure_future(anext(stream, None)): stream for stream in streams}
+    try:
+        while True:
+            done, _ = await asyncio.wait(reads, return_when=asyncio.FIRST_COMPLETED)
+            for read in done:
+                if (page := read.result()) is None:
+                    return
+                stream = reads.pop(read)
+                cursors[stream] = page.cursor or cursors[stream]
+                yield page._replace(cursor=min(cursors.values()))
+                reads[asyncio.ensure_future(anext(stream, None))] = stream
+    finally:
+        for read in reads:
+            read.cancel()
+        await asyncio.gather(*reads, return_exceptions=True)

@@ -1,0 +1,155 @@
+"""Asking a platform over HTTP and WebSocket, within its rate limits. No error shows a token."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from rumourwatch.inference.errors import FeedError, RecordError
+from rumourwatch.inference.records import parse_json, parse_value
+from rumourwatch.stream.sources.live.feed import CredentialsError, InterruptionError
+from rumourwatch.stream.sources.live.limits import RateLimit, RateLimitError, cause_in
+from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
+
+_MAX_FRAME_BYTES = 8 * 1024 * 1024
+
+
+class RefusalError(FeedError):
+    """The platform has answered that the request is wrong."""
+
+    def __init__(self, what: str, status: int, why: str = "") -> None:
+        super().__init__(f"{what} answered {status}" + f": {why:.200}" * bool(why))
+        self.status = status
+
+
+class Api:
+    """One platform's endpoints. Those of a `bucket` share a rate limit."""
+
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        platform: str,
+        base: str,
+        silence: float,
+        token: str | None = None,
+    ) -> None:
+        self._session, self._platform, self._base = session, platform, base.rstrip("/")
+        self._silence, self._token = silence, token
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._allowances: dict[str, RateLimit] = defaultdict(RateLimit)
+
+    async def get(self, path: str, bucket: str = "", body: Any = None, **params: Any) -> Any:
+        """Fetch JSON, or with a body post it. A rate limit is waited out."""
+        while True:
+            try:
+                async with self.open(path, bucket, body, **params) as response:
+                    return parse_value(await _content(response), MAX_PAYLOAD_BYTES)
+            except RateLimitError as error:
+                await error.pause()
+
+    @asynccontextmanager
+    async def open(
+        self, path: str, bucket: str = "", body: Any = None, **params: Any
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Give a good answer, which is not yet read."""
+        allowance = self._allowances[bucket]
+        async with allowance.turn:
+            await asyncio.sleep(allowance.next_at - time.monotonic())
+            if (response := await self._send(path, body, params)).status == 429:
+                async with response:
+                    said = self.without_token(_cause(await response.content.read(4096)))
+                raise allowance.refused(self._platform, response.headers, said[:200])
+            allowance.spread(response.headers)
+        async with response:
+            if not response.ok:
+                text = (await response.content.read(4096)).decode(errors="replace")
+                raise self._fault(response.url, response.status, text)
+            yield response
+
+    @asynccontextmanager
+    async def socket(
+        self, url: URL, requests: Iterable[Any] = ()
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        """Send a WebSocket some JSON, and give its messages, with an empty one for each ping.
+
+        If it is silent for too long, they end in a timeout.
+        """
+        allowance = self._allowances["socket"]
+        try:
+            async with asyncio.timeout(self._silence):
+                socket = await self._session.ws_connect(
+                    url,
+                    headers=self._headers,
+                    autoping=False,
+                    max_msg_size=_MAX_FRAME_BYTES,
+                    timeout=aiohttp.ClientWSTimeout(ws_receive=self._silence, ws_close=1),
+                    decode_text=False,  # Bad UTF-8 would end this connection, and every later one.
+                )
+        except aiohttp.WSServerHandshakeError as error:
+            if error.status != 429:
+                raise self._fault(url, error.status) from None
+            raise allowance.refused(self._platform, error.headers or {}) from None
+        allowance.refusals = 0
+        async with socket:
+            for request in requests:
+                await socket.send_json(request)
+            yield _messages(socket)
+
+    def without_token(self, text: str) -> str:
+        """Make a platform's own words safe to show."""
+        return text.replace(self._token, "(the token)") if self._token else text
+
+    async def _send(self, path: str, body: Any, params: dict[str, Any]) -> aiohttp.ClientResponse:
+        return await self._session.request(
+            "GET" if body is None else "POST",
+            self._base + path,
+            params={name: value for name, value in params.items() if value is not None},
+            json=body,
+            headers=self._headers,
+            timeout=aiohttp.ClientTimeout(connect=self._silence, sock_read=self._silence),
+        )
+
+    def _fault(self, url: URL, status: int, body: str = "") -> Exception:
+        what = f"{url.host}{url.path}"
+        if status >= 500 or status == 408:
+            return InterruptionError("error", f"{what} answered {status}")
+        if status == 401 and self._token:
+            variable = f"RUMOURWATCH_{self._platform.upper()}_TOKEN"
+            return CredentialsError(f"{url.host} refused the token (401); check {variable}")
+        if body.startswith("{"):
+            return RefusalError(what, status, self.without_token(body))
+        is_denied = status in (402, 403) and self._token
+        return RefusalError(
+            what, status, "the token lacks access" if is_denied else "check its address"
+        )
+
+
+async def _content(response: aiohttp.ClientResponse) -> bytes:
+    """Read an answer, but little more of it than may be parsed."""
+    content = bytearray()
+    async for chunk in response.content.iter_any():
+        content += chunk
+        if len(content) > MAX_PAYLOAD_BYTES:
+            break
+    return bytes(content)
+
+
+async def _messages(socket: "aiohttp.ClientWebSocketResponse[Any]") -> AsyncIterator[bytes]:
+    async for message in socket:
+        if message.type is aiohttp.WSMsgType.PING:
+            await socket.pong(message.data)
+            yield b""
+        elif message.type in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
+            yield message.data
+
+
+def _cause(body: bytes) -> str:
+    try:
+        return cause_in(parse_json(body))
+    except RecordError:
+        return ""

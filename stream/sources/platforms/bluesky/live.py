@@ -1,0 +1,124 @@
+"""Bluesky: every post from Jetstream, and threads from the public AppView. It needs no login."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import Any
+
+from aiohttp import ClientSession
+from pydantic import BaseModel
+from yarl import URL
+
+from rumourwatch.inference.errors import RecordError, SettingsError
+from rumourwatch.inference.records import parse_json, require_object, validate
+from rumourwatch.stream.sources.intake.fetches import ThreadFetch
+from rumourwatch.stream.sources.items import BadRecord, Item, each_of
+from rumourwatch.stream.sources.live.feed import Feed, Gap, InterruptionError, Page
+from rumourwatch.stream.sources.live.web import Api, RefusalError
+from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
+from rumourwatch.stream.sources.platforms.bluesky.payloads import (
+    POSTS,
+    item_of,
+    read_thread,
+    read_view,
+    unwrap,
+)
+from rumourwatch.stream.sources.platforms.bluesky.settings import BlueskySettings
+
+_OVERLAP_SECONDS = 5
+"""Each server of Jetstream has its own clock."""
+_LONGEST_LULL_SECONDS = 60
+_DEPTH, _POSTS_AT_ONCE = 80, 25
+
+
+class _Posts(BaseModel):
+    posts: list[Any]
+
+
+class Bluesky(Feed):
+    """Its cursor is a time, which both wire formats take and which any server understands."""
+
+    name, carries_replies = "bluesky", True
+
+    def __init__(self, session: ClientSession, settings: BlueskySettings) -> None:
+        super().__init__(session, settings)
+        self._jetstream_url = settings.jetstream_url
+        self._api = Api(session, self.name, settings.bluesky_url, settings.silence_seconds)
+
+    async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
+        """Take a late first event for a gap, since an old cursor is clamped without a word."""
+        await self._resolve_handles()
+        async with AsyncExitStack() as stack:
+            try:
+                frames = await stack.enter_async_context(self._api.socket(self._address(cursor)))
+            except RefusalError as error:
+                if not (cursor and error.status == 400):  # CursorTooOld.
+                    raise
+                frames = await stack.enter_async_context(self._api.socket(self._address(None)))
+            yield Page()
+            is_first = True
+            async for frame in frames:
+                if not frame:
+                    continue
+                item, at = _read(frame)
+                if at and is_first and cursor and at > cursor + _LONGEST_LULL_SECONDS:
+                    yield Page(gap=Gap(at - cursor, "Jetstream keeps only 36 hours"))
+                if at:
+                    cursor, is_first = max(at, cursor or at), False
+                yield Page((item,), cursor)
+
+    async def fetch(self, fetches: Sequence[ThreadFetch]) -> Page:
+        """Fetch a thread from its source, and any posts whose accounts are active again."""
+        [fetch] = fetches
+        items = await self._thread(fetch.conversation_id)
+        for start in range(0, len(fetch.returning), _POSTS_AT_ONCE):
+            uris = fetch.returning[start : start + _POSTS_AT_ONCE]
+            found = await self._api.get("/xrpc/app.bsky.feed.getPosts", uris=uris)
+            items += each_of(validate(_Posts, found).posts, read_view)
+        return Page(items)
+
+    async def _thread(self, uri: str) -> list[Item]:
+        try:
+            thread = await self._api.get("/xrpc/app.bsky.feed.getPostThread", uri=uri, depth=_DEPTH)
+        except RefusalError as error:
+            if error.status != 400:  # Which is how it says NotFound.
+                raise
+            return []
+        return list(read_thread({"thread": require_object(thread).get("thread")}))
+
+    def _address(self, cursor: float | None) -> URL:
+        url = URL(self._jetstream_url)
+        name = "collections" if url.path.startswith("/xrpc/") else "wantedCollections"
+        since = {"cursor": int((cursor - _OVERLAP_SECONDS) * 1e6)} if cursor else {}
+        url = url.with_path("/subscribe") if url.path == "/" else url
+        return url.update_query({name: POSTS} | since)
+
+    async def _resolve_handles(self) -> None:
+        """Events name only an account's DID."""
+        ids = set()
+        for name in self.selection.accounts:
+            if name.startswith("did:"):
+                ids.add(name)
+                continue
+            try:
+                found = await self._api.get("/xrpc/com.atproto.identity.resolveHandle", handle=name)
+            except RefusalError:
+                raise SettingsError(
+                    f"accounts: Bluesky has no {name!r}; give a whole handle, like ana.bsky.social"
+                ) from None
+            ids.add(str(require_object(found).get("did")))
+        self.selection = replace(self.selection, accounts=frozenset(ids))
+
+
+def _read(frame: bytes) -> tuple[Item, float | None]:
+    """Give a frame's item, and when Jetstream saw it."""
+    at = None
+    try:
+        fields = parse_json(frame, MAX_PAYLOAD_BYTES)
+        if fields.get("$type") == "error":
+            raise InterruptionError("error", f"Jetstream said {fields.get('error')!r:.60}")
+        body, seen = unwrap(fields)
+        at = seen.timestamp() if seen else None
+        return item_of(body, seen), at
+    except RecordError as error:
+        return BadRecord(frame, error), at

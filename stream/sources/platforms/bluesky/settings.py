@@ -1,0 +1,11 @@
+"""The settings of Bluesky."""
+
+from rumourwatch.stream.config.feeds import FeedSettings
+from rumourwatch.stream.config.values import Service
+
+
+class BlueskySettings(FeedSettings):
+    """docs/commands.md describes each."""
+
+    jetstream_url: Service = "wss://jetstream2.us-east.bsky.network/subscribe"
+    bluesky_url: Service = "https://public.api.bsky.app"

@@ -1,0 +1,166 @@
+"""Mastodon: one server's timelines. They leave replies out, so threads are visited."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import AsyncIterator, Sequence
+from datetime import UTC, datetime
+from math import inf
+from typing import Any
+from urllib.parse import quote
+
+from aiohttp import ClientSession
+from yarl import URL
+
+from rumourwatch.inference.errors import FeedError, RecordError, SettingsError
+from rumourwatch.inference.records import parse_json, require_object, validate
+from rumourwatch.stream.sources.intake.fetches import ThreadFetch
+from rumourwatch.stream.sources.items import Item, PlatformPost, Removal, each_of, seen_now
+from rumourwatch.stream.sources.live.feed import (
+    Feed,
+    Gap,
+    InterruptionError,
+    Page,
+    merged,
+    with_cursors,
+)
+from rumourwatch.stream.sources.live.limits import cause_in
+from rumourwatch.stream.sources.live.web import Api, RefusalError
+from rumourwatch.stream.sources.payloads import read_record
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
+from rumourwatch.stream.sources.platforms.mastodon.timelines import Planner, Server
+
+log = logging.getLogger(__name__)
+
+_OVERLAP_SECONDS = 60
+"""A status from another server is dated before it arrives."""
+_LONGEST_FILL_SECONDS = 3 * 3600
+"""At 40 a request, a busy timeline is read only a few times as quickly as it grows."""
+_MOST_CHECKED = 10
+
+
+class Mastodon(Feed):
+    """An id is a time in milliseconds and 16 bits more, so a time serves as the cursor."""
+
+    name = "mastodon"
+
+    def __init__(self, session: ClientSession, settings: MastodonSettings) -> None:
+        super().__init__(session, settings)
+        if not (settings.mastodon_url and settings.mastodon_token):
+            raise SettingsError(
+                "Mastodon needs --server https://HOST and RUMOURWATCH_MASTODON_TOKEN, an access "
+                "token with read:statuses from that server's Preferences, Development"
+            )
+        self._base, token = URL(settings.mastodon_url), settings.mastodon_token.get_secret_value()
+        self._api = Api(session, self.name, str(self._base), settings.silence_seconds, token)
+        anonymous = Api(session, self.name, str(self._base), settings.silence_seconds)
+        self._planner = Planner(self._api, anonymous, self.selection)
+        self._statuses = Statuses(settings.mastodon_server)
+
+    async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
+        """Ask at each connection what the server allows, and read that."""
+        server, now = validate(Server, await self._api.get("/api/v2/instance")), time.time()
+        self.selection, streamed, polled = await self._planner.plan(server)
+        if cursor and (lost := now - _LONGEST_FILL_SECONDS - cursor) > 0:
+            cursor += lost
+            yield Page(cursor=cursor, gap=Gap(lost, "only three hours of a timeline are fetched"))
+        streams = [self._stream(self._address(server), streamed, cursor, now)] if streamed else []
+        streams += [self._poll(polled, cursor or now)] if polled else []
+        async for page in streams[0] if len(streams) == 1 else merged(streams, cursor or now):
+            yield page
+
+    async def fetch(self, fetches: Sequence[ThreadFetch]) -> Page:
+        """Fetch a status with all above and below it, and ask after known ones that are missing."""
+        id, prefix = fetches[0].conversation_id, self._statuses.prefix
+        if (status := await self._find(self._path(id))) is None:
+            return Page([_absence(id)])
+        fields = require_object(await self._api.get(f"{self._path(id)}/context"))
+        above = fields.get("ancestors") or []
+        whole = fields | {"ancestors": [*above, status] if isinstance(above, list) else above}
+        items = seen_now(self._statuses.read_context(whole))
+        shown = {item.id for item in items if isinstance(item, PlatformPost)}
+        missing = [known for known in fetches[0].post_ids - shown if known.startswith(prefix)]
+        for known in random.sample(missing, min(len(missing), _MOST_CHECKED)):
+            if await self._find(self._path(known)) is None:
+                items.append(_absence(known))
+        return Page(items)
+
+    async def _stream(
+        self, address: URL, timelines: dict[str, dict[str, str]], cursor: float | None, now: float
+    ) -> AsyncIterator[Page]:
+        """Fill most of a gap before connecting, so that the stream does not lie unread."""
+        if cursor:
+            async for page in self._fill([*timelines], cursor):
+                cursor = page.cursor or cursor
+                yield page
+        first, *others = timelines.values()
+        requests = ({"type": "subscribe"} | each for each in others)
+        async with self._api.socket(address.with_query(first), requests) as frames:
+            connected = time.time()
+            async for page in self._fill([*timelines], cursor or now):
+                yield page
+            async for page in with_cursors((self._page(f) async for f in frames), connected):
+                yield page
+
+    async def _poll(self, paths: list[str], cursor: float) -> AsyncIterator[Page]:
+        while True:
+            async for page in self._fill(paths, cursor):
+                cursor = page.cursor or cursor
+                yield page
+            await asyncio.sleep(self._settings.poll_seconds)
+
+    async def _fill(self, paths: list[str], since: float) -> AsyncIterator[Page]:
+        """Read timelines in turn. The cursor moves only with the last, and not past any other."""
+        began = time.time() if len(paths) > 1 else inf
+        for path in paths:
+            async for items, reached in self._read_on(path, since):
+                yield Page(items, min(reached, began) if path == paths[-1] else None)
+
+    async def _read_on(self, path: str, since: float) -> AsyncIterator[tuple[list[Item], float]]:
+        after = int((since - _OVERLAP_SECONDS) * 1000) << 16
+        while True:
+            asked = time.time()
+            found = await self._find(path, min_id=str(after), limit=40)
+            if found is None:  # An account has gone, and must not stop the other timelines.
+                log.warning("%s no longer has %s", self._base.host, path)
+                found = []
+            if not isinstance(found, list):
+                raise RecordError("invalid", "the timeline is not a list")
+            items = list(each_of(reversed(found), self._statuses.read_status))
+            ids = [str(status.get("id")) for status in found if isinstance(status, dict)]
+            if (newest := max([after, *(int(id) for id in ids if id.isdecimal())])) == after:
+                yield items, asked
+                return
+            after = newest
+            yield items, max(since, min((newest >> 16) / 1000, asked))
+
+    def _page(self, frame: bytes) -> Page:
+        """A server that refuses a subscription says so, and then keeps the connection open."""
+        if frame.startswith(b'{"error"'):
+            said = self._api.without_token(cause_in(parse_json(frame)))
+            raise InterruptionError("error", f"it refused a stream: {said:.200}")
+        return Page(list(read_record(frame, self._statuses)) if frame else ())
+
+    def _address(self, server: Server) -> URL:
+        url = URL(server.streaming) if server.streaming else self._base
+        if url.scheme not in ("wss", "https") and self._base.scheme == "https":
+            raise FeedError(f"{self._base.host} streams without TLS, which would expose the token")
+        return url.with_path("/api/v1/streaming")
+
+    async def _find(self, path: str, **params: Any) -> Any:
+        try:
+            return await self._api.get(path, **params)
+        except RefusalError as error:
+            if error.status not in (404, 410):
+                raise
+            return None
+
+    def _path(self, id: str) -> str:
+        return f"/api/v1/statuses/{quote(id.removeprefix(self._statuses.prefix), safe='')}"
+
+
+def _absence(id: str) -> Removal:
+    """A server answers alike for a deleted status and for one whose author is suspended."""
+    return Removal(id, "not found", datetime.now(UTC))

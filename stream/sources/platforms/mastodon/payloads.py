@@ -1,0 +1,151 @@
+"""Statuses as Mastodon's API writes them: alone, in a context, or in a streaming event."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field
+from selectolax.lexbor import LexborHTMLParser
+
+from rumourwatch.inference.posts import Deletion
+from rumourwatch.inference.records import MAX_RECORD_BYTES, Id, Time, parse_json, validate
+from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
+
+
+class _Account(BaseModel):
+    id: Id | None = None
+    acct: str | None = None
+    followers_count: int | None = Field(None, lt=2**63)
+
+
+class _Attachment(BaseModel):
+    url: str | None = None
+    remote_url: str | None = None
+
+
+class _Named(BaseModel):
+    id: Id
+
+
+class _Quoted(_Named):
+    url: str | None = None
+    uri: str | None = None
+
+
+class _Quote(BaseModel):
+    quoted_status: _Quoted | None = None
+    quoted_status_id: Id | None = None
+
+
+class _Status(BaseModel):
+    id: Id
+    created_at: Time
+    edited_at: Time | None = None
+    in_reply_to_id: Id | None = None
+    content: str = Field(max_length=MAX_RECORD_BYTES)
+    spoiler_text: str | None = None
+    visibility: str = "public"
+    language: str | None = None
+    url: str | None = None
+    account: _Account
+    media_attachments: tuple[_Attachment, ...] = ()
+    reblog: _Named | None = None
+    reblogs_count: int | None = Field(None, lt=2**63)
+    quote: _Quote | None = None
+
+
+class _Context(BaseModel):
+    ancestors: list[Any] = []
+    descendants: list[Any] = []
+
+
+class _Event(BaseModel):
+    event: str
+    payload: Any = None
+
+
+@dataclass(frozen=True)
+class Statuses:
+    """Reads what one server wrote. Ids are that server's own, so they carry its name."""
+
+    server: str | None = None
+
+    @property
+    def prefix(self) -> str:
+        """The start of every id."""
+        return f"mastodon:{self.server}:" if self.server else "mastodon:"
+
+    def read_status(self, fields: Any) -> Iterator[Item]:
+        """Read a status. A token may show ones that were never meant for the public."""
+        status = validate(_Status, fields)
+        if status.reblog:
+            yield "repost"
+        elif status.visibility not in ("public", "unlisted"):
+            yield "private"
+        else:
+            yield self._sighting(status)
+
+    def read_context(self, fields: dict[str, Any]) -> Iterator[Item]:
+        """Read the statuses around one, which is not among them. All have the same source."""
+        context = validate(_Context, fields)
+        root = None
+        for item in each_of([*context.ancestors, *context.descendants], self.read_status):
+            if isinstance(item, PlatformPost):
+                root = root or (item.conversation_id or item.parent_id)
+                yield item._replace(conversation_id=item.conversation_id or root)
+            else:
+                yield item
+
+    def read_event(self, fields: dict[str, Any]) -> Iterator[Item]:
+        """Read a message of the streaming API, whose payload is JSON inside a string."""
+        event = validate(_Event, fields)
+        if event.event == "delete":
+            yield Deletion.of(self.prefix + validate(_Named, {"id": event.payload}).id)
+        elif event.event in ("update", "status.update"):
+            is_text = isinstance(event.payload, str)
+            yield from self.read_status(
+                parse_json(event.payload.encode()) if is_text else event.payload
+            )
+        else:
+            yield "notice"
+
+    def _sighting(self, status: _Status) -> PlatformPost:
+        text, links = _text_and_links(status)
+        id, parent_id, quote = self.prefix + status.id, status.in_reply_to_id, status.quote
+        quoted_id = quote and (
+            quote.quoted_status.id if quote.quoted_status else quote.quoted_status_id
+        )
+        followers = status.account.followers_count
+        return PlatformPost(
+            id=id,
+            conversation_id=None if parent_id else id,
+            parent_id=parent_id and self.prefix + parent_id,
+            text="\n".join(filter(None, (status.spoiler_text, text))),
+            created_at=status.created_at,
+            platform="mastodon",
+            permalink=status.url,
+            author_id=status.account.id,
+            handle=status.account.acct,
+            followers=followers if followers is not None and followers >= 0 else None,  # Hidden.
+            urls=links,
+            media=tuple(url for m in status.media_attachments if (url := m.remote_url or m.url)),
+            language=status.language,
+            quoted_id=self.prefix + quoted_id if quoted_id else None,
+            reposts=status.reblogs_count and max(status.reblogs_count, 0),
+            edited_at=status.edited_at,
+        )
+
+
+def _text_and_links(status: _Status) -> tuple[str, tuple[str, ...]]:
+    """Leave out "RE: link", which servers add to a quote for clients that cannot show one."""
+    page = LexborHTMLParser(status.content)
+    for node in reversed(page.css(".quote-inline")):
+        node.decompose()
+    for node in page.css("br, p, li, blockquote"):
+        node.insert_after("\n")
+    quoted = status.quote and status.quote.quoted_status
+    own = {quoted.url, quoted.uri} if quoted else set()
+    unmarked = {f"RE: {address}" for address in own if address}  # As other software writes it.
+    lines = (line for line in page.text().split("\n") if line.strip() not in unmarked)
+    links = (a.attributes.get("href") for a in page.css("a:not(.mention):not(.hashtag)"))
+    return "\n".join(lines).strip(), tuple(link for link in links if link and link not in own)

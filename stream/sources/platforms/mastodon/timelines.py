@@ -1,0 +1,120 @@
+"""Which of a Mastodon server's timelines to read. Since 4.5 it may have disabled some.
+
+A disabled timeline gives no error: it is empty, and its stream carries only deletions.
+"""
+
+import logging
+import re
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pydantic import AliasPath, BaseModel, Field
+
+from rumourwatch.inference.errors import FeedError, SettingsError
+from rumourwatch.inference.records import Id, validate
+from rumourwatch.stream.sources.intake.selection import Selection
+from rumourwatch.stream.sources.live.web import Api, RefusalError
+
+log = logging.getLogger(__name__)
+
+_PUBLIC = "/api/v1/timelines/public"
+_HALVES = {"local": "its own accounts", "remote": "other servers' accounts"}
+
+
+class Server(BaseModel):
+    """What `/api/v2/instance` says."""
+
+    domain: str = ""
+    streaming: str | None = Field(
+        None, validation_alias=AliasPath("configuration", "urls", "streaming")
+    )
+    live_feeds: dict[str, str] = Field(
+        {}, validation_alias=AliasPath("configuration", "timelines_access", "live_feeds")
+    )
+    hashtag_feeds: dict[str, str] = Field(
+        {}, validation_alias=AliasPath("configuration", "timelines_access", "hashtag_feeds")
+    )
+
+
+class _Account(BaseModel):
+    id: Id
+
+
+class Plan(NamedTuple):
+    """What to read, and what to choose from it."""
+
+    selection: Selection
+    streamed: dict[str, dict[str, str]]
+    """Timelines by their paths, each with the parameters that subscribe to its stream."""
+    polled: list[str]
+    """The paths of accounts' timelines, which have no stream."""
+
+
+class Planner:
+    """`anonymous` asks without the token, which need not have the scope to look accounts up."""
+
+    def __init__(self, api: Api, anonymous: Api, selection: Selection) -> None:
+        self._api, self._anonymous, self._selection = api, anonymous, selection
+        self._paths: dict[str, str] = {}
+
+    async def plan(self, server: Server) -> Plan:
+        """Read the public timeline, and make up for any half of it that is closed."""
+        # A server leaves its domain off its own accounts.
+        names = sorted(name.removesuffix(f"@{server.domain}") for name in self._selection.accounts)
+        selection = replace(self._selection, accounts=frozenset(names))
+        closed = [half for half in _HALVES if await self._is_closed(server, half)]
+        streamed = {_PUBLIC: {"stream": "public"}} if len(closed) < len(_HALVES) else {}
+        if not closed:
+            return Plan(selection, streamed, [])
+        cause = f"{server.domain} has disabled its live feed{_of(closed)}"
+        tagged = [half for half in closed if server.hashtag_feeds.get(half) != "disabled"]
+        if selection.keywords and not (streamed or tagged):
+            raise FeedError(
+                f"{cause}, and its hashtag feeds; give another --server, or only --accounts"
+            )
+        tags = sorted({_hashtag(word, cause) for word in selection.keywords}) if tagged else []
+        for tag in tags:
+            streamed[f"/api/v1/timelines/tag/{quote(tag)}"] = {"stream": "hashtag", "tag": tag}
+        unlisted = [name for name in names if ("remote" if "@" in name else "local") in closed]
+        polled = [await self._timeline_of(name, server) for name in unlisted]
+        hashtags = [f"#{tag}" for tag in tags]
+        followed = [", ".join(hashtags) + _of(tagged)] if tags else []
+        followed += (f"@{name}" for name in unlisted)
+        log.warning("%s; in its place, following only %s", cause, ", ".join(followed) or "replies")
+        return Plan(replace(selection, keywords=(*selection.keywords, *hashtags)), streamed, polled)
+
+    async def _is_closed(self, server: Server, half: str) -> bool:
+        """A role may have the permission to view a disabled feed."""
+        if server.live_feeds.get(half) != "disabled":
+            return False
+        return not await self._api.get(_PUBLIC, "", None, limit=1, **{half: "true"})
+
+    async def _timeline_of(self, name: str, server: Server) -> str:
+        for api in self._api, self._anonymous:
+            if name not in self._paths:
+                try:
+                    found = validate(_Account, await api.get("/api/v1/accounts/lookup", acct=name))
+                except RefusalError as error:
+                    if error.status in (404, 410):
+                        raise SettingsError(f"accounts: {server.domain} has no {name!r}") from None
+                else:
+                    self._paths[name] = f"/api/v1/accounts/{quote(found.id, safe='')}/statuses"
+        if name not in self._paths:
+            raise FeedError(
+                f"{server.domain} will not look {name!r} up; give the token read:accounts too"
+            )
+        return self._paths[name]
+
+
+def _hashtag(keyword: str, cause: str) -> str:
+    """Spell "gas leak*" as gasleak."""
+    tag = re.sub(r"[\s#*'\u2019-]", "", keyword).lower()
+    if not f"_{tag}".isidentifier() or not any(map(str.isalpha, tag)):
+        raise SettingsError(f"track: {cause}, and {keyword!r} cannot be followed as a hashtag")
+    return tag
+
+
+def _of(halves: list[str]) -> str:
+    """Say whose posts are meant, unless they are everybody's."""
+    return f" of {_HALVES[halves[0]]}" if len(halves) == 1 else ""

@@ -1,0 +1,127 @@
+"""Submissions and comments as Reddit's API writes them, and as dumps keep them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated, Any, Self
+from xml.sax.saxutils import unescape
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    model_validator,
+)
+
+from rumourwatch.inference.records import Id, Time, validate
+from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
+
+PREFIX = "reddit:"
+_DELETED = "[deleted]"
+_GONE = _DELETED, "[removed]", "[ Removed by Reddit ]"
+_RETRIEVED = "retrieved_on", "retrieved_utc"
+"""What dumps call the time of their look at a post."""
+
+
+def _time_of_edit(value: Any) -> Any:
+    return None if isinstance(value, bool) else value
+
+
+class RedditPost(BaseModel):
+    """The fields that a post needs. A submission has a title, and a comment a body."""
+
+    id_str: Id = Field(alias="id")
+    created_utc: Time
+    edited: Annotated[Time | None, BeforeValidator(_time_of_edit)] = None
+    title: str | None = None
+    selftext: str | None = None
+    body: str | None = None
+    html: str | None = Field(None, validation_alias=AliasChoices("body_html", "selftext_html"))
+    link_id: Id | None = None
+    parent_id: Id | None = None
+    author: str | None = None
+    permalink: str | None = None
+    url: str | None = None
+    is_self: bool = False
+    removed_by_category: str | None = None
+    retrieved_on: Time | None = Field(None, validation_alias=AliasChoices(*_RETRIEVED))
+    num_crossposts: int | None = Field(None, ge=0, lt=2**63)
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        if self.title is None and self.body is None:
+            raise ValueError("the post has neither a title nor a body")
+        return self
+
+    def post(self, *, is_raw: bool = False) -> PlatformPost:
+        """Describe the post by its full name: t1_<comment> or t3_<submission>.
+
+        Reddit escapes <, > and & unless it is asked for raw JSON. A saved post's HTML tells which.
+        """
+        plain = str if is_raw or (self.html or "").startswith("<") else unescape
+        id = f"{PREFIX}{'t1' if self.title is None else 't3'}_{self.id_str}"
+        root = id if self.title is not None else self.link_id and PREFIX + self.link_id
+        parent_id = self.parent_id or self.link_id
+        thread = (self.link_id or "").removeprefix("t3_")
+        path = self.permalink or "/comments/" + (f"{thread}/_/" if thread else "") + self.id_str
+        words = self.body or self.selftext
+        return PlatformPost(
+            id=id,
+            conversation_id=root,
+            parent_id=PREFIX + parent_id if parent_id and root != id else None,
+            text=plain("\n\n".join(filter(None, (self.title, self.selftext, self.body)))),
+            created_at=self.created_utc,
+            platform="reddit",
+            permalink=f"https://www.reddit.com{path}" if path.startswith("/") else None,
+            handle=None if self.author in _GONE else self.author,
+            # The address of a text submission is its own.
+            urls=(plain(self.url),) if self.url and not self.is_self else (),
+            reposts=self.num_crossposts,
+            edited_at=self.edited,
+            # Only its author's deletion is for good: a filter, a moderator or Reddit may relent.
+            is_deleted=words == _DELETED or self.removed_by_category == "deleted",
+            is_hidden=words in _GONE or bool(self.removed_by_category),
+            seen_at=self.retrieved_on or datetime.now(UTC),
+        )
+
+
+class _Thing(BaseModel):
+    kind: str
+    data: dict[str, Any]
+
+
+class _Listing(BaseModel):
+    children: list[Any]
+
+
+def walk(fields: Any) -> Iterator[Any]:
+    """Yield every thing under a listing or a comment, a parent before its replies."""
+    pending = [fields]
+    while pending:
+        thing = pending.pop()
+        data = thing.get("data") if isinstance(thing, dict) else None
+        if isinstance(data, dict) and thing.get("kind") == "Listing":
+            pending += reversed(validate(_Listing, data).children)
+        else:
+            yield thing
+            if isinstance(data, dict) and data.get("replies"):
+                pending.append(data["replies"])
+
+
+def read_things(fields: dict[str, Any], *, is_raw: bool = False) -> Iterator[Item]:
+    """Read a listing, or one thing with its replies."""
+    return each_of(walk(fields), partial(_read_thing, is_raw=is_raw))
+
+
+def _read_thing(fields: Any, *, is_raw: bool) -> Iterator[Item]:
+    thing = validate(_Thing, fields)
+    if thing.kind in ("t1", "t3"):
+        yield validate(RedditPost, thing.data).post(is_raw=is_raw)
+    else:  # A `more` only stands for posts that were not fetched.
+        yield "stub" if thing.kind == "more" else "other"
+
+
+def read_bare(fields: dict[str, Any]) -> Iterator[Item]:
+    """Read a line of a dump."""
+    yield validate(RedditPost, fields).post()

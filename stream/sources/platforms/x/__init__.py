@@ -1,0 +1,1 @@
+"""X, and Twitter before it."""

@@ -1,0 +1,176 @@
+"""Posts as X's API v2 writes them: in pages and stream messages, or flattened by twarc2."""
+
+from collections.abc import Iterator
+from itertools import starmap
+from typing import Any
+
+from pydantic import AliasChoices, AliasGenerator, BaseModel, ConfigDict, Field
+
+from rumourwatch.inference.records import Count, Id, Time, validate
+from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
+from rumourwatch.stream.sources.platforms.x import compliance as x_compliance
+from rumourwatch.stream.sources.platforms.x.tweets import PREFIX, Escaped
+
+
+def _either_name(field: str) -> AliasChoices:
+    return AliasChoices(field.replace("tweet", "post"), field)
+
+
+class _Renamed(BaseModel):
+    """X is renaming "tweet" to "post" in its fields, one endpoint at a time. Both are read."""
+
+    model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=_either_name))
+
+
+class _Metrics(_Renamed):
+    followers_count: Count | None = None
+    retweet_count: Count | None = None
+
+
+class _User(BaseModel):
+    id: Id | None = None
+    username: str | None = None
+    verified: bool | None = None
+    public_metrics: _Metrics = Field(default_factory=_Metrics)
+
+
+class _Medium(BaseModel):
+    media_key: str | None = None
+    url: str | None = None
+    preview_image_url: str | None = None
+
+
+class _Attachments(BaseModel):
+    media_keys: tuple[str, ...] = ()
+    media: tuple[_Medium, ...] = ()
+
+
+class _Link(BaseModel):
+    url: str | None = None
+    expanded_url: str | None = None
+    display_url: str | None = None
+
+
+class _Entities(BaseModel):
+    urls: tuple[_Link, ...] | None = None
+
+
+class _Body(_Renamed):
+    text: Escaped
+    entities: _Entities | None = None
+
+
+class _Reference(BaseModel):
+    """Once flattened, it has all the fields of the post that it names."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    id: Id
+
+
+class _Post(_Body):
+    id: Id
+    created_at: Time
+    conversation_id: Id | None = None
+    note_tweet: _Body | None = None
+    """The whole of a long post."""
+    referenced_tweets: tuple[_Reference, ...] = ()
+    edit_history_tweet_ids: tuple[Id, ...] = ()
+    author_id: Id | None = None
+    author: _User | None = None
+    username: str | None = None
+    attachments: _Attachments = Field(default_factory=_Attachments)
+    public_metrics: _Metrics = Field(default_factory=_Metrics)
+    lang: str | None = None
+
+
+class _Includes(_Renamed):
+    users: tuple[_User, ...] = ()
+    media: tuple[_Medium, ...] = ()
+    tweets: tuple[dict[str, Any], ...] = ()
+
+
+class _Page(BaseModel):
+    data: list[Any] | dict[str, Any] = []
+    includes: _Includes = Field(default_factory=_Includes)
+
+
+class _Context:
+    """What a page includes beside its posts."""
+
+    def __init__(self, includes: _Includes) -> None:
+        self._users = {user.id: user for user in includes.users}
+        self._media = {medium.media_key: medium for medium in includes.media}
+        self._posts = {str(fields.get("id")): fields for fields in includes.tweets}
+
+    def read(self, fields: Any) -> Iterator[Item]:
+        """Yield a post, and its parent and its other versions if they came with it."""
+        post = validate(_Post, fields)
+        if any(reference.type == "retweeted" for reference in post.referenced_tweets):
+            yield "repost"
+            return
+        for reference in post.referenced_tweets:
+            parent = self._posts.get(reference.id) or dict(reference)
+            if reference.type == "replied_to" and "text" in parent:
+                yield from each_of([parent], self._alone)
+        for id in dict.fromkeys([*post.edit_history_tweet_ids, post.id]):
+            if id == post.id:
+                yield self._sighting(post)
+            elif id in self._posts:
+                yield from each_of([self._posts[id]], self._alone)
+
+    def _alone(self, fields: Any) -> list[Item]:
+        return [self._sighting(validate(_Post, fields))]
+
+    def _sighting(self, post: _Post) -> PlatformPost:
+        named = {reference.type: reference.id for reference in post.referenced_tweets}
+        parent_id, quoted_id = named.get("replied_to"), named.get("quoted")
+        # An edit is a new post, which we know by the id of its first version.
+        id = next(iter(post.edit_history_tweet_ids), post.id)
+        later = post.id if id != post.id else [id, *post.edit_history_tweet_ids][-1]
+        conversation_id = post.conversation_id
+        if parent_id is None and conversation_id in (None, post.id, id):
+            conversation_id = id
+        parent_id = parent_id or (conversation_id if conversation_id != id else None)
+        body, user = post.note_tweet or post, post.author or self._users.get(post.author_id)
+        media = post.attachments.media or map(self._media.get, post.attachments.media_keys)
+        urls = (body.entities and body.entities.urls) or ()
+        links = (link for link in urls if not (link.display_url or "").startswith("pic."))
+        return PlatformPost(
+            id=PREFIX + id,
+            conversation_id=conversation_id and PREFIX + conversation_id,
+            parent_id=parent_id and PREFIX + parent_id,
+            text=body.text,
+            created_at=post.created_at,
+            platform="twitter",
+            permalink=f"https://x.com/i/status/{post.id}",
+            author_id=post.author_id,
+            handle=user.username if user else post.username,
+            verified=user.verified if user else None,
+            followers=user.public_metrics.followers_count if user else None,
+            urls=tuple(url for link in links if (url := link.expanded_url or link.url)),
+            media=tuple(url for m in media if m and (url := m.url or m.preview_image_url)),
+            language=post.lang,
+            quoted_id=quoted_id and PREFIX + quoted_id,
+            reposts=post.public_metrics.retweet_count,
+            edited_at=post.created_at if id != post.id else None,
+            alias=PREFIX + later if later != id else None,
+        )
+
+
+def read_page(fields: dict[str, Any]) -> Iterator[Item]:
+    """Read a response, or a message of the filtered stream or the compliance stream."""
+    page = validate(_Page, fields)
+    if not page.data:
+        yield "notice"
+    elif isinstance(page.data, dict) and page.data.keys() <= x_compliance.EVENTS:
+        yield from starmap(x_compliance.read_event, page.data.items())
+    else:
+        posts = page.data if isinstance(page.data, list) else [page.data]
+        yield from each_of(posts, _Context(page.includes).read)
+
+
+def read_flat(fields: dict[str, Any]) -> Iterator[Item]:
+    """Read a post that has its author, media and references inside it."""
+    return _Context(_Includes()).read(fields)

@@ -1,0 +1,11 @@
+"""The settings of X."""
+
+from rumourwatch.stream.config.feeds import FeedSettings
+from rumourwatch.stream.config.values import Service, Token
+
+
+class XSettings(FeedSettings):
+    """docs/commands.md describes each."""
+
+    x_url: Service = "https://api.x.com"
+    x_token: Token | None = None

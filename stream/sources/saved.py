@@ -1,0 +1,85 @@
+"""Saved posts of any format, which is told from a file's content."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import IO
+
+from rumourwatch.inference.errors import InputError, RecordError
+from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
+from rumourwatch.stream.sources.files import documents
+from rumourwatch.stream.sources.files.lines import COMPRESSED, CutShortError, open_text
+from rumourwatch.stream.sources.files.spreadsheets import Layout, read_export
+from rumourwatch.stream.sources.files.tables import WORKBOOKS
+from rumourwatch.stream.sources.files.walk import File
+from rumourwatch.stream.sources.items import BadRecord, Item
+from rumourwatch.stream.sources.payloads import read_record
+from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+
+_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
+_TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
+_MAYBE = re.compile(rf"\.(?:json|[ct]sv){COMPRESSED}|\.zst$")
+_EVENTS = re.compile(r"\s*(?::.*\s+)*event:")
+_OBJECT = re.compile(r"""(?:^|[\r\n])[ \t]*\{["']""")
+_SAMPLE = 1000
+
+Items = Iterator[tuple[Item, int | None]]
+"""Each with its line, where it has one."""
+
+
+def may_hold_posts(file: File) -> bool:
+    """Say whether a file in a folder is worth looking into."""
+    name = file.parts[-1].lower()
+    return name not in ANSWER_KEYS and any(pattern.search(name) for pattern in (_LINES, _MAYBE))
+
+
+def read_saved(file: File, layout: Layout, statuses: Statuses, *, is_named: bool) -> Items:
+    """Read a file. One that the user did not name is passed over unless it looks like posts."""
+    name = file.parts[-1].lower()
+    if name.endswith(WORKBOOKS):
+        raise InputError(f'{file.name} is a workbook; save it as "CSV UTF-8"')
+    try:
+        with open_text(file) as (text, head):
+            if split := _splitter(name, head):
+                items, is_wanted = (
+                    _read_json(split(text), statuses),
+                    is_named or _LINES.search(name),
+                )
+                if (first := next(items, None)) and (is_wanted or not _is_stranger(first[0])):
+                    yield from chain([first], items)
+            elif head.strip():
+                yield from read_export(text, file.name, layout, is_named=is_named)
+    except CutShortError as error:
+        yield BadRecord(b"", RecordError("invalid", f"the rest of the file is lost: {error}")), None
+
+
+def holds_posts(file: File) -> bool:
+    """Say whether a replay would find a message near the start of a file."""
+    try:
+        items = islice(read_saved(file, Layout(), Statuses(), is_named=False), _SAMPLE)
+        return any(not isinstance(item, BadRecord | str) for item, _ in items)
+    except InputError:  # A table of posts that needs a flag, or a workbook.
+        return True
+
+
+def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | None:
+    if _TABLE.search(name):
+        return None
+    if documents.SPREAD_OUT.match(head):
+        return documents.by_value
+    if _EVENTS.match(head):
+        return documents.by_event
+    return documents.by_line if _LINES.search(name) or _OBJECT.search(head) else None
+
+
+def _read_json(texts: documents.Texts, statuses: Statuses) -> Items:
+    for record, line in texts:
+        items = [record] if isinstance(record, BadRecord) else read_record(record, statuses)
+        yield from ((item, line) for item in items)
+
+
+def _is_stranger(item: Item) -> bool:
+    """Say whether a record is sound JSON that lacks what any post has."""
+    return isinstance(item, BadRecord) and (
+        "text: Field required" in str(item.error) or "not a JSON object" in str(item.error)
+    )

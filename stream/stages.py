@@ -1,0 +1,108 @@
+"""The pipeline's two halves. On Kafka, agents drive them apart, with a topic between them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from math import inf
+from typing import NamedTuple, Protocol
+
+from rumourwatch.inference.posts import Message
+from rumourwatch.stream.config.pipeline import PipelineSettings
+from rumourwatch.stream.monitor.expiry import DAY, Limits
+from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.monitor.outcome import Outcome, Stored
+from rumourwatch.stream.monitor.policy import Policy
+from rumourwatch.stream.state.store import Records
+from rumourwatch.stream.triage import stored
+from rumourwatch.stream.triage.alerts import Alert
+from rumourwatch.stream.triage.events import Event, Tick
+from rumourwatch.stream.triage.rules import Rules
+
+
+class Batch(NamedTuple):
+    """Messages for the monitor. A reject names its message by its position."""
+
+    messages: Sequence[Message]
+    positions: Sequence[int]
+    arrived: float
+    is_disordered: bool = False
+    """Some were forwarded from another partition, so their dates say nothing of the feed's."""
+
+
+class Enricher(Protocol):
+    """Works on alerts off the hot path, and answers with events for triage."""
+
+    def exchange(self, alerts: Iterable[Alert] = (), *, finish: bool = False) -> Sequence[Event]:
+        """Begin work on alerts, and give the results that are ready or, to finish, all."""
+
+
+class MonitorStage:
+    """The first half: from messages to assessments, and to signals for triage."""
+
+    def __init__(self, models: Models, settings: PipelineSettings) -> None:
+        policy = Policy(settings.rumour_threshold, settings.margin, settings.traction)
+        limits = Limits(
+            settings.expire_days * DAY, settings.wait_hours * 3600, settings.max_live_posts
+        )
+        self._models = models
+        self.monitors = [Monitor(model, policy, limits) for model in models.all]
+
+    def resume(self, state: Iterable[Stored]) -> Outcome:
+        """Start from what was stored, and finish whatever a crash cut short."""
+        [monitor] = self.monitors
+        return monitor.resume(state)
+
+    def process(self, batch: Batch) -> Iterator[Outcome]:
+        """Assess a batch in order, each message by its own model, and forget what is idle."""
+        folds = [self._models.fold_of(message.conversation_id) for message in batch.messages]
+        end = 0
+        for fold, run in groupby(folds or [None]):
+            part = slice(end, end := end + len(list(run)))
+            for monitor in self.monitors if fold is None else [self.monitors[fold]]:
+                yield monitor.process(batch.messages[part], batch.arrived, batch.positions[part])
+                if monitor.expiry_is_due(batch.arrived):
+                    yield monitor.expire()
+
+    @staticmethod
+    def process_together(batches: Mapping["MonitorStage", Batch]) -> list[Outcome]:
+        """Assess a batch for each of several stages that have one model, in shared calls of it.
+
+        Nothing expires, since a worker may expire only what it has committed.
+        """
+        outcomes, assessor = [], None
+        for stage, (messages, positions, arrived, is_disordered) in batches.items():
+            [monitor] = stage.monitors
+            assessor = assessor or monitor.new_assessor()
+            if is_disordered:
+                monitor.expiry.expect_disorder(arrived)
+            outcomes.append(monitor.take(messages, assessor, arrived, positions))
+        if assessor:
+            assessor.flush()
+        return outcomes
+
+
+class TriageStage:
+    """The second half: from signals and people's decisions to alerts."""
+
+    def __init__(
+        self, rules: Rules, state: Iterable[bytes] = (), enricher: Enricher | None = None
+    ) -> None:
+        self.triage, self._enricher, self._ticked = stored.restore(state, rules), enricher, -inf
+        self.process = self.triage.process
+
+    def follow_ups(
+        self, alerts: Iterable[Alert], now: float = -inf, *, finish: bool = False
+    ) -> list[Event]:
+        """List the events to process next: a tick if a timer is due by now, and enrichment."""
+        events: list[Event] = []
+        if self.triage.due <= now > self._ticked + 1:  # On Kafka, the last may be on its way.
+            self._ticked = now
+            events.append(Tick())
+        return [
+            *events,
+            *(self._enricher.exchange(alerts, finish=finish) if self._enricher else ()),
+        ]
+
+    def changes(self) -> Records:
+        """Give the state that has changed since the last call."""
+        return stored.changes(self.triage)

@@ -1,0 +1,248 @@
+"""The register of claims: which conversations belong together, and what has changed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from operator import attrgetter
+
+from rumourwatch.inference.claims.features import ClaimFeatures, features_of
+from rumourwatch.inference.claims.index import Index
+from rumourwatch.stream.monitor.signals import Signal
+from rumourwatch.stream.triage.claim import Claim, Member, claim_id_for
+from rumourwatch.stream.triage.links import addresses_in
+from rumourwatch.stream.triage.standing import agree
+from rumourwatch.stream.triage.verdicts import digest_of
+
+_STRAY_HOURS = 30 * 24
+_RECENT = 9
+"""Sources, most of which show whether the feed keeps up with the clock or is an archive."""
+
+
+class ClaimStore:
+    """Archives and live feeds share no claim."""
+
+    def __init__(self) -> None:
+        self.claims: dict[str, Claim] = {}
+        self.members: dict[str, Member] = {}
+        self.empty: dict[str, Claim] = {}
+        """Claims that have lost every conversation, oldest first."""
+        self.serial = 0
+        self.revision = 0
+        """That of the last alert message."""
+        self.changed: dict[tuple[str, str], None] = {}
+        """The kind and id of everything that has to be stored, or unstored."""
+        self._anchors: dict[bool, Index[str]] = {False: Index(), True: Index()}
+        self._by_source: dict[str, Member] = {}
+
+    def restore(self, claims: Iterable[Claim], members: Iterable[Member]) -> None:
+        """Take in what was stored. A topic's retention may have taken any part of it."""
+        self.claims = {claim.id: claim for claim in sorted(claims, key=attrgetter("number"))}
+        for member in sorted(members, key=attrgetter("number")):
+            if claim := self.claims.get(member.claim_id):
+                self._enter(member, claim)
+                if claim.last_alert and member.changed > claim.listed_revision:
+                    claim.waiting.add(member.id)
+        for claim in self.claims.values():
+            self._attach_verdict(claim)
+            if not claim.members:
+                self.empty[claim.id] = claim
+                continue
+            self._anchors[claim.replay].add(claim.id, claim.anchor)
+            if claim.lead_id not in claim.members:
+                claim.choose_lead()
+
+    def next_number(self) -> int:
+        """Give a number higher than any before."""
+        self.serial += 1
+        return self.serial
+
+    def find(self, claim_id: str) -> Claim | None:
+        """Give a claim by its id or an alert's, or the claim that it was merged into."""
+        claim = self.claims.get(claim_id.partition("-")[0])
+        while claim and claim.merged_into:
+            claim = self.claims.get(claim.merged_into)
+        return claim
+
+    def find_words(self, claim_id: str) -> Claim | None:
+        """Find a claim likewise, but follow a merged one's lead through any later split."""
+        named = self.claims.get(claim_id.partition("-")[0])
+        lead = self.members.get(named.lead_id) if named and named.merged_into else None
+        return self.claims[lead.claim_id] if lead else self.find(claim_id)
+
+    def near(self, claim: Claim, features: ClaimFeatures, count: int) -> list[str]:
+        """List the ids of the claims that are worded most like a gist of one claim."""
+        return self._anchors[claim.replay].near(features, count)
+
+    def admit(self, signal: Signal, now: float) -> list[Claim]:
+        """Put a new conversation with its claim. List that, and then any other that it quotes."""
+        replay = signal.assessment.replay
+        member = Member(signal, self._features(signal, self._source_hour(signal, now)))
+        quoted = self._by_source.get(signal.source.quoted_id or "")
+        found, echoes = self._anchors[replay].match(
+            member.features, quoted.claim_id if quoted else None
+        )
+        claim = self.claims[found] if found else None
+        if claim is None or (claim.verdict and claim.anchor.negates(member.features)):
+            id = claim_id_for(f"{replay} {member.id}")
+            while id in self.claims:  # The conversation has been here before.
+                id = claim_id_for(id)
+            claim = self.begin(id, member)
+        member.since = self.revision + 1
+        self.move(member, claim)
+        claim.echoes = echoes
+        is_believed = claim.verdict and claim.verdict.verdict in ("true", "unverified")
+        if is_believed and member.attitude == "denies":
+            claim.reopen("contradicted", now)
+        if claim.anchor.negates(member.features) and not member.features.negated:
+            self.anchor(claim, member.features)  # The denial came before the claim.
+        _grow(claim, signal.assessment.posts, signal, now)
+        if quoted is None:
+            return [claim]
+        origin = self.claims[quoted.claim_id]
+        quoted.quotes += 1
+        origin.sums.quotes += 1
+        self.touch(origin, quoted)
+        return [claim] if origin is claim else [claim, origin]
+
+    def update(self, member: Member, signal: Signal, now: float) -> Claim:
+        """Take a later signal. A conversation stays with its claim, however its source changes."""
+        claim, before, standing = self.claims[member.claim_id], member.signal, member.standing()
+        claim.count(member, -1)
+        self._by_source.pop(before.source.id, None)
+        member.signal = signal
+        member.links = [link for link in member.links if link.url in addresses_in(signal.source)]
+        self._by_source[signal.source.id] = member
+        reworded = _note_wording(member, before)
+        if reworded:
+            if member.checked:
+                claim.reopen("edited", now)
+            member.features, member.checked = self._features(signal, member.features.hour), False
+            member.attitude, member.since = claim.attitude_of(member), self.revision + 1
+            self.relist(claim, member)
+        claim.count(member)
+        if reworded and len(claim.members) == 1:
+            self.anchor(claim, member.features)
+        if member.id == claim.lead_id and member.standing() < standing:
+            claim.replace_lead(standing)
+        claim.offer_lead(member)
+        if (gain := signal.assessment.posts - before.assessment.posts) > 0:
+            _grow(claim, gain, signal, now)
+        self.touch(claim, member)
+        return claim
+
+    def begin(self, id: str, founder: Member) -> Claim:
+        """Start a claim, with no member yet."""
+        claim = self.claims[id] = Claim(id, founder.signal.assessment.replay, founder.features)
+        self.anchor(claim, founder.features)
+        return claim
+
+    def anchor(self, claim: Claim, features: ClaimFeatures) -> None:
+        """Compare newcomers, and the members, with another gist from now on."""
+        anchors = self._anchors[claim.replay]
+        anchors.discard(claim.id)
+        anchors.add(claim.id, features)
+        claim.anchor, claim.number = features, self.next_number()
+        for member in claim.members.values():
+            claim.count(member, -1)
+            member.attitude = claim.attitude_of(member)
+            claim.count(member)
+            self.relist(claim, member)
+        claim.choose_lead()
+
+    def move(self, member: Member, claim: Claim) -> None:
+        """Put a conversation into a claim, out of any other."""
+        if member.claim_id:
+            self.remove(member)
+        member.claim_id, member.number = claim.id, self.next_number()
+        member.attitude = claim.attitude_of(member)
+        self._enter(member, claim)
+        claim.offer_lead(member)
+        self.relist(claim, member)
+
+    def remove(self, member: Member) -> Claim:
+        """Forget a conversation, and give the claim that it was in."""
+        claim, fitness = self.claims[member.claim_id], member.standing()
+        del self.members[member.id], claim.members[member.id]
+        self._by_source.pop(member.signal.source.id, None)
+        claim.count(member, -1)
+        claim.waiting.discard(member.id)
+        if not claim.members:
+            self._anchors[claim.replay].discard(claim.id)
+            claim.number, self.empty[claim.id] = self.next_number(), claim
+        elif member.id == claim.lead_id:
+            claim.replace_lead(fitness)
+        self.touch(claim, member)
+        return claim
+
+    def drop(self, claim: Claim) -> None:
+        """Forget an empty claim."""
+        del self.claims[claim.id], self.empty[claim.id]
+        self.touch(claim)
+
+    def touch(self, claim: Claim, *members: Member) -> None:
+        """Note what has changed."""
+        self.changed["claim", claim.id] = None
+        for member in members:
+            self.changed["member", member.id] = None
+
+    def relist(self, claim: Claim, *members: Member) -> None:
+        """Note members that the claim's next alert must list. Its first lists them all."""
+        self.touch(claim, *members)
+        for member in members:
+            member.changed = self.revision + 1
+            if claim.last_alert:
+                claim.waiting.add(member.id)
+
+    def _attach_verdict(self, claim: Claim) -> None:
+        """Give a verdict to its conversation, where it was stored with a claim alone."""
+        verdict = claim.verdict
+        member = self.members.get(verdict.conversation_id or "") if verdict else None
+        holder = self.find(claim.id) if member and member.verdict is None else None
+        if member and holder and holder.id == member.claim_id and agree(holder.verdict, verdict):
+            member.verdict = verdict
+            self.touch(holder, member)
+
+    def _enter(self, member: Member, claim: Claim) -> None:
+        self.members[member.id] = claim.members[member.id] = member
+        self._by_source[member.signal.source.id] = member
+        claim.count(member)
+
+    def _source_hour(self, signal: Signal, now: float) -> float:
+        """Give a source's date, or the present if it is later, or far older than a current feed's.
+
+        A claim is matched and advised by one source's date, so a wrong one would cut off the rest.
+        """
+        hour, present = _posted(signal), now / 3600
+        if present - hour <= _STRAY_HOURS:
+            return min(hour, present)
+        recent = (member.signal for member in islice(reversed(self.members.values()), _RECENT))
+        alike = [other for other in recent if other.assessment.replay == signal.assessment.replay]
+        current = sum(abs(present - _posted(other)) <= _STRAY_HOURS for other in alike)
+        return present if 2 * current > len(alike) else hour
+
+    def _features(self, signal: Signal, hour: float) -> ClaimFeatures:
+        rarity = self._anchors[signal.assessment.replay].rarity
+        return replace(features_of(signal.source, signal.source_stance, rarity), hour=hour)
+
+
+def _note_wording(member: Member, before: Signal) -> bool:
+    """Say whether a source has new words. One that was hidden and is back as it was has not."""
+    signal = member.signal
+    if signal.source_deleted:
+        if not before.source_deleted:
+            member.removed_text = digest_of(before.source.text)
+        return False
+    if before.source_deleted:
+        return digest_of(signal.source.text) != member.removed_text
+    return signal.source.text != before.source.text
+
+
+def _posted(signal: Signal) -> float:
+    return signal.source.created_at.timestamp() / 3600
+
+
+def _grow(claim: Claim, posts: int, signal: Signal, now: float) -> None:
+    hour = signal.assessment.as_of.timestamp() / 3600
+    if claim.replay and claim.heated_hour > hour + _STRAY_HOURS:
+        claim.heat, claim.heated_hour = 0, hour  # An archive is in order, so that date was wrong.
+    claim.grow(posts, hour, now)

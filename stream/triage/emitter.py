@@ -1,0 +1,282 @@
+"""Telling of claims: an alert message whenever one has changed materially."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import islice
+from operator import attrgetter
+
+from rumourwatch.inference.claims.learner import CLOSE, Advice, Learner
+from rumourwatch.stream.triage import ranking
+from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
+from rumourwatch.stream.triage.claim import MANY, Claim, LastAlert
+from rumourwatch.stream.triage.claim_store import ClaimStore
+from rumourwatch.stream.triage.links import controversy_of, links_of
+from rumourwatch.stream.triage.rules import Rules
+from rumourwatch.stream.triage.schedule import Budget, Timers
+
+_NEWEST_LISTED, _MOST_LISTED, _MOST_ID_CHARACTERS = 20, 200, 20_000
+_LONGEST_WAIT_SECONDS = 300
+_PRIORITY_STEP = 1.15
+_SURGE, _LEAST_SURGE = 4, 50
+
+
+def has_surged(claim: Claim) -> bool:
+    """Say whether a claim has far outgrown what people last saw of it."""
+    return claim.sums.posts >= max(_SURGE * claim.posts_when_seen, _LEAST_SURGE)
+
+
+class AlertEmitter:
+    """Compares each claim with what was last told of it."""
+
+    def __init__(self, claim_store: ClaimStore, learner: Learner, rules: Rules) -> None:
+        self._store, self._learner, self._traction = claim_store, learner, rules.traction
+        self.budgets = {replay: Budget(rules.hourly_budget) for replay in (False, True)}
+        """An archive never spends the live feed's."""
+        self.listings = Timers(lambda claim: claim.list_at)
+        """The large claims whose new conversations wait for an alert."""
+        self.alerts: list[Alert] = []
+        self.informed: dict[str, set[str]] = {}
+        """From a claim to those whose suggestion names its verdict."""
+
+    def restore(self, now: float) -> None:
+        """Pick up from a register that was restored."""
+        for claim in self._store.claims.values():
+            self._note_informant(claim, claim.last_alert)
+            self.listings.add(claim)
+            if claim.asked_at is not None:
+                self.budgets[claim.replay].ask(claim, now)
+
+    def review(
+        self,
+        claim: Claim,
+        now: float,
+        *,
+        insist: bool = False,
+        notify: bool = False,
+        coalesce: bool = False,
+    ) -> None:
+        """Send a message if the claim calls for one, or has an alert and the caller insists.
+
+        With `coalesce`, a large claim's new conversations may wait for one message together.
+        """
+        self._store.touch(claim)
+        if not claim.members:
+            return
+        last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
+        if not self._may_alert(claim):
+            reason = None
+        if not (
+            last_alert or reason or claim.verdict or self._learner.may_know_as_false(lead.features)
+        ):
+            return
+        advice = self._advise(claim)
+        suggestion = self._suggestion(claim, advice)
+        if (
+            not (reason or claim.verdict)
+            and lead.signal.assessment.posts
+            and _is_warning(suggestion)
+        ):
+            reason = "resembles_false"
+        if not (last_alert or reason or claim.verdict):
+            return
+        status, episode = _status(claim, reason)
+        spread = replace(claim.sums, posts_an_hour=claim.posts_an_hour)
+        suggestion, controversy = suggestion if reason else None, controversy_of(links_of(claim))
+        new_alert = LastAlert(
+            episode,
+            status,
+            reason or (last_alert.reason if last_alert else "needs_review"),
+            lead.id,
+            spread.posts,
+            ranking.priority(advice, spread, claim.echoes, controversy) if reason else 0,
+            suggestion.label if suggestion else None,
+            suggestion.claim_id if suggestion else None,
+        )
+        budget = self.budgets[claim.replay]
+        if not reason or claim.is_taken:
+            budget.withdraw(claim)
+        elif not notify and _is_news(claim, new_alert):
+            budget.ask(claim, now)
+            claim.posts_when_seen, notify = spread.posts, budget.due <= now
+        if notify := notify and claim.asked_at is not None:
+            budget.spend(claim, now)
+        is_urgent = insist or notify or last_alert is None or _is_changed(last_alert, new_alert)
+        if coalesce and not is_urgent and _can_wait(claim):
+            if claim.list_at is None:
+                claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
+                self.listings.add(claim)
+        elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
+            why = ranking.why(reason, advice, spread, claim.echoes, controversy) if reason else []
+            self._emit(claim, new_alert, now, why, suggestion, notify)
+
+    def emit_merged(self, claim: Claim, now: float) -> None:
+        """Close the alert of a claim, just before its conversations leave it."""
+        if claim.last_alert:
+            closed = replace(
+                claim.last_alert, status="merged", priority=0, suggested=None, informant=None
+            )
+            self._emit(claim, closed, now, [], None, notify=False)
+
+    def forget(self, claim: Claim) -> None:
+        """Stop minding a claim that has emptied."""
+        self.budgets[claim.replay].withdraw(claim)
+        self._note_informant(claim, None)
+        claim.last_alert = claim.list_at = None
+
+    def _may_alert(self, claim: Claim) -> bool:
+        """Say whether a claim has something to check and traction, or is known to people."""
+        sums, last_alert, source = claim.sums, claim.last_alert, claim.lead.signal.source
+        if (
+            claim.verdict
+            or claim.by_hand
+            or (last_alert and last_alert.reason != "resembles_false")
+        ):
+            return True
+        traction = sums.posts - 1 + sums.quotes + sums.reposts // 10
+        return traction >= self._traction and bool(source.text or source.media or source.urls)
+
+    def _advise(self, claim: Claim) -> Advice:
+        """Judge by the newest wording. Taking a claim does not lower its own priority."""
+        ignored = [x for x in claim.examples if x.finding is None or claim.reopened]
+        for other in filter(None, map(self._store.claims.get, claim.apart)):
+            ignored += other.examples
+        member = claim.newest if claim.newest.attitude == "asserts" else claim.lead
+        case = replace(member.case, rumour=claim.lead.signal.assessment.rumour_probability)
+        return self._learner.advise(case, frozenset(example.number for example in ignored))
+
+    def _suggestion(self, claim: Claim, advice: Advice) -> Suggestion | None:
+        if claim.verdict and not claim.reopened:
+            informant, likeness = claim, 1.0
+        elif advice.informant:
+            informant, likeness = self._store.claims[advice.informant.claim_id], advice.likeness
+        else:
+            return None
+        assert informant.verdict is not None
+        label, verdict_id = informant.verdict.verdict, informant.verdict.id or ""
+        return Suggestion(label, advice.chances[label], verdict_id, informant.id, likeness)
+
+    def _emit(
+        self,
+        claim: Claim,
+        last_alert: LastAlert,
+        now: float,
+        why: list[str],
+        suggestion: Suggestion | None,
+        notify: bool,
+    ) -> None:
+        self._note_informant(claim, last_alert)
+        listed, signal, claim_store = _to_list(claim), claim.lead.signal, self._store
+        claim.last_alert, claim.waiting, claim.list_at, status = (
+            last_alert,
+            set(),
+            None,
+            last_alert.status,
+        )
+        # A record has a largest size.
+        size = min(_MOST_LISTED, _MOST_ID_CHARACTERS // max(len(each.id) for each in listed))
+        for start in range(0, len(listed), size):
+            claim.listed_revision = claim_store.revision = claim_store.revision + 1
+            alert = Alert(
+                id=f"{claim.id}-{last_alert.episode}",
+                claim_id=claim.id,
+                episode=last_alert.episode,
+                revision=claim_store.revision,
+                at=datetime.fromtimestamp(now, UTC),
+                status=status,
+                reason=last_alert.reason,
+                why=why,
+                priority=last_alert.priority,
+                active_at=datetime.fromtimestamp(claim.active_at, UTC),
+                notify=notify and not start,
+                conversation_id=claim.lead_id,
+                source=signal.source,
+                source_deleted=signal.source_deleted,
+                assessment=signal.assessment,
+                least_uncertain=signal.least_uncertain,
+                conversations=listed[start : start + size],
+                spread=replace(claim.sums, posts_an_hour=claim.posts_an_hour),
+                links=links_of(claim),
+                suggestion=suggestion,
+                verdict=claim.verdict,
+                merged_into=claim.merged_into,
+                replay=claim.replay,
+            )
+            self.alerts.append(alert)
+            status = "updated" if status in OPEN else status
+
+    def _note_informant(self, claim: Claim, last_alert: LastAlert | None) -> None:
+        if claim.last_alert and (before := claim.last_alert.informant) in self.informed:
+            self.informed[before].discard(claim.id)
+            if not self.informed[before]:
+                del self.informed[before]
+        if last_alert and last_alert.informant:
+            self.informed.setdefault(last_alert.informant, set()).add(claim.id)
+
+
+def _reason(claim: Claim) -> Reason | None:
+    """Say why a claim belongs in the queue. A verdict never settles what came after it."""
+    lead = claim.lead
+    if claim.verdict is None:
+        return lead.signal.concern or ("split_off" if claim.by_hand and lead.is_left else None)
+    if claim.reopened and claim.sums.posts:
+        return claim.reopened
+    is_doubtful = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
+    return "repeated" if is_doubtful and lead.is_left else None
+
+
+def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
+    """Give the status and episode. One verdict, however often it is confirmed, is one episode."""
+    last_alert = claim.last_alert
+    if reason is None:
+        return "resolved" if claim.verdict else "withdrawn", last_alert.episode if last_alert else 1
+    if last_alert is None:
+        return "raised", 1
+    if last_alert.is_open or reason == "repeated":
+        return "updated", last_alert.episode
+    return "raised", last_alert.episode + 1
+
+
+def _is_warning(suggestion: Suggestion | None) -> bool:
+    return bool(suggestion and suggestion.label == "false" and suggestion.likeness >= CLOSE)
+
+
+def _is_news(claim: Claim, new_alert: LastAlert) -> bool:
+    """Say whether an open claim is worth a notification that it has not had."""
+    before = claim.last_alert if new_alert.status == "updated" else None
+    if has_surged(claim):
+        return True
+    if claim.reopened:
+        return not before or before.reason != new_alert.reason
+    is_first = (new_alert.episode > 1 and not before) or not claim.posts_when_seen
+    return is_first and new_alert.reason != "repeated"
+
+
+def _is_changed(before: LastAlert, after: LastAlert) -> bool:
+    """Say whether a claim has entered or left the queue, or has another reason or lead."""
+    if not after.is_open:
+        return before.status != after.status or before.lead != after.lead
+    return not before.is_open or (before.reason, before.lead) != (after.reason, after.lead)
+
+
+def _has_moved(before: LastAlert, after: LastAlert) -> bool:
+    """Say whether an open claim's priority, size or suggestion has changed materially."""
+    low, high = sorted((before.priority, after.priority))
+    return after.is_open and (
+        high > _PRIORITY_STEP * low
+        or after.posts >= 2 * before.posts
+        or (before.suggested, before.informant) != (after.suggested, after.informant)
+    )
+
+
+def _can_wait(claim: Claim) -> bool:
+    """Say whether a large claim has new conversations, but under a tenth or a full message."""
+    size = len(claim.members)
+    return size > MANY and 0 < len(claim.waiting) < min(size // 10, _MOST_LISTED)
+
+
+def _to_list(claim: Claim) -> list[Listed]:
+    """List the members that consumers have yet to hear of as they are, and the newest."""
+    newest = islice(reversed(claim.members), _NEWEST_LISTED)
+    ids = claim.waiting.union(newest) if claim.last_alert else claim.members
+    members = sorted((claim.members[id] for id in ids), key=attrgetter("number"))
+    return [Listed(each.id, each.attitude, each.checked, each.since) for each in members]

@@ -1,0 +1,95 @@
+"""What each claim teaches the learner, and which other claims that changes."""
+
+from collections.abc import Sequence
+
+from rumourwatch.inference.claims.features import ClaimFeatures
+from rumourwatch.inference.claims.learner import Case, Finding, Learner, TrainingExample
+from rumourwatch.stream.triage.claim import Claim
+from rumourwatch.stream.triage.claim_store import ClaimStore
+from rumourwatch.stream.triage.emitter import AlertEmitter
+
+_EXAMPLES_OF_A_CLAIM = 4
+_NEIGHBOURS_OF_A_VERDICT, _NEIGHBOURS_OF_A_TAKE = 100, 20
+
+
+class FeedbackUpdater:
+    """Keeps the learner in step with the lessons that the claims store."""
+
+    def __init__(self, claim_store: ClaimStore, learner: Learner, emitter: AlertEmitter) -> None:
+        self._store, self._learner, self._emitter = claim_store, learner, emitter
+
+    def restore(self) -> None:
+        """Pick up from a register that was restored."""
+        examples = (example for claim in self._store.claims.values() for example in claim.examples)
+        for example in sorted(examples, key=lambda example: example.number):
+            self._learner.add(example)
+
+    def add_verdict(self, claim: Claim, read: Case | None) -> None:
+        """Give a claim's new finding to the conversation that was read, and those read before."""
+        assert claim.verdict is not None
+        cases = [example.case for example in claim.examples if example.finding]
+        if read:
+            cases = [*(case for case in cases if case.features != read.features), read]
+        self._set_examples(
+            claim, [(case, claim.verdict.verdict) for case in cases[-_EXAMPLES_OF_A_CLAIM:]]
+        )
+
+    def add_take(self, claim: Claim, taken: bool) -> None:
+        """Add or remove the lesson with no finding that stands for a check under way."""
+        judged = [(example.case, example.finding) for example in claim.examples if example.finding]
+        self._set_examples(claim, [*judged, (claim.lead.case, None)] if taken else judged)
+
+    def replace_by_lead(self, claim: Claim, gone: list[ClaimFeatures]) -> None:
+        """Teach no more by the conversations that have left a claim."""
+        examples = [(example.case, example.finding) for example in claim.examples]
+        self._set_examples(
+            claim, [(claim.lead.case if c.features in gone else c, f) for c, f in examples]
+        )
+
+    def transfer(self, claim: Claim, target: Claim) -> None:
+        """Hand a merged claim's lessons and take to its target, where a correction finds them."""
+        if claim.examples:
+            examples, is_taken = (
+                [*target.examples, *claim.examples],
+                claim.is_taken or target.is_taken,
+            )
+            judged = [(each.case, each.finding) for each in examples if each.finding]
+            self.forget(claim)
+            self._set_examples(target, judged[-_EXAMPLES_OF_A_CLAIM:])
+            self.add_take(target, is_taken)
+
+    def forget(self, claim: Claim) -> None:
+        """Drop all that a claim teaches."""
+        self._set_examples(claim, [])
+
+    def spread_verdict(self, claim: Claim, now: float) -> None:
+        """Review the claims nearest to one just judged, and all that name its last verdict."""
+        named = self._emitter.informed.get(claim.id, set()).copy()
+        near = self._store.near(claim, claim.examples[-1].case.features, _NEIGHBOURS_OF_A_VERDICT)
+        for id in sorted(named.union(near)):
+            self._review(id, claim, now, insist=id in named)
+
+    def review_informed(self, claim: Claim, now: float) -> None:
+        """Review all that name a claim's verdict, which a merge or a split has moved."""
+        for id in sorted(self._emitter.informed.get(claim.id, ())):
+            self._review(id, claim, now, insist=True)
+
+    def spread_take(self, claim: Claim, now: float) -> None:
+        """Review the claims nearest to one just taken or released."""
+        for id in self._store.near(claim, claim.lead.features, _NEIGHBOURS_OF_A_TAKE):
+            self._review(id, claim, now, insist=False)
+
+    def _review(self, id: str, cause: Claim, now: float, *, insist: bool) -> None:
+        claim = self._store.claims[id]
+        if claim is not cause and (not claim.verdict or claim.reopened):
+            self._emitter.review(claim, now, insist=insist)
+
+    def _set_examples(self, claim: Claim, cases: Sequence[tuple[Case, Finding | None]]) -> None:
+        for example in claim.examples:
+            self._learner.remove(example)
+        claim.examples = [
+            TrainingExample(self._store.next_number(), claim.id, *each) for each in cases
+        ]
+        for example in claim.examples:
+            self._learner.add(example)
+        self._store.touch(claim)
