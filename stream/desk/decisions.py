@@ -15,7 +15,7 @@ from rumourwatch.stream.desk.counts import POSTS
 from rumourwatch.stream.desk.sources import Source, source_of
 from rumourwatch.stream.triage.claim import claim_id_for
 from rumourwatch.stream.triage.events import EVENT, Event, Merge, Split, Take, VerdictEvent
-from rumourwatch.stream.triage.standing import agree, standing
+from rumourwatch.stream.triage.standing import agree, plan_merge, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MOST_SPLIT = 500
@@ -100,12 +100,13 @@ class Decision:
         db, source, target = self._db, self._claim, self._advance(other_id, other_version)
         for id in self._id, other_id:
             _require_words(cards.headline_of(db, id).source, digests.get(id))
-        if not agree(*(standing(verdicts.uncorrected(db, id)) for id in (self._id, other_id))):
+        plan = plan_merge(*(standing(verdicts.uncorrected(db, id)) for id in (self._id, other_id)))
+        if plan is None:
             raise DeskError("These claims have different verdicts. Correct one of them first.")
-        if source["verdict_id"] and not target["verdict_id"]:
+        if plan.is_reversed:
             source, target = target, source
         audit.note(db, self._who, "merged", source["id"], other_claim_id=target["id"])
-        regrouping.merge(db, source, target, self._who)
+        regrouping.merge(db, source, target, self._who, covers=plan.covers)
         revisions = {claim["id"]: claim["revision"] for claim in (source, target)}
         self._send(Merge(source["id"], target["id"], revisions))
         return str(target["id"])

@@ -14,8 +14,8 @@ from rumourwatch.stream.triage.ranking import BECAUSE
 from rumourwatch.stream.triage.standing import divide
 
 
-def merge(db: Connection, source: Row, target: Row, who: str) -> None:
-    """Give the target the conversations, verdicts and take. It sleeps only while both would."""
+def merge(db: Connection, source: Row, target: Row, who: str, *, covers: bool) -> None:
+    """Give the target the conversations, verdicts and take. It stays snoozed if both were."""
     takes = {each["taken_by"]: each["taken_on"] for each in (source, target) if each["taken_by"]}
     colleagues = sorted(takes.keys() - {who})
     if len(colleagues) > 1:
@@ -25,7 +25,7 @@ def merge(db: Connection, source: Row, target: Row, who: str) -> None:
         "source": source["id"],
         "target": target["id"],
         "revision": target["revision"],
-        "covers": bool(target["verdict_id"] and not source["verdict_id"]),
+        "covers": covers,
         "taken_by": taken_by,
         "taken_on": takes.get(taken_by),
         "snoozed_until": min(source["snoozed_until"], target["snoozed_until"]),
@@ -45,7 +45,7 @@ def merge(db: Connection, source: Row, target: Row, who: str) -> None:
     db.execute(
         "UPDATE claims SET merged_into = :target, taken_by = NULL WHERE id = :source", values
     )
-    if source["is_open"] and not (target["is_open"] or values["covers"]):
+    if source["is_open"] and not (target["is_open"] or covers):
         reopening = source["reason"], source["priority"], source["rank"], target["id"]
         db.execute(
             "UPDATE claims SET status = 'updated', reason = ?, priority = ?, rank = ? WHERE id = ?",

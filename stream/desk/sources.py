@@ -4,6 +4,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from rumourwatch.inference.posts import Post
+from rumourwatch.stream.monitor.conversation import source_rank
 from rumourwatch.stream.triage.verdicts import digest_of
 
 
@@ -34,12 +35,15 @@ class Quote(NamedTuple):
 
 
 def source_of(db: Connection, conversation_id: str) -> Source:
-    """Choose among posts with no parent as the monitor does."""
-    row = db.execute(
-        """SELECT number, record, deleted FROM posts INDEXED BY sources
-           WHERE conversation_id = ?1 AND parent_id IS NULL ORDER BY id != ?1, created_at, id""",
+    """Read a conversation's source."""
+    rows = db.execute(
+        """SELECT number, id, created_at, record, deleted FROM posts INDEXED BY sources
+           WHERE conversation_id = ? AND parent_id IS NULL""",
         (conversation_id,),
-    ).fetchone()
+    )
+    row = min(
+        rows, key=lambda r: source_rank(conversation_id, r["id"], r["created_at"]), default=None
+    )
     if row is None:
         return Source()
     post = Post.model_validate_json(row["record"]) if row["record"] else None

@@ -4,7 +4,7 @@ A verdict is never changed or removed. Only the claim that holds it changes, by 
 and a later one may correct it. `triage/standing.py` has the rules.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection, Row
 from typing import NamedTuple
 
@@ -49,16 +49,17 @@ def add(db: Connection, verdict: Verdict, read: Source) -> None:
         "words": f"{verdict.wording or ''} {verdict.note or ''}".casefold(),
         "record": verdict.to_json().decode(),
     }
-    seen = "FROM conversations WHERE claim_id = :claim_id AND since <= coalesce(:revision, since)"
-    asserting = f"SELECT 1 {seen} AND id = :conversation_id AND attitude != 'denies'"
-    values["quote"] = keep_quote(db, read) if db.execute(asserting, values).fetchone() else None
+    members = db.execute("SELECT * FROM conversations WHERE claim_id = :claim_id", values)
+    seen = {each["id"]: each["attitude"] for each in members if verdict.covers(each["since"])}
+    is_quotable = seen.get(verdict.conversation_id, "denies") != "denies"
+    values["quote"] = keep_quote(db, read) if is_quotable else None
     db.execute(
         """INSERT INTO verdicts VALUES (
                :id, :claim_id, :verdict, :given_at, :words, :record, :conversation_id, :quote, 0, 0
            )""",
         values,
     )
-    db.execute(f"INSERT INTO judged SELECT :id, id {seen}", values)
+    db.executemany("INSERT INTO judged VALUES (?, ?)", ((verdict.id, id) for id in seen))
 
 
 def uncorrected(db: Connection, claim_id: str) -> list[Verdict]:
@@ -106,13 +107,9 @@ def settle(db: Connection, *claim_ids: str) -> None:
                    WHERE claim_id = :claim_id AND finding != :verdict AND NOT is_corrected""",
                 values,
             )
-        if is_pending:
-            db.execute(
-                """UPDATE conversations SET checked = 1 WHERE claim_id = :claim_id AND NOT checked
-                   AND since <= coalesce(:revision, since)
-                   AND id IN (SELECT conversation_id FROM judged WHERE verdict_id = :id)""",
-                values,
-            )
+        if verdict and is_pending:
+            read = [(each["id"],) for each in _still_as_read(db, verdict, claim_id)]
+            db.executemany("UPDATE conversations SET checked = 1 WHERE id = ?", read)
         left = "EXISTS (SELECT 1 FROM conversations WHERE claim_id = :claim_id AND NOT checked)"
         db.execute(
             f"""UPDATE claims SET verdict_id = :id, has_news = {left if is_pending else 1}
@@ -147,19 +144,23 @@ def _judgement(db: Connection, row: Row) -> VerdictRecord:
     [count] = db.execute(
         "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)
     ).fetchone()
-    quote = read_quote(db, row["quote"]) or _another_quote(db, row)
     verdict = Verdict.model_validate_json(row["record"])
+    quote = read_quote(db, row["quote"]) or _another_quote(db, verdict, row["claim_id"])
     return VerdictRecord(verdict, quote, count, bool(row["stands"]), bool(row["is_corrected"]))
 
 
-def _another_quote(db: Connection, verdict: Row) -> Quote | None:
-    """Find a source that was judged with the one that is gone, and has not been edited since."""
+def _still_as_read(db: Connection, verdict: Verdict, claim_id: str) -> Iterator[Row]:
+    """Yield a claim's conversations that a verdict's giver saw and that are not edited since."""
     rows = db.execute(
-        """SELECT id FROM judged JOIN conversations ON id = conversation_id
-           WHERE verdict_id = ?1 AND claim_id = ?2 AND checked AND attitude != 'denies'
-           AND since <= coalesce(json_extract(?3, '$.revision'), since)
-           ORDER BY id IS NOT ?4, attitude, since, id""",
-        (verdict["id"], verdict["claim_id"], verdict["record"], verdict["conversation_id"]),
+        """SELECT * FROM judged JOIN conversations ON id = conversation_id
+           WHERE verdict_id = ? AND claim_id = ? ORDER BY id IS NOT ?, attitude, since, id""",
+        (verdict.id, claim_id, verdict.conversation_id),
     )
-    sources = (source_of(db, id) for [id] in rows)
+    return (row for row in rows if verdict.covers(row["since"]))
+
+
+def _another_quote(db: Connection, verdict: Verdict, claim_id: str) -> Quote | None:
+    """Find a source that was judged with the one that is gone."""
+    rows = _still_as_read(db, verdict, claim_id)
+    sources = (source_of(db, r["id"]) for r in rows if r["checked"] and r["attitude"] != "denies")
     return next((Quote(s.number, s.post.text, s.post) for s in sources if s.post), None)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import reduce
+from typing import TypeVar
 
 from rumourwatch.inference.compact_posts import CompactPost, time_order
 from rumourwatch.inference.scorer import Tally, Update
@@ -10,6 +11,7 @@ from rumourwatch.stream.monitor.signals import Episode
 from rumourwatch.stream.monitor.timeline import Moment, Timeline
 from rumourwatch.stream.monitor.versions import StoredPost
 
+_Time = TypeVar("_Time", datetime, float)
 _NO_EPISODE = Episode()
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _LAST_LIKELY_YEAR = datetime.now(UTC).year + 10
@@ -106,11 +108,11 @@ class Conversation:
         return before
 
     def would_lead(self, held: StoredPost) -> bool:
-        """Choose among sources: the one whose id is the conversation's, or else the oldest."""
+        """Say whether a post would be the source, beside the one that is now."""
         return not held.is_reply and self._rank(held) <= self._rank(self.source or held)
 
     def _rank(self, held: StoredPost) -> tuple[bool, datetime, str]:
-        return held.post.id != self.id, held.post.created_at, held.post.id
+        return source_rank(self.id, held.post.id, held.post.created_at)
 
     def note(self, moment: Moment) -> tuple[Moment, ...]:
         """Extend the timeline, and give all the moments that this one's post has led to."""
@@ -131,6 +133,11 @@ class Conversation:
             least_uncertain=self.least_uncertain,
             moments=sorted(moments, key=lambda moment: moment.revision),
         )
+
+
+def source_rank(conversation_id: str, post_id: str, at: _Time) -> tuple[bool, _Time, str]:
+    """Order posts with no parent. The least is the source: it has the id, or else is the oldest."""
+    return post_id != conversation_id, at, post_id
 
 
 def _as_read(held: StoredPost) -> tuple[CompactPost, bool]:

@@ -10,7 +10,7 @@ from rumourwatch.stream.triage.events import Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR, Timers
-from rumourwatch.stream.triage.standing import agree, divide, standing
+from rumourwatch.stream.triage.standing import agree, divide, plan_merge, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MAX_EMPTY_CLAIMS = 20_000
@@ -74,10 +74,10 @@ class Decisions:
         claim, target = claim_store.find(merge.claim_id), claim_store.find(merge.into)
         if not (claim and target and claim.members and target.members) or claim is target:
             return
-        if not agree(claim.verdict, target.verdict):
+        if (plan := plan_merge(claim.verdict, target.verdict)) is None:
             self._list_afresh(now, claim, target)
             return
-        if claim.verdict and not target.verdict:
+        if plan.is_reversed:
             claim, target = target, claim
         claim.merged_into = target.id
         self._emitter.emit_merged(claim, now)
@@ -85,7 +85,7 @@ class Decisions:
         for member in reversed(list(claim.members.values())):
             if member.since <= seen:  # To the person who merged, it was in the target from then.
                 member.since = merge.revisions.get(target.id, target.listed_revision)
-                member.checked |= bool(target.verdict and not claim.verdict)
+                member.checked |= plan.covers
             else:
                 member.since = claim_store.revision + 1
             claim_store.move(member, target)

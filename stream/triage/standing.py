@@ -25,6 +25,22 @@ def agree(one: Verdict | None, other: Verdict | None) -> bool:
     return not (one and other) or one.verdict == other.verdict
 
 
+class MergePlan(NamedTuple):
+    """What a merge does, given the verdicts of its two claims."""
+
+    is_reversed: bool
+    """Only the claim that was to be merged has a verdict, so it stays and the target goes."""
+    covers: bool
+    """The verdict of the claim that stays extends to the conversations of the other."""
+
+
+def plan_merge(verdict: Verdict | None, targets: Verdict | None) -> MergePlan | None:
+    """Say how a claim merges into a target, or give None if their verdicts differ."""
+    if not agree(verdict, targets):
+        return None
+    return MergePlan(bool(verdict and not targets), bool(verdict) != bool(targets))
+
+
 class SplitVerdicts(NamedTuple):
     """What a split does to a claim's verdicts."""
 
