@@ -40,7 +40,7 @@ def json_schema(message: str) -> dict[str, Any]:
 
 def as_records(records: Any) -> Iterable[Input]:
     """Give the records of a DataFrame or of any other collection."""
-    if isinstance(records, Input | str):
+    if isinstance(records, Message | Verdict | Mapping | str):
         raise TypeError("expected a list of records, or a DataFrame; put a single one in a list")
     return records.to_dict("records") if hasattr(records, "to_dict") else records  # type: ignore[no-any-return]
 

@@ -117,6 +117,7 @@ class Pipeline:
                 self._triage(Outcome(), verdicts, [i for i in items if isinstance(i, Reject)])
             if not read:
                 self.assess((), ())
+                self.decide(())
             return result
 
     def finish(self, last: TimedEvents = ()) -> Result:
@@ -135,7 +136,8 @@ class Pipeline:
         """For runners: put a batch through both halves. `timing` dates an archive's signals."""
         with self.lock:
             for outcome in self.monitor_stage.process(Batch(messages, positions, self._clock())):
-                self._triage(outcome, (timing or self._at_present)(outcome))
+                if messages or outcome.expired:
+                    self._triage(outcome, (timing or self._at_present)(outcome))
 
     def make_room(self, ended: Sequence[str], room: int) -> None:
         """For a replay: beyond `room` posts, forget conversations that have no more to come."""
