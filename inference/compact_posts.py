@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple, Self
 
-from rumourwatch.inference.languages import primary
+from rumourwatch.inference.languages import primary_language
 from rumourwatch.inference.posts import Post
 
 MAX_CHARACTERS = 2000
@@ -42,7 +42,7 @@ class CompactPost(NamedTuple):
             author.verified if author else None,
             author.followers if author and post.platform != _SMALL_NETWORK else None,
             author.id if author and post.parent_id is None else None,
-            primary(post.language),
+            primary_language(post.language),
         )
 
 

@@ -14,7 +14,7 @@ _READ, _LAST_LATIN = 400, "\u024f"
 
 
 @lru_cache(maxsize=1024)
-def primary(tag: str | None) -> str | None:
+def primary_language(tag: str | None) -> str | None:
     """Give a tag's language without its region, or nothing for one such as `und`."""
     code = (tag or "")[:8].lower().replace("_", "-").partition("-")[0].strip()
     return None if _NO_LANGUAGE.fullmatch(code) else _SPELLINGS.get(code, code)
@@ -26,7 +26,7 @@ def detect(text: str, *, guess: bool = False) -> str | None:
     if guess and words.isascii() and len(words.split(maxsplit=2)) < 3:
         return None
     is_reliable, _, found = pycld2.detect(words, isPlainText=True, bestEffort=guess)
-    return primary(found[0][1]) if is_reliable or guess else None
+    return primary_language(found[0][1]) if is_reliable or guess else None
 
 
 def is_foreign(text: str, declared: str | None, known: Collection[str]) -> bool:

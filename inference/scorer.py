@@ -13,7 +13,7 @@ from rumourwatch.inference.compact_posts import CompactPost
 from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.languages import is_foreign
 from rumourwatch.inference.model.graph import Graph
-from rumourwatch.inference.tree import Branch, Changes, Tree
+from rumourwatch.inference.tree import Branch, Tree, TreeChanges
 from rumourwatch.inference.uncertainty import epistemic, measure
 
 # Outputs are summed as whole numbers, so that adding and taking out a leaf is exact. Otherwise the
@@ -39,7 +39,7 @@ class Predictions(NamedTuple):
     unread: Flags  # [rows], where the source or most of the posts are foreign
 
 
-class Tally:
+class RunningSums:
     """One conversation's running sums: of the heads' outputs over its leaves, and of stances."""
 
     __slots__ = ("leaves", "stances", "sums")
@@ -53,8 +53,8 @@ class Tally:
 class Update(NamedTuple):
     """What one post did to its conversation."""
 
-    tally: Tally
-    changes: Changes
+    running: RunningSums
+    changes: TreeChanges
     branch: Branch | None
     """The one that ends in that post, if it is in sight."""
 
@@ -108,9 +108,9 @@ class Scorer:
         """Give the prediction after each post of each conversation, whose source comes first."""
         updates = []
         for source, *replies in conversations:
-            tree, tally = Tree(source, self.max_depth), Tally()
-            updates.append(Update(tally, tree.whole(), tree.branch_to(source.id)))
-            updates += (Update(tally, tree.add(r), tree.branch_to(r.id)) for r in replies)
+            tree, running = Tree(source, self.max_depth), RunningSums()
+            updates.append(Update(running, tree.whole(), tree.branch_to(source.id)))
+            updates += (Update(running, tree.add(r), tree.branch_to(r.id)) for r in replies)
         return self.score(updates)
 
     def _fill_states(self, branches: list[Branch]) -> None:
@@ -145,17 +145,17 @@ class Scorer:
         width = self.classes + 5 if self.per_branch else self.heads.output_width
         means = np.empty((len(updates), width))
         leaves = []
-        for row, (tally, changes, _) in enumerate(updates):
-            if (sums := tally.sums) is None:
-                sums = tally.sums = np.zeros(width)
+        for row, (running, changes, _) in enumerate(updates):
+            if (sums := running.sums) is None:
+                sums = running.sums = np.zeros(width)
             for branch, change in changes.leaves.items():
-                tally.leaves += change
+                running.leaves += change
                 if change > 0:
                     sums += output_of[branch]
                 else:
                     sums -= output_of[branch]
             means[row] = sums
-            leaves.append(tally.leaves)
+            leaves.append(running.leaves)
         means *= (1 / _ONE / np.array(leaves))[:, None]
         return means
 
@@ -173,8 +173,8 @@ class Scorer:
 
 
 def _count_stances(update: Update) -> tuple[int, ...]:
-    counts = update.tally.stances
-    for branch, change in update.changes.in_sight.items():
+    counts = update.running.stances
+    for branch, change in update.changes.visible.items():
         counts[branch.stance] += change
     return tuple(counts)
 

@@ -33,14 +33,14 @@ class Branch:
         return [*self.prefix.posts(), self.post] if self.prefix else [self.post]
 
 
-class Changes:
+class TreeChanges:
     """How two sets of branches changed: 1 for each that joined a set, and -1 for each that left."""
 
-    __slots__ = ("in_sight", "leaves")
+    __slots__ = ("leaves", "visible")
 
     def __init__(self) -> None:
         self.leaves: dict[Branch, int] = {}
-        self.in_sight: dict[Branch, int] = {}
+        self.visible: dict[Branch, int] = {}
 
 
 class Tree:
@@ -67,16 +67,16 @@ class Tree:
         """Find the branch that ends in a post, if that is in sight."""
         return self._branches.get(post_id)
 
-    def whole(self) -> Changes:
+    def whole(self) -> TreeChanges:
         """Give the present tree, as changes from an empty one."""
-        changes = Changes()
-        changes.in_sight = dict.fromkeys(self.branches(), 1)
-        changes.leaves = {branch: 1 for branch in changes.in_sight if not branch.extensions}
+        changes = TreeChanges()
+        changes.visible = dict.fromkeys(self.branches(), 1)
+        changes.leaves = {branch: 1 for branch in changes.visible if not branch.extensions}
         return changes
 
-    def add(self, reply: CompactPost, replacing: CompactPost | None = None) -> Changes:
+    def add(self, reply: CompactPost, replacing: CompactPost | None = None) -> TreeChanges:
         """Place a new reply, or another version of one, and move the replies to it under it."""
-        changes = Changes()
+        changes = TreeChanges()
         if replacing is not None:
             self._detach(replacing, changes)
         # Cutting first puts this reply's own parent out of sight if the reply closes a cycle.
@@ -91,31 +91,31 @@ class Tree:
             self._grow(reply, prefix, changes)
         return changes
 
-    def remove(self, reply: CompactPost) -> Changes:
+    def remove(self, reply: CompactPost) -> TreeChanges:
         """Take a reply out, which leaves the tree as if it had never come."""
-        changes = Changes()
+        changes = TreeChanges()
         self._detach(reply, changes)
         del self._branches[reply.id]
         for orphan in self._replies_to.get(reply.id, {}).values():
             self._grow(orphan, self._root, changes)
         return changes
 
-    def _detach(self, reply: CompactPost, changes: Changes) -> None:
+    def _detach(self, reply: CompactPost, changes: TreeChanges) -> None:
         self._cut(reply.id, changes)
         if reply.parent_id is not None:
             del self._replies_to[reply.parent_id][reply.id]
 
-    def _grow(self, post: CompactPost, prefix: Branch, changes: Changes) -> None:
+    def _grow(self, post: CompactPost, prefix: Branch, changes: TreeChanges) -> None:
         if not prefix.extensions:
             _note(changes.leaves, prefix, -1)
         prefix.extensions += 1
         branch = self._branches[post.id] = Branch(post, prefix)
-        changes.leaves[branch] = changes.in_sight[branch] = 1
+        changes.leaves[branch] = changes.visible[branch] = 1
         if branch.depth < self._max_depth and post.id in self._replies_to:
             for reply in self._replies_to[post.id].values():
                 self._grow(reply, branch, changes)
 
-    def _cut(self, post_id: str, changes: Changes) -> None:
+    def _cut(self, post_id: str, changes: TreeChanges) -> None:
         branch = self._branches[post_id]
         if branch is None or branch.prefix is None:
             return
@@ -124,7 +124,7 @@ class Tree:
                 self._cut(reply_id, changes)
         self._branches[post_id] = None
         _note(changes.leaves, branch, -1)
-        _note(changes.in_sight, branch, -1)
+        _note(changes.visible, branch, -1)
         branch.prefix.extensions -= 1
         if not branch.prefix.extensions:
             _note(changes.leaves, branch.prefix, 1)

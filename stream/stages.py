@@ -10,7 +10,7 @@ from rumourwatch.stream.config.pipeline import PipelineSettings
 from rumourwatch.stream.monitor.expiry import DAY, Limits
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.outcome import Outcome, Stored
+from rumourwatch.stream.monitor.outcome import Outcome, StateItem
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.state.store import Records
 from rumourwatch.stream.triage import stored
@@ -47,7 +47,7 @@ class MonitorStage:
         self._models = models
         self.monitors = [Monitor(model, policy, limits) for model in models.all]
 
-    def resume(self, state: Iterable[Stored]) -> Outcome:
+    def resume(self, state: Iterable[StateItem]) -> Outcome:
         """Start from what was stored, and finish whatever a crash cut short."""
         [monitor] = self.monitors
         return monitor.resume(state)

@@ -13,7 +13,7 @@ from typer import Option
 from rumourwatch.inference.errors import InputError
 
 if TYPE_CHECKING:
-    from rumourwatch.inference.model.manifest import Contents
+    from rumourwatch.inference.model.manifest import BaseManifest
 
 _MOST_PROCESSES = 8
 _WRITTEN = re.compile(
@@ -74,7 +74,7 @@ def _may_write(folder: Path, file: Path) -> bool:
 
 
 def require_room_for_bundle(
-    corpora: list[Path], folder: Path, kind: type["Contents"], *, replace: bool
+    corpora: list[Path], folder: Path, kind: type["BaseManifest"], *, replace: bool
 ) -> None:
     """Never write over a model unasked."""
     from rumourwatch.inference.model.files import is_bundle

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from rumourwatch.inference.compact_posts import CompactPost
-from rumourwatch.inference.features.cues import UNKNOWN, Standing, standing
-from rumourwatch.inference.languages import detect, primary
+from rumourwatch.inference.features.cues import UNKNOWN, AuthorCues, author_cues
+from rumourwatch.inference.languages import detect, primary_language
 from rumourwatch.training.corpora.training_sets import TrainingSet
 
 _NEARLY_ALL = 0.9
@@ -22,7 +22,9 @@ def rumour_share(training_set: TrainingSet) -> float:
 def languages(training_set: TrainingSet) -> tuple[str, ...]:
     """List the sources' languages."""
     sources = (conversation.posts[0] for conversation in training_set.main)
-    return common_languages(detect(post.text) or primary(post.language) for post in sources)
+    return common_languages(
+        detect(post.text) or primary_language(post.language) for post in sources
+    )
 
 
 def common_languages(found: Iterable[str | None]) -> tuple[str, ...]:
@@ -31,7 +33,7 @@ def common_languages(found: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(sorted(code for code, n in counts.items() if 10 * n >= counts.total()))
 
 
-def usual_authors(training_set: TrainingSet) -> tuple[Standing, Standing]:
+def usual_authors(training_set: TrainingSet) -> tuple[AuthorCues, AuthorCues]:
     """Give the mean author of a reply and of a source, to stand for one who is not described.
 
     In training an absent field is a zero. If the main corpus often has such zeros, the network
@@ -41,10 +43,10 @@ def usual_authors(training_set: TrainingSet) -> tuple[Standing, Standing]:
     return _mean([p for p in posts if p.parent_id]), _mean([p for p in posts if not p.parent_id])
 
 
-def _mean(posts: list[CompactPost]) -> Standing:
+def _mean(posts: list[CompactPost]) -> AuthorCues:
     if not posts:
         return UNKNOWN
-    cues = np.array([standing(post, (np.nan, np.nan)) for post in posts]).T
+    cues = np.array([author_cues(post, (np.nan, np.nan)) for post in posts]).T
     verified, followers = (
         round(float(np.nanmean(own)), 4) if np.isfinite(own).mean() >= _NEARLY_ALL else 0.0
         for own in cues

@@ -41,7 +41,7 @@ _NEGATORS = """aren't didn't doesn't don't hasn't haven't isn't never no nobody 
 _DEBUNKERS = """debunked debunks denied denies deny fake false hoax incorrect untrue"""
 _NEGATING, _DEBUNKING = frozenset(_NEGATORS.split()), frozenset(_DEBUNKERS.split())
 # A denial must have the gist of what it denies.
-_UNSAID = frozenset(f"{_FILLERS} {_FRAMING}".split()) | _NEGATING | _DEBUNKING
+_IGNORED = frozenset(f"{_FILLERS} {_FRAMING}".split()) | _NEGATING | _DEBUNKING
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
@@ -96,7 +96,7 @@ def features_of(
     """Take the gist of a source, given the stance that the model reads in it."""
     written = split_words(clean(source.text[:MAX_CHARACTERS]))[:_MOST_WORDS]
     written = [_AS_DIGITS.get(word, word) for word in written]
-    words = [word for word in written if word not in _UNSAID]
+    words = [word for word in written if word not in _IGNORED]
     counted = (f"{one} {_stem(other)}" for one, other in pairwise(words) if one.isdigit())
     terms = _hashed(
         [*(_stem(word) for word in words), *counted, *source.urls[:4], *source.media[:4]]
@@ -133,7 +133,7 @@ def _slots(words: list[str]) -> dict[int, int]:
     return {
         crc32(f"{before} {after}".encode()): crc32(_stem(word).encode())
         for before, word, after in zip(words, words[1:], words[2:], strict=False)
-        if word not in _UNSAID
+        if word not in _IGNORED
     }
 
 
@@ -141,7 +141,7 @@ def _negated(written: list[str]) -> Iterable[str]:
     for n, word in enumerate(written):
         if word in _NEGATING:
             clause = takewhile(lambda each: each not in ("that", "if"), written[n + 1 : n + 6])
-            following = [each for each in clause if each not in _UNSAID]
+            following = [each for each in clause if each not in _IGNORED]
             yield from (_stem(each) for each in following[:_NEGATION_REACH])
 
 

@@ -16,11 +16,11 @@ _SAME_IF_DENIED, _SAME_IF_QUOTED = 0.45, 0.3
 _TERMS_SEARCHED = 10
 _CANDIDATES = 6
 _LEAST_OVERLAP = 0.15
-_UNSEEN = 20
+_PSEUDO_COUNT = 20
 """Gists imagined beside the real ones, so that the first few do not make their terms common."""
 
 
-class Index(Generic[_Key]):
+class ClaimIndex(Generic[_Key]):
     """Gists by key, in the order that they were added."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Index(Generic[_Key]):
 
     def rarity(self, term: int) -> float:
         """Give a term's inverse frequency, so that a story's own name counts for little."""
-        return log((len(self.claims) + _UNSEEN + 1) / (len(self._weights.get(term, ())) + 1))
+        return log((len(self.claims) + _PSEUDO_COUNT + 1) / (len(self._weights.get(term, ())) + 1))
 
     def near(self, features: ClaimFeatures, count: int, least: float = 0) -> list[_Key]:
         """List the keys with the most overlap, among the newest few that have each term."""
@@ -67,24 +67,24 @@ class Index(Generic[_Key]):
         Also count the echoes: the others just before it that are nearly as alike, each in part.
         """
         if quoted is not None and quoted in self.claims:
-            likeness = features.similarity_to([self.claims[quoted]])[0]
+            similarity = features.similarity_to([self.claims[quoted]])[0]
             if features.attitude != "asserts" or (
-                likeness >= _SAME_IF_QUOTED
+                similarity >= _SAME_IF_QUOTED
                 and not features.differs_in_a_detail(self.claims[quoted])
             ):
                 return quoted, 0
         if not (keys := self.near(features, _CANDIDATES, _LEAST_OVERLAP)):
             return None, 0
-        others, echoes, scores = [self.claims[key] for key in keys], [], []
-        for other, alike in zip(others, features.similarity_to(others), strict=True):
+        others, similar_claims, scores = [self.claims[key] for key in keys], [], []
+        for other, similarity in zip(others, features.similarity_to(others), strict=True):
             hours = abs(features.hour - other.hour)
-            echoes.append(min(max(alike / _SAME_CLAIM, 0), 1) ** 3 * 0.25**hours)
+            similar_claims.append(min(max(similarity / _SAME_CLAIM, 0), 1) ** 3 * 0.25**hours)
             # Hours later, the same words are a little likelier to be about something else.
-            scores.append(_weigh(alike * (0.8 + 0.2 * 0.5 ** (hours / 2)), features, other))
+            scores.append(_weigh(similarity * (0.8 + 0.2 * 0.5 ** (hours / 2)), features, other))
         best = scores.index(max(scores))
         if scores[best] < _SAME_CLAIM:
-            return None, round(sum(echoes), 2)
-        return keys[best], round(sum(echoes) - echoes[best], 2)
+            return None, round(sum(similar_claims), 2)
+        return keys[best], round(sum(similar_claims) - similar_claims[best], 2)
 
 
 def _weigh(score: float, features: ClaimFeatures, earlier: ClaimFeatures) -> float:

@@ -17,7 +17,7 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 from rumourwatch.inference.arrays import Doubles, Floats
 from rumourwatch.inference.assessments import LABELS, Assessment
 from rumourwatch.inference.claims.features import ClaimFeatures, Similarity
-from rumourwatch.inference.claims.index import Index
+from rumourwatch.inference.claims.index import ClaimIndex
 
 Finding = Literal["true", "false", "unverified", "not_a_rumour"]
 FINDINGS: tuple[Finding, ...] = get_args(Finding)
@@ -91,25 +91,25 @@ class TrainingExample:
     finding: Finding | None = None
 
 
-class Advice(NamedTuple):
+class Forecast(NamedTuple):
     """What the lessons make of a case."""
 
     chances: dict[Finding, float]
     """Those of the three labels are given that it is a rumour."""
     novelty: float
     """The share of the prior variance that no verdict, given or awaited, explains."""
-    informant: TrainingExample | None = None
+    cited: TrainingExample | None = None
     """The closest lesson with the finding that is suggested, if any is."""
-    likeness: float = 0
+    similarity: float = 0
 
 
-class Learner:
+class VerdictLearner:
     """Holds the lessons. "True" is suggested only if `caution` times as likely as "false"."""
 
     def __init__(self, kernel: Kernel, caution: float) -> None:
         self._kernel, self._caution = kernel, caution
         self._examples: dict[int, TrainingExample] = {}
-        self._index: Index[int] = Index()
+        self._index: ClaimIndex[int] = ClaimIndex()
 
     def add(self, example: TrainingExample) -> None:
         """Take a lesson, whose number is higher than any before."""
@@ -122,12 +122,12 @@ class Learner:
         self._index.discard(example.number)
 
     def may_know_as_false(self, features: ClaimFeatures) -> bool:
-        """Say, far quicker than `advise`, whether a claim found false has much the same terms."""
+        """Say, far quicker than `predict`, whether a claim found false has much the same terms."""
         return any(
             self._examples[n].finding == "false" for n in self._index.near(features, 4, 0.25)
         )
 
-    def advise(self, case: Case, ignoring: frozenset[int] = frozenset()) -> Advice:
+    def predict(self, case: Case, ignoring: frozenset[int] = frozenset()) -> Forecast:
         """Weigh the nearest and the latest lessons, but for those with certain numbers."""
         numbers = {
             *self._index.near(case.features, _NEAREST),
@@ -138,43 +138,43 @@ class Learner:
         examples.sort(key=lambda example: example.finding is None)
         mean = self._kernel.prior(np.array(case.estimate))
         if not examples:
-            return Advice(self._chances(mean, case.rumour), 1)
+            return Forecast(self._chances(mean, case.rumour), 1)
         among = Similarity.among([*(example.case.features for example in examples), case.features])
-        covariance, likeness = self._kernel.covariance(among).astype("f8"), among.to_last()
+        covariance, similarity = self._kernel.covariance(among).astype("f8"), among.to_last()
         variances = covariance.diagonal() + self._kernel.noise + 1e-3
         correlation = covariance[-1, :-1] / np.sqrt(variances[-1] * variances[:-1])
         is_same_story = (among.wording[-1, :-1] > 0) | (among.meaning[-1, :-1] >= _SAME_STORY)
         is_related = is_same_story & (correlation >= _RELATED)
         ruled_out: set[Finding | None] = set()
-        comparable = np.flatnonzero(is_related & (likeness >= CLOSE))
+        comparable = np.flatnonzero(is_related & (similarity >= CLOSE))
         is_settled = False  # By a closer verdict, which the case does not contradict.
-        for n in sorted(comparable, key=lambda n: -likeness[n]):
-            if unsafe := _unsafe(examples[n], case.features):
+        for n in sorted(comparable, key=lambda n: -similarity[n]):
+            if excluded := _ruled_out(examples[n], case.features):
                 is_related[n] = False
-                ruled_out |= set() if is_settled else unsafe
+                ruled_out |= set() if is_settled else excluded
             else:
                 is_settled |= examples[n].finding is not None
         related = np.flatnonzero(is_related).tolist()
         if not related:
-            return Advice(self._chances(mean, case.rumour), 1)
+            return Forecast(self._chances(mean, case.rumour), 1)
         examples = [examples[n] for n in related]
         known = covariance[related][:, related]
         np.fill_diagonal(known, variances[related])
-        sides = np.column_stack([self._surprises(examples), covariance[-1, related]])
+        sides = np.column_stack([self._residuals(examples), covariance[-1, related]])
         solved = dtrtrs(dpotrf(known, lower=True)[0], sides, lower=True)[0]
         judged = [example for example in examples if example.finding]
         mean += solved[: len(judged), -1] @ solved[: len(judged), :-1]
         novelty = 1 - solved[:, -1] @ solved[:, -1] / variances[-1]
-        likeness, correlation = likeness[related][: len(judged)], correlation[related]
-        chances = self._chances(mean, _rumour(case, judged, likeness))
+        similarity, correlation = similarity[related][: len(judged)], correlation[related]
+        chances = self._chances(mean, _rumour(case, judged, similarity))
         finding = self._suggest(chances, {example.finding for example in judged} - ruled_out)
-        informants = [n for n, example in enumerate(judged) if example.finding == finding]
-        if not informants:
-            return Advice(chances, round(novelty, 4))
-        best = max(informants, key=correlation.__getitem__)
-        return Advice(chances, round(novelty, 4), judged[best], round(float(likeness[best]), 2))
+        candidates = [n for n, example in enumerate(judged) if example.finding == finding]
+        if not candidates:
+            return Forecast(chances, round(novelty, 4))
+        best = max(candidates, key=correlation.__getitem__)
+        return Forecast(chances, round(novelty, 4), judged[best], round(float(similarity[best]), 2))
 
-    def _surprises(self, examples: list[TrainingExample]) -> Doubles:
+    def _residuals(self, examples: list[TrainingExample]) -> Doubles:
         """Give how far each verdict is from its prior: [lessons, labels]."""
         found = np.array([[example.finding == label for label in LABELS] for example in examples])
         priors = self._kernel.prior(np.array([example.case.estimate for example in examples]))
@@ -195,7 +195,7 @@ class Learner:
         return max(likely, key=chances.__getitem__, default=None)
 
 
-def _unsafe(example: TrainingExample, features: ClaimFeatures) -> set[Finding | None]:
+def _ruled_out(example: TrainingExample, features: ClaimFeatures) -> set[Finding | None]:
     """List what must not be suggested for a source that contradicts a verdict in like words."""
     judged = example.case.features
     if example.finding and (judged.negates(features) or features.negates(judged)):
@@ -203,8 +203,8 @@ def _unsafe(example: TrainingExample, features: ClaimFeatures) -> set[Finding | 
     return {"true"} if example.finding == "true" and features.differs_in_a_detail(judged) else set()
 
 
-def _rumour(case: Case, judged: list[TrainingExample], likeness: Floats) -> float:
+def _rumour(case: Case, judged: list[TrainingExample], similarity: Floats) -> float:
     """Move the chance of a rumour by close verdicts alone: people mostly check real rumours."""
-    weights = (likeness.clip(min=0) / CLOSE) ** 4
+    weights = (similarity.clip(min=0) / CLOSE) ** 4
     rumours = np.array([example.finding != "not_a_rumour" for example in judged])
     return float((case.rumour + weights @ rumours) / (1 + weights.sum()))

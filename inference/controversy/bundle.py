@@ -3,15 +3,20 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from rumourwatch.inference.controversy.detector import Architecture, Decision, Detector, Network
+from rumourwatch.inference.controversy.detector import (
+    Architecture,
+    Detector,
+    Network,
+    PageCalibration,
+)
 from rumourwatch.inference.model.files import BundleFiles, write_bundle
 from rumourwatch.inference.model.graph import Graph
-from rumourwatch.inference.model.manifest import Contents
+from rumourwatch.inference.model.manifest import BaseManifest
 
 SHIPPED = Path(__file__).parent / "wikipedia"
 
 
-class Manifest(Contents):
+class Manifest(BaseManifest):
     """The content of `manifest.json`."""
 
     family: Literal["controversy"] = "controversy"
@@ -26,7 +31,7 @@ def load_detector(folder: Path | None = None) -> Detector:
     files = BundleFiles(folder or SHIPPED, Manifest)
     manifest = files.manifest
     network = Network(manifest.architecture, Graph(files.read("page.onnx")), files.vectors())
-    decision = Decision.model_validate_json(files.read("calibration.json"))
+    decision = PageCalibration.model_validate_json(files.read("calibration.json"))
     return Detector(manifest.name, network, decision, manifest.languages)
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from rumourwatch.inference.arrays import Doubles
 from rumourwatch.inference.calibration import Curve
-from rumourwatch.inference.controversy.reading import Reading
+from rumourwatch.inference.controversy.tokens import PageTokens
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.languages import is_foreign
@@ -21,7 +21,7 @@ _SHOWN, _LONGEST_SHOWN = 3, 400
 _OPENING = 2000
 
 
-class Decision(BaseModel):
+class PageCalibration(BaseModel):
     """From the network's output to an answer, as fitted on pages that it was not trained on."""
 
     curve: Curve
@@ -30,7 +30,7 @@ class Decision(BaseModel):
     """Of those pages, the controversial ones."""
 
 
-class Output(NamedTuple):
+class NetworkOutput(NamedTuple):
     """What a network says, before calibration."""
 
     chance: float
@@ -67,7 +67,7 @@ class Network:
     graph: Graph
     vectors: Vectors
 
-    def __call__(self, page: Reading) -> Output:
+    def __call__(self, page: PageTokens) -> NetworkOutput:
         if self.architecture == "pooled":
             flat = self.graph(page.sentence_vectors(self.vectors.table))
             weights = flat[1 + SAMPLES :].astype(np.float64)
@@ -76,7 +76,7 @@ class Network:
             flat = self.graph(rows.astype(np.float32))
             weights = np.bincount(sentence_of, flat[1 + SAMPLES :]).astype(np.float64)
         chances = expit(flat[: 1 + SAMPLES].astype(np.float64))
-        return Output(float(chances[0]), chances[1:], weights)
+        return NetworkOutput(float(chances[0]), chances[1:], weights)
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,12 @@ class Detector:
 
     name: str
     network: Network
-    decision: Decision
+    decision: PageCalibration
     languages: tuple[str, ...]
 
     def __call__(self, text: str) -> Controversy:
         """Score a page's main text, or raise `RecordError` if it has no words."""
-        page = Reading.of(text, self.network.vectors)
+        page = PageTokens.of(text, self.network.vectors)
         curve, threshold, share = self.decision.curve, self.decision.threshold, self.decision.share
         if not page.sentences:
             raise RecordError("invalid", "it has no words to score")

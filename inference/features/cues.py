@@ -47,12 +47,12 @@ CUES = (
 _CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
 
 
-Standing = tuple[float, float]
+AuthorCues = tuple[float, float]
 """An author's two cues: `verified` and `followers`."""
-UNKNOWN: Standing = 0.0, 0.0
+UNKNOWN: AuthorCues = 0.0, 0.0
 
 
-def standing(post: CompactPost, usual: Standing = UNKNOWN) -> Standing:
+def author_cues(post: CompactPost, usual: AuthorCues = UNKNOWN) -> AuthorCues:
     """Measure the author, and take the usual one's cue for a field that is absent."""
     verified, followers = post.verified, post.followers
     return (
@@ -61,7 +61,7 @@ def standing(post: CompactPost, usual: Standing = UNKNOWN) -> Standing:
     )
 
 
-def cues(post: CompactPost, cleaned: str, words: list[str], usual: Standing) -> list[float]:
+def cues(post: CompactPost, cleaned: str, words: list[str], usual: AuthorCues) -> list[float]:
     """Measure the cues in the order of `CUES`."""
     used = [0.0] * len(_LEXICONS)
     for word in _LISTED.intersection(words):
@@ -84,5 +84,5 @@ def cues(post: CompactPost, cleaned: str, words: list[str], usual: Standing) -> 
         first in _REFUSING,
         words[-1:] == ["?"],
         len(words) > 40,
-        *standing(post, usual),
+        *author_cues(post, usual),
     ]

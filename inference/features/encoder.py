@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.compact_posts import CompactPost
-from rumourwatch.inference.features.cues import CUES, UNKNOWN, Standing, cues
+from rumourwatch.inference.features.cues import CUES, UNKNOWN, AuthorCues, cues
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.features.words import author_word, clean, paper_words, split_words
 
@@ -31,7 +31,7 @@ class Encoder:
 
     vectors: Vectors
     text: Text = "cues"
-    usual_authors: tuple[Standing, Standing] = UNKNOWN, UNKNOWN
+    usual_authors: tuple[AuthorCues, AuthorCues] = UNKNOWN, UNKNOWN
     """Of a reply, and of a source."""
 
     @property

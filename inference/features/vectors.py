@@ -16,7 +16,7 @@ from rumourwatch.inference.arrays import Floats
 _REMEMBERED_WORDS = 2**16
 
 
-class Rows(dict[str, bytes]):
+class RowLookup(dict[str, bytes]):
     """From a word to its rows of a table, packed as C ints so that a post's are quick to join."""
 
     def __init__(self, find: Callable[[str], Iterable[int]]) -> None:
@@ -37,7 +37,7 @@ class Word2Vec:
         self.table = table.astype(np.float16).astype(np.float32, order="C")
         self.words = list(words)
         rows_of = {word: [row] for row, word in enumerate(words)}
-        self.rows = Rows(lambda word: rows_of.get(word, ()))
+        self.rows = RowLookup(lambda word: rows_of.get(word, ()))
 
 
 class WordLlama:
@@ -53,7 +53,7 @@ class WordLlama:
         # The table was trained so that its leading columns work alone.
         self.table = safetensors.numpy.load(content)["embedding.weight"][:, :width].astype("f4")
         split = Tokenizer.from_file(str(tokeniser)).compile().encode
-        self.rows = Rows(lambda word: split(word, add_special_tokens=False).ids)
+        self.rows = RowLookup(lambda word: split(word, add_special_tokens=False).ids)
 
 
 @cache

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 from rumourwatch.inference.errors import BundleError, explain
 from rumourwatch.inference.features.vectors import Vectors, Word2Vec, WordLlama, word_llama
 from rumourwatch.inference.model.folds import FOLDS, bundle_of, read_folds
-from rumourwatch.inference.model.manifest import FORMAT_VERSION, Contents, VectorSpec
+from rumourwatch.inference.model.manifest import FORMAT_VERSION, BaseManifest, VectorSpec
 
 MANIFEST = "manifest.json"
-_Manifest = TypeVar("_Manifest", bound=Contents)
+_Manifest = TypeVar("_Manifest", bound=BaseManifest)
 
 
 class _Head(BaseModel):
@@ -75,7 +75,7 @@ class BundleFiles(Generic[_Manifest]):
             raise BundleError(cause) from None
 
 
-def is_bundle(folder: Path, kind: type[Contents]) -> bool:
+def is_bundle(folder: Path, kind: type[BaseManifest]) -> bool:
     """Say whether a folder has a bundle's manifest, as other things have a `manifest.json` too."""
     try:
         BundleFiles(folder, kind)
@@ -89,7 +89,7 @@ def is_part_of_model(file: Path) -> bool:
     try:
         if file.name == FOLDS:
             return read_folds(file.parent) is not None
-        manifest = Contents.model_validate_json(file.with_name(MANIFEST).read_bytes())
+        manifest = BaseManifest.model_validate_json(file.with_name(MANIFEST).read_bytes())
     except (OSError, ValidationError, BundleError):
         return False
     return file.name == MANIFEST or file.name in manifest.checksums

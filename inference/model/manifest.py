@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from rumourwatch.inference.features.cues import Standing
+from rumourwatch.inference.features.cues import AuthorCues
 from rumourwatch.inference.features.encoder import Text
 
 FORMAT_VERSION = 1
@@ -31,7 +31,7 @@ class Provenance(BaseModel):
     """Of validation, in which each training fold is scored by a network that did not see it."""
 
 
-class Contents(BaseModel):
+class BaseManifest(BaseModel):
     """What the `manifest.json` of either family of models has."""
 
     format_version: int
@@ -42,7 +42,7 @@ class Contents(BaseModel):
     """SHA-256 of every other file, by name."""
 
 
-class Manifest(Contents):
+class Manifest(BaseManifest):
     """A rumour model's. `Scorer` and `Encoder` describe the fields that they take."""
 
     family: Literal["rumour"] = "rumour"
@@ -52,5 +52,5 @@ class Manifest(Contents):
     has_stance: bool
     languages: tuple[str, ...]
     text: Text
-    usual_authors: tuple[Standing, Standing]
+    usual_authors: tuple[AuthorCues, AuthorCues]
     provenance: Provenance

@@ -64,13 +64,13 @@ class Model:
     rumour_share: float | None = None
     """Of the feed, if that is not the one of training."""
 
-    def expecting(self, share: float | None) -> Self:
+    def with_rumour_share(self, share: float | None) -> Self:
         """Give chances of a rumour for a feed in which this share of conversations are rumours."""
         if share is not None and self.provenance.rumour_share in (0, 1):
             raise SettingsError(f"rumour_share: the model {self.name} has not learnt to detect any")
         return replace(self, rumour_share=share)
 
-    def aiming_at(self, precision: float | None) -> Self:
+    def with_target_precision(self, precision: float | None) -> Self:
         """Reject just enough that, on held-out events, this share of the rest was right."""
         if precision is None:
             return self

@@ -13,7 +13,7 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode
 
-from rumourwatch.inference.languages import primary
+from rumourwatch.inference.languages import primary_language
 
 STANDARD_INPUT = Path("-")
 _ADDRESS = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
@@ -75,7 +75,9 @@ def _check_keyword(keyword: str) -> str:
 def _check_languages(tags: tuple[str, ...]) -> tuple[str, ...]:
     if any(tag.lower() in ("any", "all") for tag in tags):
         return ()
-    codes = [code for tag in tags if (code := primary(tag)) and re.fullmatch("[a-z]{2}", code)]
+    codes = [
+        code for tag in tags if (code := primary_language(tag)) and re.fullmatch("[a-z]{2}", code)
+    ]
     if len(codes) < len(tags):
         raise ValueError("expected two-letter codes such as en,fr, or any")
     return tuple(codes)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from rumourwatch.inference.posts import Author, Post
-from rumourwatch.stream.monitor.amendments import MergedChanges
-from rumourwatch.stream.monitor.notices import PostChanges
-from rumourwatch.stream.monitor.outcome import Entry, Stored
+from rumourwatch.stream.monitor.change_index import PostChanges
+from rumourwatch.stream.monitor.changes import MergedChanges
+from rumourwatch.stream.monitor.outcome import PostState, StateItem
 from rumourwatch.stream.monitor.timeline import Moment
 
 MOMENTS = TypeAdapter(tuple[Moment, ...])
@@ -61,14 +61,14 @@ class _Visibility(NamedTuple):
         return _Visibility(True, hidden_at.timestamp()) if hidden_at else _Visibility(False)
 
 
-def store(db: Connection, items: Iterable[Stored]) -> None:
+def store(db: Connection, items: Iterable[StateItem]) -> None:
     """Take in posts. A notice also reaches conversations that the monitors have forgotten."""
     for item in items:
         if isinstance(item, PostChanges):
             _follow(db, item)
         else:
-            held, progress = item.held, item.held.messages + len(item.moments)
-            _put(db, _whole(item), _Visibility.of(held.amendment), progress, item.moments)
+            stored, progress = item.stored, item.stored.messages + len(item.moments)
+            _put(db, _whole(item), _Visibility.of(stored.changes), progress, item.moments)
 
 
 def store_source(db: Connection, source: Post, deleted: bool) -> None:
@@ -98,18 +98,21 @@ def _put(
         db.execute(_ERASE, row)
 
 
-def _follow(db: Connection, notice: PostChanges) -> None:
-    visibility = _Visibility.of(notice.amendment)
-    named = visibility._asdict() | {"id": notice.post_id, "conversation_id": notice.conversation_id}
+def _follow(db: Connection, post_changes: PostChanges) -> None:
+    visibility = _Visibility.of(post_changes.changes)
+    named = visibility._asdict() | {
+        "id": post_changes.post_id,
+        "conversation_id": post_changes.conversation_id,
+    }
     if visibility.deleted:
         db.execute(_ERASE, named)
-    elif notice.amendment.restoration:
+    elif post_changes.changes.restoration:
         for row in db.execute(_RETURNING, named).fetchall():
             place = {name: row[name] for name in ("id", "conversation_id", "parent_id")}
             blank = Post(
                 **place, text="", created_at=datetime.fromtimestamp(row["created_at"], UTC)
             )
-            db.execute(_RESTORE, _row(notice.amendment.apply(blank), visibility))
+            db.execute(_RESTORE, _row(post_changes.changes.apply(blank), visibility))
 
 
 def _row(post: Post, visibility: _Visibility) -> dict[str, object]:
@@ -125,11 +128,11 @@ def _row(post: Post, visibility: _Visibility) -> dict[str, object]:
     }
 
 
-def _whole(entry: Entry) -> Post:
+def _whole(entry: PostState) -> Post:
     """Give a source as it came, or as much of a reply as a monitor keeps."""
-    compact, (handle, permalink) = entry.held.post, entry.held.byline or (None, None)
-    if entry.held.evidence:
-        return entry.held.evidence.post()
+    compact, (handle, permalink) = entry.stored.post, entry.stored.byline or (None, None)
+    if entry.stored.packed_source:
+        return entry.stored.packed_source.post()
     return Post(
         id=compact.id,
         conversation_id=entry.conversation_id,

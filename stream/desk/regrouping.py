@@ -10,7 +10,7 @@ from sqlite3 import Connection, Row
 
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import cards, verdicts
-from rumourwatch.stream.triage.ranking import BECAUSE
+from rumourwatch.stream.triage.ranking import REASON_TEXT
 from rumourwatch.stream.triage.standing import divide
 
 
@@ -67,7 +67,7 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
         "new": new_id,
         "leaving": json.dumps(leaving),
         "is_judged": bool(division.moved),
-        "why": BECAUSE["split_off"],
+        "why": REASON_TEXT["split_off"],
         "now": time.time(),
     }
     db.execute(

@@ -8,7 +8,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from rumourwatch.stream.kafka.junk import unless_junk
 from rumourwatch.stream.kafka.reading import read_to_end
-from rumourwatch.stream.monitor.outcome import Entry, Stored
+from rumourwatch.stream.monitor.outcome import PostState, StateItem
 from rumourwatch.stream.monitor.records import parse_value
 
 GROUP_KEY = b'["group"]'
@@ -18,7 +18,7 @@ GROUP_KEY = b'["group"]'
 class Snapshot:
     """One partition of the state topic, as far as it has been read."""
 
-    stored: dict[bytes, Stored] = field(default_factory=dict)
+    stored: dict[bytes, StateItem] = field(default_factory=dict)
     overwritten: set[bytes] = field(default_factory=set)
     """Keys whose last record is out of date. Write them again before compaction keeps that one."""
     group: str | None = None
@@ -40,12 +40,12 @@ class Snapshot:
             self.stored[key] = item
 
 
-def _progress(item: Stored) -> tuple[int, ...]:
+def _progress(item: StateItem) -> tuple[int, ...]:
     """Give counts that never fall while a post or a notice lives."""
-    if isinstance(item, Entry):
-        return item.held.messages, len(item.moments)
-    change = item.amendment
-    return change.deleted, len(change.edits), change.rewrite is None, change.restoration is None
+    if isinstance(item, PostState):
+        return item.stored.messages, len(item.moments)
+    change = item.changes
+    return change.deleted, len(change.edits), change.latest_edit is None, change.restoration is None
 
 
 async def read_state(

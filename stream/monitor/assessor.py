@@ -8,7 +8,7 @@ from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.model.model import Estimate, Model
 from rumourwatch.inference.scorer import Update
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.outcome import Entry, Outcome, Stored
+from rumourwatch.stream.monitor.outcome import Outcome, PostState, StateItem
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.monitor.timeline import Moment
@@ -22,7 +22,7 @@ class _Accepted(NamedTuple):
     """A conversation as it stood just after one message."""
 
     conversation: Conversation
-    held: StoredPost
+    stored: StoredPost
     update: Update
     source: StoredPost
     revision: int
@@ -38,23 +38,23 @@ class Assessor:
         self._model, self._policy = model, replace(policy, trust_threshold=model.threshold)
         self.outcome = Outcome()
         """The one that is being filled. Monitors that share an assessor each set their own."""
-        self._queue: list[tuple[Outcome, _Accepted | Stored]] = []
+        self._queue: list[tuple[Outcome, _Accepted | StateItem]] = []
 
-    def accept(self, conversation: Conversation, held: StoredPost) -> None:
+    def accept(self, conversation: Conversation, stored: StoredPost) -> None:
         """Put a post into its conversation now, and assess it with the next batch."""
-        update = conversation.accept(held, self._model.scorer.max_depth)
+        update = conversation.accept(stored, self._model.scorer.max_depth)
         source = conversation.source
         assert source is not None
         if (seen := conversation.seen_in_training) is None:
-            event = source.evidence.event if source.evidence else None
+            event = source.packed_source.event if source.packed_source else None
             seen = conversation.seen_in_training = self._model.saw_in_training(source.post, event)
         counts = conversation.revision, conversation.posts, conversation.as_of
-        accepted = _Accepted(conversation, held, update, source, *counts, seen)
+        accepted = _Accepted(conversation, stored, update, source, *counts, seen)
         self._queue.append((self.outcome, accepted))
         if len(self._queue) >= _BATCH:
             self.flush()
 
-    def store(self, item: Stored) -> None:
+    def store(self, item: StateItem) -> None:
         """Queue state that needs no assessment. Kept in order, any prefix of the state is whole."""
         self._queue.append((self.outcome, item))
 
@@ -71,36 +71,36 @@ class Assessor:
         self._queue.clear()
         return self.outcome
 
-    def _assess(self, accepted: _Accepted, estimate: Estimate, outcome: Outcome) -> Entry:
-        conversation, held, _, source, revision, posts, as_of, seen_in_training = accepted
-        assert source.evidence is not None
+    def _assess(self, accepted: _Accepted, estimate: Estimate, outcome: Outcome) -> PostState:
+        conversation, stored, _, source, revision, posts, as_of, seen_in_training = accepted
+        assert source.packed_source is not None
         assessment = Assessment(
             conversation.id,
-            held.post.id,
+            stored.post.id,
             revision,
             posts,
             as_of,
             *estimate,
             self._model.name,
             seen_in_training,
-            source.evidence.replay,
+            source.packed_source.replay,
         )
         outcome.assessments.append(assessment)
         if conversation.least_uncertain is None:
             outcome.begun.append(assessment)
-        moments = conversation.note(Moment.of(assessment))
+        moments = conversation.add_moment(Moment.of(assessment))
         before = conversation.episode
-        after = conversation.episode = self._policy.follow(before, assessment)
+        after = conversation.episode = self._policy.next_episode(before, assessment)
         is_material = after.concern != before.concern or self._policy.is_milestone(posts, after)
-        if held is source or is_material:
+        if stored is source or is_material:
             assert conversation.least_uncertain is not None
             signal = Signal(
-                source.evidence.post(),
-                source.amendment.is_gone,
+                source.packed_source.post(),
+                source.changes.is_gone,
                 conversation.moments[source.post.id][-1].stance,
                 assessment,
                 conversation.least_uncertain,
                 after.concern,
             )
             outcome.signals.append(signal)
-        return Entry(conversation.id, held, conversation.arrived, moments, after)
+        return PostState(conversation.id, stored, conversation.arrived, moments, after)

@@ -5,8 +5,8 @@ from functools import reduce
 from typing import TypeVar
 
 from rumourwatch.inference.compact_posts import CompactPost, time_order
-from rumourwatch.inference.scorer import Tally, Update
-from rumourwatch.inference.tree import Changes, Tree
+from rumourwatch.inference.scorer import RunningSums, Update
+from rumourwatch.inference.tree import Tree, TreeChanges
 from rumourwatch.stream.monitor.signals import Episode
 from rumourwatch.stream.monitor.timeline import Moment, Timeline
 from rumourwatch.stream.monitor.versions import StoredPost
@@ -23,18 +23,18 @@ class Conversation:
     """A set of posts. Until there is a source they all wait, and count for nothing."""
 
     __slots__ = (
-        *("id", "held", "source", "revision", "posts", "as_of", "_cache", "rescored"),
-        *("moments", "least_uncertain", "episode", "seen_in_training", "arrived", "dated"),
+        *("id", "stored_posts", "source", "revision", "posts", "as_of", "_cache", "rescored"),
+        *("moments", "least_uncertain", "episode", "seen_in_training", "arrived", "feed_time"),
     )
 
     def __init__(self, conversation_id: str) -> None:
         self.id = conversation_id
-        self.held: dict[str, StoredPost] = {}
+        self.stored_posts: dict[str, StoredPost] = {}
         self.source: StoredPost | None = None
         self.revision = 0
         self.posts = 0
         self.as_of = _NEVER
-        self._cache: tuple[Tree, Tally] | None = None
+        self._cache: tuple[Tree, RunningSums] | None = None
         self.rescored = 0
         """Branches scored again for a changed post or a new source."""
         self.moments: dict[str, tuple[Moment, ...]] = {}
@@ -44,81 +44,83 @@ class Conversation:
         self.seen_in_training: bool | None = None
         self.arrived = 0.0
         """When its last message arrived."""
-        self.dated: float | None = None
+        self.feed_time: float | None = None
         """The same on the feed's clock. Each message clears it, and the next sweep sets it."""
 
-    def release(self) -> list[StoredPost]:
+    def take_waiting(self) -> list[StoredPost]:
         """Hand over the waiting replies, oldest first."""
-        waiting, self.held = self.held, {}
-        released = (held._replace(receipt=None) for held in waiting.values())
-        return sorted(released, key=lambda held: time_order(held.post))
+        waiting, self.stored_posts = self.stored_posts, {}
+        released = (stored._replace(raw_record=None) for stored in waiting.values())
+        return sorted(released, key=lambda stored: time_order(stored.post))
 
-    def accept(self, held: StoredPost, max_depth: int) -> Update:
+    def accept(self, stored: StoredPost, max_depth: int) -> Update:
         """Take in a source, or a reply once there is a source, and say what to score."""
-        before = self.remember(held)
+        before = self.count_post(stored)
         if self._cache is None:
             assert self.source is not None
             replies = (
                 other.post
-                for other in self.held.values()
-                if other is not self.source and not other.amendment.is_gone
+                for other in self.stored_posts.values()
+                if other is not self.source and not other.changes.is_gone
             )
-            tree, tally = self._cache = Tree(self.source.post, max_depth, replies), Tally()
-            self.rescored += len(self.held)
+            tree, running = self._cache = Tree(self.source.post, max_depth, replies), RunningSums()
+            self.rescored += len(self.stored_posts)
             changes = tree.whole()
-            if self.source.amendment.is_gone:  # It still holds the tree together.
-                del changes.in_sight[next(tree.branches())]
+            if self.source.changes.is_gone:  # It still holds the tree together.
+                del changes.visible[next(tree.branches())]
         else:
-            tree, tally = self._cache
-            changes = self._place(held, before, tree)
-        branch = None if held.amendment.is_gone else tree.branch_to(held.post.id)
-        return Update(tally, changes, branch)
+            tree, running = self._cache
+            changes = self._place(stored, before, tree)
+        branch = None if stored.changes.is_gone else tree.branch_to(stored.post.id)
+        return Update(running, changes, branch)
 
-    def _place(self, held: StoredPost, before: StoredPost | None, tree: Tree) -> Changes:
+    def _place(self, stored: StoredPost, before: StoredPost | None, tree: Tree) -> TreeChanges:
         if before is None:
-            return Changes() if held.amendment.is_gone else tree.add(held.post)
-        if held is self.source or (before.amendment.is_gone and held.amendment.is_gone):
-            return Changes()
-        if held.amendment.is_gone:
+            return TreeChanges() if stored.changes.is_gone else tree.add(stored.post)
+        if stored is self.source or (before.changes.is_gone and stored.changes.is_gone):
+            return TreeChanges()
+        if stored.changes.is_gone:
             return tree.remove(before.post)
-        shown = None if before.amendment.is_gone else before.post
-        if held.post == shown:
-            return Changes()
-        changes = tree.add(held.post, replacing=shown)
+        shown = None if before.changes.is_gone else before.post
+        if stored.post == shown:
+            return TreeChanges()
+        changes = tree.add(stored.post, replacing=shown)
         self.rescored += len(changes.leaves)
         return changes
 
-    def remember(self, held: StoredPost) -> StoredPost | None:
+    def count_post(self, stored: StoredPost) -> StoredPost | None:
         """Count a post without scoring it, and give what it replaces."""
-        post = held.post
-        before = self.held.get(post.id)
-        self.held[post.id] = held
+        post = stored.post
+        before = self.stored_posts.get(post.id)
+        self.stored_posts[post.id] = stored
         self.as_of = _newer(self.as_of, post.created_at) if self.revision else post.created_at
-        self.revision += held.messages
-        self.posts += not held.amendment.is_gone
+        self.revision += stored.messages
+        self.posts += not stored.changes.is_gone
         if before is not None:
             self.revision -= before.messages
-            self.posts -= not before.amendment.is_gone
+            self.posts -= not before.changes.is_gone
             if post.created_at != before.post.created_at == self.as_of:
-                self.as_of = reduce(_newer, (other.post.created_at for other in self.held.values()))
-        if self.would_lead(held):
-            if self.source is None or _as_read(self.source) != _as_read(held):
+                self.as_of = reduce(
+                    _newer, (other.post.created_at for other in self.stored_posts.values())
+                )
+        if self.would_be_source(stored):
+            if self.source is None or _as_read(self.source) != _as_read(stored):
                 self._cache = None
-            self.source, self.seen_in_training = held, None
+            self.source, self.seen_in_training = stored, None
         return before
 
-    def would_lead(self, held: StoredPost) -> bool:
+    def would_be_source(self, stored: StoredPost) -> bool:
         """Say whether a post would be the source, beside the one that is now."""
-        return not held.is_reply and self._rank(held) <= self._rank(self.source or held)
+        return not stored.is_reply and self._rank(stored) <= self._rank(self.source or stored)
 
-    def _rank(self, held: StoredPost) -> tuple[bool, datetime, str]:
-        return source_rank(self.id, held.post.id, held.post.created_at)
+    def _rank(self, stored: StoredPost) -> tuple[bool, datetime, str]:
+        return source_rank(self.id, stored.post.id, stored.post.created_at)
 
-    def note(self, moment: Moment) -> tuple[Moment, ...]:
+    def add_moment(self, moment: Moment) -> tuple[Moment, ...]:
         """Extend the timeline, and give all the moments that this one's post has led to."""
-        if self.least_uncertain is None or moment.is_surer_than(self.least_uncertain):
+        if self.least_uncertain is None or moment.is_less_uncertain_than(self.least_uncertain):
             self.least_uncertain = moment
-        if len(self.held) < _WORTH_A_CACHE:
+        if len(self.stored_posts) < _WORTH_A_CACHE:
             self._cache = None
         moments = self.moments[moment.post_id] = (*self.moments.get(moment.post_id, ()), moment)
         return moments
@@ -140,8 +142,8 @@ def source_rank(conversation_id: str, post_id: str, at: _Time) -> tuple[bool, _T
     return post_id != conversation_id, at, post_id
 
 
-def _as_read(held: StoredPost) -> tuple[CompactPost, bool]:
-    return held.post, held.amendment.is_gone
+def _as_read(stored: StoredPost) -> tuple[CompactPost, bool]:
+    return stored.post, stored.changes.is_gone
 
 
 def _newer(one: datetime, other: datetime) -> datetime:

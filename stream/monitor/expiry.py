@@ -11,8 +11,8 @@ from math import inf
 from operator import attrgetter
 
 from rumourwatch.stream.config.pipeline import ExpirySettings
+from rumourwatch.stream.monitor.change_index import PostChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import PostChanges
 
 DAY = 24 * 60 * 60.0
 OLDEST_REAL_DATE = datetime(1980, 1, 2, tzinfo=UTC)
@@ -23,7 +23,7 @@ _WINDOW = 100
 _SWEEPS_IN_A_LIFE = 10
 _DEFAULT = ExpirySettings()
 
-Subject = Conversation | PostChanges
+Expirable = Conversation | PostChanges
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,18 @@ class Expiry:
         )
 
     def sweep(
-        self, conversations: Iterable[Conversation], notices: Iterable[PostChanges]
-    ) -> tuple[list[Subject], list[Subject]]:
+        self, conversations: Iterable[Conversation], changes: Iterable[PostChanges]
+    ) -> tuple[list[Expirable], list[Expirable]]:
         """List what has been idle too long, and what else must go to make room."""
         self._swept_at, self._swept_feed = self.now, self._feed
-        idle: list[Subject] = []
-        kept: list[Subject] = []
+        idle: list[Expirable] = []
+        kept: list[Expirable] = []
         for conversation in conversations:
             (idle if self._has_expired(conversation) else kept).append(conversation)
-        for notice in notices:
-            (idle if self.now - notice.arrived > self._limits.idle_seconds else kept).append(notice)
+        for post_changes in changes:
+            (idle if self.now - post_changes.arrived > self._limits.idle_seconds else kept).append(
+                post_changes
+            )
         evicted = []
         if (live := sum(map(_size, kept))) > self._limits.live_posts:
             for subject in sorted(kept, key=attrgetter("arrived")):
@@ -97,11 +99,11 @@ class Expiry:
         if conversation.source is None and idle > self._limits.wait_seconds:
             return True
         if self._feed > -inf:
-            if conversation.dated is None:
-                conversation.dated = max(self._feed, conversation.as_of.timestamp())
-            idle = max(idle, self._feed - conversation.dated)
+            if conversation.feed_time is None:
+                conversation.feed_time = max(self._feed, conversation.as_of.timestamp())
+            idle = max(idle, self._feed - conversation.feed_time)
         return idle > self._limits.idle_seconds
 
 
-def _size(subject: Subject) -> int:
-    return len(subject.held) if isinstance(subject, Conversation) else 1
+def _size(subject: Expirable) -> int:
+    return len(subject.stored_posts) if isinstance(subject, Conversation) else 1

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from rumourwatch.inference.compact_posts import time_order
+from rumourwatch.stream.monitor.change_index import ChangeIndex, PostChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import ChangeIndex, PostChanges
-from rumourwatch.stream.monitor.outcome import Entry, Stored
+from rumourwatch.stream.monitor.outcome import PostState, StateItem
 from rumourwatch.stream.monitor.versions import StoredPost
 
 
@@ -14,14 +14,14 @@ class Memory:
 
     def __init__(self) -> None:
         self.conversations: dict[str, Conversation] = {}
-        self.notices = ChangeIndex()
+        self.change_index = ChangeIndex()
         self.posts = 0
-        self._home: dict[str, Conversation] = {}
-        self._other_homes: dict[str, dict[Conversation, None]] = {}
+        self._by_post: dict[str, Conversation] = {}
+        self._others_by_post: dict[str, dict[Conversation, None]] = {}
         """For feeds whose ids are unique only within a conversation."""
 
     def __len__(self) -> int:
-        return self.posts + len(self.notices)
+        return self.posts + len(self.change_index)
 
     def conversation(self, conversation_id: str) -> Conversation:
         """Give a conversation, starting it if need be."""
@@ -32,57 +32,63 @@ class Memory:
     def index(self, post_id: str, conversation: Conversation) -> None:
         """Note that a conversation has gained a post."""
         self.posts += 1
-        if self._home.setdefault(post_id, conversation) is not conversation:
-            self._other_homes.setdefault(post_id, {})[conversation] = None
+        if self._by_post.setdefault(post_id, conversation) is not conversation:
+            self._others_by_post.setdefault(post_id, {})[conversation] = None
 
-    def holders(self, post_id: str, conversation_id: str | None) -> list[Conversation]:
+    def conversations_with(self, post_id: str, conversation_id: str | None) -> list[Conversation]:
         """List the conversations that have a post: the one that is named, or else any."""
         if conversation_id is None:
-            homes = [self._home.get(post_id), *self._other_homes.get(post_id, ())]
+            candidates = [self._by_post.get(post_id), *self._others_by_post.get(post_id, ())]
         else:
-            homes = [self.conversations.get(conversation_id)]
-        return [home for home in homes if home and post_id in home.held]
+            candidates = [self.conversations.get(conversation_id)]
+        return [each for each in candidates if each and post_id in each.stored_posts]
 
     def forget(self, subject: Conversation | PostChanges) -> None:
         """Drop what has expired."""
         if isinstance(subject, PostChanges):
-            self.notices.remove(subject)
+            self.change_index.remove(subject)
             return
         del self.conversations[subject.id]
-        self.posts -= len(subject.held)
-        for post_id in subject.held:
-            if self._home.get(post_id) is subject:
-                del self._home[post_id]
+        self.posts -= len(subject.stored_posts)
+        for post_id in subject.stored_posts:
+            if self._by_post.get(post_id) is subject:
+                del self._by_post[post_id]
             else:
-                del self._other_homes[post_id][subject]
-                if not self._other_homes[post_id]:
-                    del self._other_homes[post_id]
+                del self._others_by_post[post_id][subject]
+                if not self._others_by_post[post_id]:
+                    del self._others_by_post[post_id]
 
-    def restore(self, stored: Iterable[Stored]) -> list[tuple[Conversation, StoredPost]]:
+    def restore(self, state: Iterable[StateItem]) -> list[tuple[Conversation, StoredPost]]:
         """Take in what was stored, and list the replies that still wait beside their source."""
-        entries = []
-        for item in stored:
+        post_states = []
+        for item in state:
             if isinstance(item, PostChanges):
-                self.notices.add(item)
+                self.change_index.add(item)
             else:
-                entries.append(item)
-        sourced = {entry.conversation_id for entry in entries if entry.held.evidence}
+                post_states.append(item)
+        sourced = {
+            post_state.conversation_id
+            for post_state in post_states
+            if post_state.stored.packed_source
+        }
         overdue = []
-        for entry in sorted(entries, key=_order_of_assessment):
-            conversation, held = self.conversation(entry.conversation_id), entry.held
-            conversation.arrived = max(conversation.arrived, entry.arrived)
-            self.index(held.post.id, conversation)
+        for post_state in sorted(post_states, key=_order_of_assessment):
+            conversation, stored = self.conversation(post_state.conversation_id), post_state.stored
+            conversation.arrived = max(conversation.arrived, post_state.arrived)
+            self.index(stored.post.id, conversation)
             if conversation.id not in sourced:
-                conversation.held[held.post.id] = held
-            elif not entry.moments:
-                overdue.append((conversation, held._replace(receipt=None)))
+                conversation.stored_posts[stored.post.id] = stored
+            elif not post_state.moments:
+                overdue.append((conversation, stored._replace(raw_record=None)))
             else:
-                conversation.remember(held)
-                conversation.episode = entry.episode
-                for moment in entry.moments:
-                    conversation.note(moment)
+                conversation.count_post(stored)
+                conversation.episode = post_state.episode
+                for moment in post_state.moments:
+                    conversation.add_moment(moment)
         return overdue
 
 
-def _order_of_assessment(entry: Entry) -> tuple[object, ...]:
-    return entry.moments[-1].revision if entry.moments else 0, time_order(entry.held.post)
+def _order_of_assessment(post_state: PostState) -> tuple[object, ...]:
+    return post_state.moments[-1].revision if post_state.moments else 0, time_order(
+        post_state.stored.post
+    )

@@ -28,8 +28,11 @@ class Models:
             bundles = [bundle_of(settings.model, fold) for fold in folds]
             if not all(bundle and bundle.is_dir() for bundle in bundles):
                 raise BundleError(f"{settings.model} lacks bundles; run its `evaluate` to the end")
-        aimed = (load_bundle(bundle).aiming_at(settings.target_precision) for bundle in bundles)
-        return cls([model.expecting(settings.rumour_share) for model in aimed], folds)
+        aimed = (
+            load_bundle(bundle).with_target_precision(settings.target_precision)
+            for bundle in bundles
+        )
+        return cls([model.with_rumour_share(settings.rumour_share) for model in aimed], folds)
 
     def expect(self, events: Iterable[tuple[str, str]]) -> None:
         """Place conversations by event now, as a reply may come before the post that names it."""

@@ -7,13 +7,13 @@ from itertools import count
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.model.model import Model
 from rumourwatch.inference.posts import Change, Edit, Message, Post
-from rumourwatch.stream.monitor.amendments import MergedChanges
 from rumourwatch.stream.monitor.assessor import Assessor
+from rumourwatch.stream.monitor.change_index import PostChanges
+from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.expiry import Expiry, Limits
 from rumourwatch.stream.monitor.memory import Memory
-from rumourwatch.stream.monitor.notices import PostChanges
-from rumourwatch.stream.monitor.outcome import Entry, Outcome, Refusal, Stored
+from rumourwatch.stream.monitor.outcome import Outcome, PostState, Refusal, StateItem
 from rumourwatch.stream.monitor.policy import Policy
 from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.monitor.versions import RawRecord, StoredPost
@@ -79,13 +79,13 @@ class Monitor:
                 outcome.repeats += not is_new
         return outcome
 
-    def resume(self, stored: Iterable[Stored]) -> Outcome:
+    def resume(self, state: Iterable[StateItem]) -> Outcome:
         """Start from what an earlier monitor stored, and finish whatever a crash cut short."""
         assessor = self.new_assessor()
-        for conversation, held in self.memory.restore(stored):
-            assessor.accept(conversation, held)
-        for notice in self.memory.notices:
-            self._amend(notice, assessor)
+        for conversation, stored in self.memory.restore(state):
+            assessor.accept(conversation, stored)
+        for post_changes in self.memory.change_index:
+            self._apply_changes(post_changes, assessor)
         return assessor.flush()
 
     def expiry_is_due(self, now: float | None = None) -> bool:
@@ -100,7 +100,9 @@ class Monitor:
         if everything:
             outcome.idle += conversations
         else:
-            outcome.idle, outcome.evicted = self.expiry.sweep(conversations, self.memory.notices)
+            outcome.idle, outcome.evicted = self.expiry.sweep(
+                conversations, self.memory.change_index
+            )
         return self._forget(outcome, signal_triage=not everything)
 
     def make_room(self, ended: Sequence[str], room: int) -> Outcome | None:
@@ -128,77 +130,86 @@ class Monitor:
                 )
                 outcome.refusals += (
                     Refusal(
-                        receipt.position, receipt.record.encode(), RecordError("no_source", cause)
+                        raw_record.position,
+                        raw_record.record.encode(),
+                        RecordError("no_source", cause),
                     )
-                    for held in subject.held.values()
-                    if (receipt := held.receipt)
+                    for stored in subject.stored_posts.values()
+                    if (raw_record := stored.raw_record)
                 )
         return outcome
 
     def _take_post(self, post: Post, position: int, assessor: Assessor) -> bool:
-        conversation, held = self.memory.conversation(post.conversation_id), StoredPost.of(post)
-        if conversation.source is None and held.is_reply:
-            held = held._replace(receipt=RawRecord(position, post.to_json().decode()))
-        if (known := conversation.held.get(post.id)) is None:
-            if len(conversation.held) >= MAX_POSTS and post.id != conversation.id:
+        conversation, stored = self.memory.conversation(post.conversation_id), StoredPost.of(post)
+        if conversation.source is None and stored.is_reply:
+            stored = stored._replace(raw_record=RawRecord(position, post.to_json().decode()))
+        if (known := conversation.stored_posts.get(post.id)) is None:
+            if len(conversation.stored_posts) >= MAX_POSTS and post.id != conversation.id:
                 raise RecordError("over_limit", f"the conversation has {MAX_POSTS:,} posts already")
-            if conversation.would_lead(held):
-                _require_work_left(conversation)
+            if conversation.would_be_source(stored):
+                _require_rescoring_allowed(conversation)
             self.memory.index(post.id, conversation)
-            held = self.memory.notices.apply(held, conversation.id)
+            stored = self.memory.change_index.apply(stored, conversation.id)
         else:
-            if (held := known.contest(held)) is known:
+            if (stored := known.merge_version(stored)) is known:
                 return False
-            if len(held.rivals) >= MAX_VERSIONS:
+            if len(stored.superseded) >= MAX_VERSIONS:
                 raise RecordError(
                     "over_limit", f"post {post.id} has {MAX_VERSIONS} versions already"
                 )
-            _require_work_left(conversation)
-        self._put(conversation, held, assessor)
+            _require_rescoring_allowed(conversation)
+        self._put(conversation, stored, assessor)
         return True
 
     def _take_change(self, change: Change, assessor: Assessor) -> bool:
-        amendment = MergedChanges.of(change)
-        known = self.memory.notices.amendment(change.id, change.conversation_id)
-        is_new, is_full = not amendment.edits <= known.edits, len(known.edits) >= MAX_VERSIONS
+        changes = MergedChanges.of(change)
+        known = self.memory.change_index.changes(change.id, change.conversation_id)
+        is_new, is_full = not changes.edits <= known.edits, len(known.edits) >= MAX_VERSIONS
         if is_new and isinstance(change, Edit):
             if is_full:
                 raise RecordError(
                     "over_limit", f"post {change.id} has {MAX_VERSIONS} edits already"
                 )
-            for conversation in self.memory.holders(change.id, change.conversation_id):
-                _require_work_left(conversation)
+            for conversation in self.memory.conversations_with(change.id, change.conversation_id):
+                _require_rescoring_allowed(conversation)
         elif is_new and is_full:  # A deletion is never refused, and no edit could undo this one.
-            amendment = MergedChanges(deleted=True)
-        notice = PostChanges(change.id, change.conversation_id, amendment, self.expiry.now)
-        changed = self.memory.notices.add(notice)
+            changes = MergedChanges(deleted=True)
+        post_changes = PostChanges(change.id, change.conversation_id, changes, self.expiry.now)
+        changed = self.memory.change_index.add(post_changes)
         for each in changed:
             assessor.store(each)
-        return self._amend(notice, assessor) or bool(changed)
+        return self._apply_changes(post_changes, assessor) or bool(changed)
 
-    def _amend(self, notice: PostChanges, assessor: Assessor) -> bool:
-        amended = False
-        for conversation in self.memory.holders(notice.post_id, notice.conversation_id):
-            known = conversation.held[notice.post_id]
-            if (held := known.amend(notice.amendment)) is not known:
-                self._put(conversation, held, assessor)
-                amended = True
-        return amended
+    def _apply_changes(self, post_changes: PostChanges, assessor: Assessor) -> bool:
+        changed = False
+        for conversation in self.memory.conversations_with(
+            post_changes.post_id, post_changes.conversation_id
+        ):
+            known = conversation.stored_posts[post_changes.post_id]
+            if (stored := known.apply_changes(post_changes.changes)) is not known:
+                self._put(conversation, stored, assessor)
+                changed = True
+        return changed
 
-    def _put(self, conversation: Conversation, held: StoredPost, assessor: Assessor) -> None:
-        conversation.arrived, conversation.dated = max(conversation.arrived, self.expiry.now), None
+    def _put(self, conversation: Conversation, stored: StoredPost, assessor: Assessor) -> None:
+        conversation.arrived, conversation.feed_time = (
+            max(conversation.arrived, self.expiry.now),
+            None,
+        )
         if conversation.source is not None:
-            assessor.accept(conversation, held)
-        elif held.is_reply:
-            conversation.held[held.post.id] = held
-            assessor.store(Entry(conversation.id, held, conversation.arrived))
+            assessor.accept(conversation, stored)
+        elif stored.is_reply:
+            conversation.stored_posts[stored.post.id] = stored
+            assessor.store(PostState(conversation.id, stored, conversation.arrived))
         else:
-            waiting = [reply for reply in conversation.release() if reply.post.id != held.post.id]
-            for each in held, *waiting:
+            waiting = [
+                reply for reply in conversation.take_waiting() if reply.post.id != stored.post.id
+            ]
+            for each in stored, *waiting:
                 assessor.accept(conversation, each)
 
 
-def _require_work_left(conversation: Conversation) -> None:
+def _require_rescoring_allowed(conversation: Conversation) -> None:
     if conversation.rescored > MAX_RESCORED:
         cause = f"changes have made the conversation score {MAX_RESCORED:,} branches again already"
         raise RecordError("over_limit", cause)

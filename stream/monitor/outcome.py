@@ -6,18 +6,18 @@ from typing import NamedTuple
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.monitor.change_index import PostChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import PostChanges
 from rumourwatch.stream.monitor.signals import Episode, Expired, Signal
 from rumourwatch.stream.monitor.timeline import Moment
 from rumourwatch.stream.monitor.versions import StoredPost
 
 
-class Entry(NamedTuple):
+class PostState(NamedTuple):
     """What must outlive a process, for one post. Hidden states are rebuilt from the posts."""
 
     conversation_id: str
-    held: StoredPost
+    stored: StoredPost
     arrived: float
     moments: tuple[Moment, ...] = ()
     """Empty while the post waits for its source."""
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     """Kept with the post that led to it, so that neither can be stored without the other."""
 
 
-Stored = Entry | PostChanges
+StateItem = PostState | PostChanges
 
 
 class Refusal(NamedTuple):
@@ -48,7 +48,7 @@ class Outcome:
     signals: list[Signal | Expired] = field(default_factory=list)
     """For triage."""
     refusals: list[Refusal] = field(default_factory=list)
-    stored: list[Stored] = field(default_factory=list)
+    stored: list[StateItem] = field(default_factory=list)
     idle: list[Conversation | PostChanges] = field(default_factory=list)
     evicted: list[Conversation | PostChanges] = field(default_factory=list)
     """Expired before their time, to make room."""

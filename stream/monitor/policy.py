@@ -13,7 +13,7 @@ _CONCERN_FOR: dict[Label, Concern] = {
     "unverified": "unverified",
 }
 _DEFAULT = AlertSettings()
-_STIR = 16
+_NOTABLE_POSTS = 16
 """The posts from which a conversation is worth telling of, whatever the model makes of it."""
 _LABEL_FOR = {concern: label for label, concern in _CONCERN_FOR.items()}
 
@@ -32,7 +32,7 @@ class Policy:
     trust_threshold: float = TRUST_THRESHOLD
     """The model's, which the assessor fills in."""
 
-    def follow(self, episode: Episode, assessment: Assessment) -> Episode:
+    def next_episode(self, episode: Episode, assessment: Assessment) -> Episode:
         """Give the episode after an assessment: the same object if nothing changes."""
         concern = self.concern_for(assessment)
         if not assessment.posts:  # All of it has been deleted.
@@ -40,7 +40,9 @@ class Policy:
         if episode.concern and episode.model != assessment.model:
             # A new model's other opinion is no news about the conversation.
             return episode._replace(model=assessment.model, basis=concern)
-        if concern == episode.basis or (episode.number and self._stands(episode.basis, assessment)):
+        if concern == episode.basis or (
+            episode.number and self._is_within_margin(episode.basis, assessment)
+        ):
             return episode
         is_new = concern is not None and concern != episode.concern
         return Episode(episode.number + is_new, concern, assessment.model, concern)
@@ -48,7 +50,7 @@ class Policy:
     def concern_for(self, assessment: Assessment) -> Concern | None:
         """Give the concern that an assessment calls for by itself."""
         if not assessment.known_language:
-            return "unknown_language" if assessment.posts >= _STIR else None
+            return "unknown_language" if assessment.posts >= _NOTABLE_POSTS else None
         if assessment.rumour_probability < self.rumour_threshold:
             return None
         return "needs_review" if assessment.rejected else _CONCERN_FOR[assessment.label]
@@ -57,9 +59,9 @@ class Policy:
         """Say whether a conversation has gained traction, or doubled from a size worth telling."""
         if episode.concern and posts == self.traction + 1:
             return True
-        return posts & (posts - 1) == 0 and posts >= (4 if episode.concern else _STIR)
+        return posts & (posts - 1) == 0 and posts >= (4 if episode.concern else _NOTABLE_POSTS)
 
-    def _stands(self, concern: Concern | None, assessment: Assessment) -> bool:
+    def _is_within_margin(self, concern: Concern | None, assessment: Assessment) -> bool:
         """Say whether scores within the margin of these would call for a concern, or for none."""
         if concern == "unknown_language" or not assessment.known_language:
             return False

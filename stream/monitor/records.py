@@ -12,14 +12,14 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 
+from rumourwatch.stream.monitor.change_index import PostChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.notices import PostChanges
-from rumourwatch.stream.monitor.outcome import Entry, Outcome, Stored
+from rumourwatch.stream.monitor.outcome import Outcome, PostState, StateItem
 
 
 class _Value(TypedDict):
     format: Literal[1]
-    entry: NotRequired[Entry]
+    entry: NotRequired[PostState]
     notice: NotRequired[PostChanges]
     group: NotRequired[str]
 
@@ -27,13 +27,13 @@ class _Value(TypedDict):
 _VALUE = TypeAdapter(_Value)
 
 
-def parse_value(value: bytes) -> Stored | str:
+def parse_value(value: bytes) -> StateItem | str:
     """Give an entry, a notice or a group's name, or raise pydantic's `ValidationError`."""
     fields = _VALUE.validate_json(value)
     return fields.get("entry") or fields.get("notice") or fields["group"]
 
 
-def parse_record(key: bytes, value: bytes | None) -> Stored | tuple[str, str] | None:
+def parse_record(key: bytes, value: bytes | None) -> StateItem | tuple[str, str] | None:
     """Give a record's entry or notice, or the conversation and id of a post that has expired."""
     if value is None:
         match from_json(key):
@@ -52,22 +52,22 @@ def state_records(outcome: Outcome) -> Iterator[tuple[bytes, bytes | None]]:
     """Yield a key and value for all that is to be stored, and a tombstone for all that expired."""
     for item in outcome.stored:
         if isinstance(item, PostChanges):
-            yield _notice_key(item), _VALUE.dump_json({"format": 1, "notice": item})
+            yield _changes_key(item), _VALUE.dump_json({"format": 1, "notice": item})
         else:
-            key = _post_key(item.conversation_id, item.held.post.id)
+            key = _post_key(item.conversation_id, item.stored.post.id)
             yield key, _VALUE.serializer.to_json({"format": 1, "entry": item})
     for subject in outcome.expired:
         if isinstance(subject, Conversation):
             # The source goes first: a crash midway then leaves only replies, which expire unseen.
-            ids = sorted(subject.held, key=lambda id: subject.held[id].is_reply)
+            ids = sorted(subject.stored_posts, key=lambda id: subject.stored_posts[id].is_reply)
             yield from ((_post_key(subject.id, post_id), None) for post_id in ids)
         else:
-            yield _notice_key(subject), None
+            yield _changes_key(subject), None
 
 
 def _post_key(conversation_id: str, post_id: str) -> bytes:
     return to_json(("post", conversation_id, post_id))
 
 
-def _notice_key(notice: PostChanges) -> bytes:
-    return to_json(("notice", notice.conversation_id, notice.post_id))
+def _changes_key(post_changes: PostChanges) -> bytes:
+    return to_json(("notice", post_changes.conversation_id, post_changes.post_id))

@@ -43,7 +43,7 @@ class Moment:
             assessment.stance,
         )
 
-    def is_surer_than(self, other: Self) -> bool:
+    def is_less_uncertain_than(self, other: Self) -> bool:
         """Compare by variation ratio, and by entropy where that ties, as it often does at 0."""
         mine = self.variation_ratio, self.entropy, self.revision
         return mine < (other.variation_ratio, other.entropy, other.revision)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from rumourwatch.inference.compact_posts import MAX_CHARACTERS, CompactPost
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.monitor.amendments import MergedChanges, digest_of
+from rumourwatch.stream.monitor.changes import MergedChanges, digest_of
 
 # All that is kept of a deleted source.
-_TRACE = {"id", "conversation_id", "created_at", "platform", "event", "replay"}
+_KEPT_IF_DELETED = {"id", "conversation_id", "created_at", "platform", "event", "replay"}
 _LONGEST_BYLINE = 2000
 
 
@@ -63,14 +63,14 @@ class StoredPost(NamedTuple):
     """The version of a post that counts, as amended."""
 
     post: CompactPost
-    evidence: PackedSource | None = None
+    packed_source: PackedSource | None = None
     """Kept for posts that have no parent, since any of them may be the source."""
-    receipt: RawRecord | None = None
+    raw_record: RawRecord | None = None
     original: str | None = None
     """The digest of this version before it was amended."""
-    rivals: frozenset[str] = frozenset()
+    superseded: frozenset[str] = frozenset()
     """The digests of the versions that lost to it."""
-    amendment: MergedChanges = MergedChanges()
+    changes: MergedChanges = MergedChanges()
     byline: Byline | None = None
 
     @staticmethod
@@ -83,50 +83,54 @@ class StoredPost(NamedTuple):
     @property
     def is_reply(self) -> bool:
         """Whether it has a parent, and so cannot be the source."""
-        return self.evidence is None
+        return self.packed_source is None
 
     @property
     def messages(self) -> int:
         """Count the distinct messages that went into this."""
-        return 1 + len(self.rivals) + len(self.amendment.edits) + self.amendment.deleted
+        return 1 + len(self.superseded) + len(self.changes.edits) + self.changes.deleted
 
-    def contest(self, rival: "StoredPost") -> "StoredPost":
+    def merge_version(self, version: "StoredPost") -> "StoredPost":
         """Take in another version. A source beats a reply, then the older wins, then the digest."""
-        digest = rival._digest()
-        if digest == self._digest() or digest in self.rivals:
+        digest = version._digest()
+        if digest == self._digest() or digest in self.superseded:
             return self
         winner, loser = sorted(
-            (self, rival), key=lambda h: (h.is_reply, h.post.created_at, h._digest())
+            (self, version), key=lambda h: (h.is_reply, h.post.created_at, h._digest())
         )
-        rivals = self.rivals | {loser._digest()}
-        return winner._replace(rivals=rivals, amendment=MergedChanges()).amend(self.amendment)
+        superseded = self.superseded | {loser._digest()}
+        return winner._replace(superseded=superseded, changes=MergedChanges()).apply_changes(
+            self.changes
+        )
 
-    def amend(self, amendment: MergedChanges) -> "StoredPost":
+    def apply_changes(self, changes: MergedChanges) -> "StoredPost":
         """Apply edits or a deletion. The text that they replace is not kept."""
-        merged = self.amendment.merge(amendment)
-        if merged == self.amendment:
+        merged = self.changes.merge(changes)
+        if merged == self.changes:
             return self
-        post, receipt, byline = self.post, self.receipt, self.byline
-        whole = self.evidence.post() if self.evidence else None
+        post, raw_record, byline = self.post, self.raw_record, self.byline
+        whole = self.packed_source.post() if self.packed_source else None
         if merged.is_gone:
-            post, receipt, byline = (
+            post, raw_record, byline = (
                 CompactPost(post.id, post.parent_id, post.created_at),
                 None,
                 None,
             )
-            whole = Post(**whole.model_dump(include=_TRACE), text="") if whole else None
+            whole = Post(**whole.model_dump(include=_KEPT_IF_DELETED), text="") if whole else None
         elif merged.restoration:
             reply = Post.model_construct(None, **post._asdict())
             restored = merged.apply(whole or reply)
             post = CompactPost.of(restored)
             whole, byline = (restored, None) if whole else (None, Byline.of(restored))
-        elif merged.rewrite:
-            _, text, urls = merged.rewrite
+        elif merged.latest_edit:
+            _, text, urls = merged.latest_edit
             post = post._replace(text=text[:MAX_CHARACTERS], has_urls=bool(urls))
             whole = merged.apply(whole) if whole else None
-        evidence = PackedSource.of(whole) if whole else None
-        return StoredPost(post, evidence, receipt, self._digest(), self.rivals, merged, byline)
+        packed_source = PackedSource.of(whole) if whole else None
+        return StoredPost(
+            post, packed_source, raw_record, self._digest(), self.superseded, merged, byline
+        )
 
     def _digest(self) -> str:
         # Digests are stored, so they cover fixed fields. The evidence has a source's author id.
-        return self.original or digest_of((self.post[:8], self.evidence))
+        return self.original or digest_of((self.post[:8], self.packed_source))

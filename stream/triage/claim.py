@@ -15,7 +15,7 @@ from rumourwatch.stream.triage.verdicts import Verdict
 
 MANY = 50
 """A claim with more conversations than this does not alert for each one that joins or leaves."""
-_COOLING_HOURS = 0.5
+_SPEED_HALF_LIFE_HOURS = 0.5
 """The half-life of a post in a claim's speed."""
 
 
@@ -59,13 +59,13 @@ class Member:
         return Case.of(self.features, self.signal.assessment)
 
     @property
-    def is_left(self) -> bool:
+    def needs_check(self) -> bool:
         """Whether there is anything of it left to check."""
         return not self.checked and self.signal.assessment.posts > 0
 
-    def standing(self) -> tuple[bool, ...]:
+    def lead_rank(self) -> tuple[bool, ...]:
         """Rank it as a lead: what is left to check first, then what shows the claim best."""
-        signal, left = self.signal, self.is_left
+        signal, left = self.signal, self.needs_check
         shown = not signal.source_deleted, self.attitude == "asserts"
         return left and signal.concern is not None, left, *shown
 
@@ -81,7 +81,7 @@ class LastAlert:
     posts: int
     priority: float
     suggested: Finding | None
-    informant: str | None
+    cited_claim: Annotated[str | None, Field(alias="informant")]
     """The claim whose verdict was named."""
 
     @property
@@ -105,10 +105,10 @@ class Claim:
     """That of its last alert message."""
     list_at: float | None = None
     """When an alert goes out for the members that wait for one."""
-    echoes: float = 0
+    similar_claims: Annotated[float, Field(alias="echoes")] = 0
     """How many other claims, just before its newest conversation, were worded much like it."""
-    heat: float = 0
-    heated_hour: float = 0
+    recent_posts: Annotated[float, Field(alias="heat")] = 0
+    recent_hour: Annotated[float, Field(alias="heated_hour")] = 0
     active_at: float = 0
     verdict: Verdict | None = None
     past_verdicts: list[str] = field(default_factory=list)
@@ -116,7 +116,7 @@ class Claim:
     examples: Annotated[list[TrainingExample], Field(alias="lessons")] = field(default_factory=list)
     look_again_at: float | None = None
     reopened: Reopening | None = None
-    apart: list[str] = field(default_factory=list)
+    split_from: Annotated[list[str], Field(alias="apart")] = field(default_factory=list)
     """Claims that a person has split from it, whose verdicts therefore say nothing of it."""
     merged_into: str | None = None
     last_alert: Annotated[LastAlert | None, Field(alias="told")] = None
@@ -149,7 +149,7 @@ class Claim:
     @property
     def posts_an_hour(self) -> int:
         """The speed at its newest post."""
-        return round(self.heat * log(2) / _COOLING_HOURS)
+        return round(self.recent_posts * log(2) / _SPEED_HALF_LIFE_HOURS)
 
     def count(self, member: Member, sign: int = 1) -> None:
         """Add a member to the sums, or with a sign of -1 take it out."""
@@ -168,14 +168,14 @@ class Claim:
 
     def offer_lead(self, member: Member) -> None:
         """Let a member lead if it is fitter to."""
-        if self.lead_id not in self.members or member.standing() > self.lead.standing():
+        if self.lead_id not in self.members or member.lead_rank() > self.lead.lead_rank():
             self.lead_id = member.id
 
     def choose_lead(self) -> None:
         """Look for the fittest member, and stop at one that none can beat."""
         for member in self.members.values():
             self.offer_lead(member)
-            if all(self.lead.standing()):
+            if all(self.lead.lead_rank()):
                 return
 
     def replace_lead(self, best: tuple[bool, ...]) -> None:
@@ -186,10 +186,10 @@ class Claim:
         members = self.members.values()
         for member in reversed(members) if len(members) > MANY else members:
             self.offer_lead(member)
-            if self.lead.standing() >= best:
+            if self.lead.lead_rank() >= best:
                 return
 
-    def hold(self, verdict: Verdict | None) -> None:
+    def set_verdict(self, verdict: Verdict | None) -> None:
         """Make a verdict the one that stands on it."""
         self.verdict = verdict and verdict.model_copy(update={"claim_id": self.id})
 
@@ -199,8 +199,8 @@ class Claim:
 
     def grow(self, posts: int, hour: float, now: float) -> None:
         """Note new posts, the newest of which is dated `hour`. No date counts as later than now."""
-        hour, self.heated_hour = min(hour, now / 3600), min(self.heated_hour, now / 3600)
-        latest = max(hour, self.heated_hour)
-        cooled = self.heat * 0.5 ** ((latest - self.heated_hour) / _COOLING_HOURS)
-        self.heat = cooled + posts * 0.5 ** ((latest - hour) / _COOLING_HOURS)
-        self.heated_hour, self.active_at = latest, now
+        hour, self.recent_hour = min(hour, now / 3600), min(self.recent_hour, now / 3600)
+        latest = max(hour, self.recent_hour)
+        cooled = self.recent_posts * 0.5 ** ((latest - self.recent_hour) / _SPEED_HALF_LIFE_HOURS)
+        self.recent_posts = cooled + posts * 0.5 ** ((latest - hour) / _SPEED_HALF_LIFE_HOURS)
+        self.recent_hour, self.active_at = latest, now

@@ -6,7 +6,7 @@ from itertools import islice
 from operator import attrgetter
 
 from rumourwatch.inference.claims.features import ClaimFeatures, features_of
-from rumourwatch.inference.claims.index import Index
+from rumourwatch.inference.claims.index import ClaimIndex
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.claim import Claim, Member, claim_id_for
 from rumourwatch.stream.triage.links import addresses_in
@@ -31,7 +31,7 @@ class ClaimStore:
         """That of the last alert message."""
         self.changed: dict[tuple[str, str], None] = {}
         """The kind and id of everything that has to be stored, or unstored."""
-        self._anchors: dict[bool, Index[str]] = {False: Index(), True: Index()}
+        self._anchors: dict[bool, ClaimIndex[str]] = {False: ClaimIndex(), True: ClaimIndex()}
         self._by_source: dict[str, Member] = {}
 
     def restore(self, claims: Iterable[Claim], members: Iterable[Member]) -> None:
@@ -63,7 +63,7 @@ class ClaimStore:
             claim = self.claims.get(claim.merged_into)
         return claim
 
-    def find_words(self, claim_id: str) -> Claim | None:
+    def find_via_lead(self, claim_id: str) -> Claim | None:
         """Find a claim likewise, but follow a merged one's lead through any later split."""
         named = self.claims.get(claim_id.partition("-")[0])
         lead = self.members.get(named.lead_id) if named and named.merged_into else None
@@ -78,7 +78,7 @@ class ClaimStore:
         replay = signal.assessment.replay
         member = Member(signal, self._features(signal, self._source_hour(signal, now)))
         quoted = self._by_source.get(signal.source.quoted_id or "")
-        found, echoes = self._anchors[replay].match(
+        found, similar_claims = self._anchors[replay].match(
             member.features, quoted.claim_id if quoted else None
         )
         claim = self.claims[found] if found else None
@@ -89,7 +89,7 @@ class ClaimStore:
             claim = self.begin(id, member)
         member.since = self.revision + 1
         self.move(member, claim)
-        claim.echoes = echoes
+        claim.similar_claims = similar_claims
         is_believed = claim.verdict and claim.verdict.verdict in ("true", "unverified")
         if is_believed and member.attitude == "denies":
             claim.reopen("contradicted", now)
@@ -101,12 +101,12 @@ class ClaimStore:
         origin = self.claims[quoted.claim_id]
         quoted.quotes += 1
         origin.sums.quotes += 1
-        self.touch(origin, quoted)
+        self.mark_changed(origin, quoted)
         return [claim] if origin is claim else [claim, origin]
 
     def update(self, member: Member, signal: Signal, now: float) -> Claim:
         """Take a later signal. A conversation stays with its claim, however its source changes."""
-        claim, before, standing = self.claims[member.claim_id], member.signal, member.standing()
+        claim, before, rank = self.claims[member.claim_id], member.signal, member.lead_rank()
         claim.count(member, -1)
         self._by_source.pop(before.source.id, None)
         member.signal = signal
@@ -118,16 +118,16 @@ class ClaimStore:
                 claim.reopen("edited", now)
             member.features, member.checked = self._features(signal, member.features.hour), False
             member.attitude, member.since = claim.attitude_of(member), self.revision + 1
-            self.relist(claim, member)
+            self.mark_for_listing(claim, member)
         claim.count(member)
         if reworded and len(claim.members) == 1:
             self.anchor(claim, member.features)
-        if member.id == claim.lead_id and member.standing() < standing:
-            claim.replace_lead(standing)
+        if member.id == claim.lead_id and member.lead_rank() < rank:
+            claim.replace_lead(rank)
         claim.offer_lead(member)
         if (gain := signal.assessment.posts - before.assessment.posts) > 0:
             _grow(claim, gain, signal, now)
-        self.touch(claim, member)
+        self.mark_changed(claim, member)
         return claim
 
     def begin(self, id: str, founder: Member) -> Claim:
@@ -146,7 +146,7 @@ class ClaimStore:
             claim.count(member, -1)
             member.attitude = claim.attitude_of(member)
             claim.count(member)
-            self.relist(claim, member)
+            self.mark_for_listing(claim, member)
         claim.choose_lead()
 
     def move(self, member: Member, claim: Claim) -> None:
@@ -157,11 +157,11 @@ class ClaimStore:
         member.attitude = claim.attitude_of(member)
         self._enter(member, claim)
         claim.offer_lead(member)
-        self.relist(claim, member)
+        self.mark_for_listing(claim, member)
 
     def remove(self, member: Member) -> Claim:
         """Forget a conversation, and give the claim that it was in."""
-        claim, fitness = self.claims[member.claim_id], member.standing()
+        claim, rank = self.claims[member.claim_id], member.lead_rank()
         del self.members[member.id], claim.members[member.id]
         self._by_source.pop(member.signal.source.id, None)
         claim.count(member, -1)
@@ -170,24 +170,24 @@ class ClaimStore:
             self._anchors[claim.replay].discard(claim.id)
             claim.number, self.empty[claim.id] = self.next_number(), claim
         elif member.id == claim.lead_id:
-            claim.replace_lead(fitness)
-        self.touch(claim, member)
+            claim.replace_lead(rank)
+        self.mark_changed(claim, member)
         return claim
 
     def drop(self, claim: Claim) -> None:
         """Forget an empty claim."""
         del self.claims[claim.id], self.empty[claim.id]
-        self.touch(claim)
+        self.mark_changed(claim)
 
-    def touch(self, claim: Claim, *members: Member) -> None:
+    def mark_changed(self, claim: Claim, *members: Member) -> None:
         """Note what has changed."""
         self.changed["claim", claim.id] = None
         for member in members:
             self.changed["member", member.id] = None
 
-    def relist(self, claim: Claim, *members: Member) -> None:
+    def mark_for_listing(self, claim: Claim, *members: Member) -> None:
         """Note members that the claim's next alert must list. Its first lists them all."""
-        self.touch(claim, *members)
+        self.mark_changed(claim, *members)
         for member in members:
             member.changed = self.revision + 1
             if claim.last_alert:
@@ -200,7 +200,7 @@ class ClaimStore:
         holder = self.find(claim.id) if member and member.verdict is None else None
         if member and holder and holder.id == member.claim_id and agree(holder.verdict, verdict):
             member.verdict = verdict
-            self.touch(holder, member)
+            self.mark_changed(holder, member)
 
     def _enter(self, member: Member, claim: Claim) -> None:
         self.members[member.id] = claim.members[member.id] = member
@@ -243,6 +243,9 @@ def _posted(signal: Signal) -> float:
 
 def _grow(claim: Claim, posts: int, signal: Signal, now: float) -> None:
     hour = signal.assessment.as_of.timestamp() / 3600
-    if claim.replay and claim.heated_hour > hour + _STRAY_HOURS:
-        claim.heat, claim.heated_hour = 0, hour  # An archive is in order, so that date was wrong.
+    if claim.replay and claim.recent_hour > hour + _STRAY_HOURS:
+        claim.recent_posts, claim.recent_hour = (
+            0,
+            hour,
+        )  # An archive is in order, so that date was wrong.
     claim.grow(posts, hour, now)

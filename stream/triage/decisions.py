@@ -15,7 +15,7 @@ from rumourwatch.stream.triage.verdicts import Verdict
 
 MAX_EMPTY_CLAIMS = 20_000
 """Kept for their verdicts, or to say what they were merged into."""
-_PAST_VERDICTS, _APART = 50, 20
+_PAST_VERDICTS, _SPLITS_KEPT = 50, 20
 
 
 class Decisions:
@@ -32,32 +32,32 @@ class Decisions:
         self._second_look_seconds = rules.second_look_hours * HOUR
         self.second_looks = Timers(lambda claim: claim.look_again_at)
 
-    def rule(self, verdict_event: VerdictEvent, now: float) -> Reject | None:
+    def apply_verdict(self, event: VerdictEvent, now: float) -> Reject | None:
         """Give a verdict to the claim of the conversation that was read, or else the one named."""
-        verdict, claim_store = verdict_event.verdict, self._store
+        verdict, claim_store = event.verdict, self._store
         read = claim_store.members.get(verdict.conversation_id or "")
-        claim = claim_store.find_words(read.claim_id if read else verdict.claim_id or "")
+        claim = claim_store.find_via_lead(read.claim_id if read else verdict.claim_id or "")
         if claim is None:
-            return verdict_event.reject(f"claim {verdict.claim_id} is unknown, or expired")
+            return event.reject(f"claim {verdict.claim_id} is unknown, or expired")
         if verdict.id in claim.past_verdicts:
             return None
         assert verdict.id is not None
         claim.past_verdicts = [*claim.past_verdicts, verdict.id][-_PAST_VERDICTS:]
-        claim_store.touch(claim)
+        claim_store.mark_changed(claim)
         if claim.verdict and verdict.precedes(claim.verdict):
-            return verdict_event.reject(f"a later verdict stands: {claim.verdict.id}")
+            return event.reject(f"a later verdict stands: {claim.verdict.id}")
         read = read or _most_likely_read(claim, verdict)
         self._cover(claim, verdict, read)
         claim.posts_when_seen = claim.sums.posts
-        if not (claim.reopened == "edited" and claim.members and claim.lead.is_left):
+        if not (claim.reopened == "edited" and claim.members and claim.lead.needs_check):
             claim.reopened = None
         is_unsettled = verdict.verdict == "unverified"
         claim.look_again_at = now + self._second_look_seconds if is_unsettled else None
         self.second_looks.add(claim)
         self._emitter.budgets[claim.replay].withdraw(claim)
         self._feedback.add_verdict(claim, read.case if read else None)
-        self._emitter.review(claim, now, insist=True)
-        self._feedback.spread_verdict(claim, now)
+        self._emitter.review(claim, now, force=True)
+        self._feedback.review_after_verdict(claim, now)
         return None
 
     def take(self, take: Take, now: float) -> None:
@@ -66,7 +66,7 @@ class Decisions:
         if claim and claim.members and claim.is_taken != take.taken:
             self._feedback.add_take(claim, take.taken)
             self._emitter.review(claim, now)
-            self._feedback.spread_take(claim, now)
+            self._feedback.review_after_take(claim, now)
 
     def merge(self, merge: Merge, now: float) -> None:
         """Make two claims one, which keeps the verdicts and the take of both."""
@@ -75,7 +75,7 @@ class Decisions:
         if not (claim and target and claim.members and target.members) or claim is target:
             return
         if (plan := plan_merge(claim.verdict, target.verdict)) is None:
-            self._list_afresh(now, claim, target)
+            self._list_all(now, claim, target)
             return
         if plan.is_reversed:
             claim, target = target, claim
@@ -90,14 +90,16 @@ class Decisions:
                 member.since = claim_store.revision + 1
             claim_store.move(member, target)
         claim.lead_id = lead_id
-        target.grow(round(claim.heat), claim.heated_hour, max(claim.active_at, target.active_at))
+        target.grow(
+            round(claim.recent_posts), claim.recent_hour, max(claim.active_at, target.active_at)
+        )
         self._pool_verdicts(claim, target)
         self._feedback.transfer(claim, target)
         self.retire(claim)
         self._emitter.review(target, now)
         if target.verdict:
-            self._feedback.review_informed(claim, now)
-            self._feedback.review_informed(target, now)
+            self._feedback.review_citing(claim, now)
+            self._feedback.review_citing(target, now)
 
     def split(self, split: Split, now: float) -> None:
         """Make a claim of some conversations. Each verdict stays with the one it was given on."""
@@ -111,24 +113,24 @@ class Decisions:
         division = divide(verdicts, ticked)
         leaving = [m for m in claim.members.values() if (m.id in ticked) != division.ticked_stay]
         new = self._begin(split.new_claim_id, leaving, bool(division.moved), now)
-        claim.apart, new.apart = [*claim.apart, new.id][-_APART:], [claim.id]
+        claim.split_from, new.split_from = [*claim.split_from, new.id][-_SPLITS_KEPT:], [claim.id]
         new.past_verdicts = claim.past_verdicts.copy()
         gone = [member.features for member in leaving]
         if claim.anchor in gone:
             claim_store.anchor(claim, claim.lead.features)
         self._feedback.replace_by_lead(claim, gone)
-        claim.hold(division.kept)
+        claim.set_verdict(division.kept)
         if division.moved:
-            new.hold(division.moved)
+            new.set_verdict(division.moved)
             new.reopened, new.look_again_at = claim.reopened, claim.look_again_at
             self.second_looks.add(new)
             self._feedback.add_verdict(new, new.members[division.moved.conversation_id or ""].case)
         for each in claim, new:
-            if each.reopened in ("edited", "contradicted") and not each.lead.is_left:
+            if each.reopened in ("edited", "contradicted") and not each.lead.needs_check:
                 each.reopened = None  # What put its verdict in doubt is in the other.
-        self._list_afresh(now, claim, new)
+        self._list_all(now, claim, new)
         if division.moved:
-            self._feedback.review_informed(claim, now)
+            self._feedback.review_citing(claim, now)
 
     def retire(self, claim: Claim) -> None:
         """Keep an empty claim only for its verdict or its merge, and only so many of those."""
@@ -147,20 +149,20 @@ class Decisions:
         for member in claim.members.values():
             if not agree(member.verdict, verdict):
                 member.verdict = None
-                self._store.touch(claim, member)
+                self._store.mark_changed(claim, member)
             if not member.checked and verdict.covers(member.since):
                 member.checked = True
-                self._store.relist(claim, member)
+                self._store.mark_for_listing(claim, member)
         claim.choose_lead()
         if read and not verdict.conversation_id:
             verdict = verdict.model_copy(update={"conversation_id": read.id})
-        claim.hold(verdict)
+        claim.set_verdict(verdict)
         if read and read.id == verdict.conversation_id:
             read.verdict = claim.verdict
-            self._store.touch(claim, read)
+            self._store.mark_changed(claim, read)
 
     def _pool_verdicts(self, claim: Claim, target: Claim) -> None:
-        target.hold(standing([target.verdict, claim.verdict]))
+        target.set_verdict(standing([target.verdict, claim.verdict]))
         target.past_verdicts = [*target.past_verdicts, *claim.past_verdicts][-_PAST_VERDICTS:]
         target.reopened = target.reopened or claim.reopened
         if not target.reopened:
@@ -180,11 +182,11 @@ class Decisions:
         new.by_hand, new.posts_when_seen = True, new.sums.posts
         return new
 
-    def _list_afresh(self, now: float, *claims: Claim) -> None:
+    def _list_all(self, now: float, *claims: Claim) -> None:
         """List every conversation, since a desk may have foreseen another outcome."""
         for claim in claims:
-            self._store.relist(claim, *claim.members.values())
-            self._emitter.review(claim, now, insist=True)
+            self._store.mark_for_listing(claim, *claim.members.values())
+            self._emitter.review(claim, now, force=True)
 
 
 def _most_likely_read(claim: Claim, verdict: Verdict) -> Member | None:

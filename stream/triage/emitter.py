@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from itertools import islice
 from operator import attrgetter
 
-from rumourwatch.inference.claims.learner import CLOSE, Advice, Learner
+from rumourwatch.inference.claims.learner import CLOSE, Forecast, VerdictLearner
 from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
 from rumourwatch.stream.triage.claim import MANY, Claim, LastAlert
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.links import controversy_of, links_of
 from rumourwatch.stream.triage.rules import Rules
-from rumourwatch.stream.triage.schedule import Budget, Timers
+from rumourwatch.stream.triage.schedule import NotificationBudget, Timers
 
 _NEWEST_LISTED, _MOST_LISTED, _MOST_ID_CHARACTERS = 20, 200, 20_000
 _LONGEST_WAIT_SECONDS = 300
@@ -28,30 +28,30 @@ def has_surged(claim: Claim) -> bool:
 class AlertEmitter:
     """Compares each claim with what was last told of it."""
 
-    def __init__(self, claim_store: ClaimStore, learner: Learner, rules: Rules) -> None:
+    def __init__(self, claim_store: ClaimStore, learner: VerdictLearner, rules: Rules) -> None:
         self._store, self._learner, self._traction = claim_store, learner, rules.traction
-        self.budgets = {replay: Budget(rules.hourly_budget) for replay in (False, True)}
+        self.budgets = {replay: NotificationBudget(rules.hourly_budget) for replay in (False, True)}
         """An archive never spends the live feed's."""
         self.listings = Timers(lambda claim: claim.list_at)
         """The large claims whose new conversations wait for an alert."""
         self.alerts: list[Alert] = []
-        self.informed: dict[str, set[str]] = {}
+        self.cited_by: dict[str, set[str]] = {}
         """From a claim to those whose suggestion names its verdict."""
 
     def restore(self, now: float) -> None:
         """Pick up from a register that was restored."""
         for claim in self._store.claims.values():
-            self._note_informant(claim, claim.last_alert)
+            self._update_citations(claim, claim.last_alert)
             self.listings.add(claim)
             if claim.asked_at is not None:
-                self.budgets[claim.replay].ask(claim, now)
+                self.budgets[claim.replay].request(claim, now)
 
     def review(
         self,
         claim: Claim,
         now: float,
         *,
-        insist: bool = False,
+        force: bool = False,
         notify: bool = False,
         coalesce: bool = False,
     ) -> None:
@@ -59,7 +59,7 @@ class AlertEmitter:
 
         With `coalesce`, a large claim's new conversations may wait for one message together.
         """
-        self._store.touch(claim)
+        self._store.mark_changed(claim)
         if not claim.members:
             return
         last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
@@ -69,8 +69,8 @@ class AlertEmitter:
             last_alert or reason or claim.verdict or self._learner.may_know_as_false(lead.features)
         ):
             return
-        advice = self._advise(claim)
-        suggestion = self._suggestion(claim, advice)
+        forecast = self._predict(claim)
+        suggestion = self._suggestion(claim, forecast)
         if (
             not (reason or claim.verdict)
             and lead.signal.assessment.posts
@@ -88,39 +88,43 @@ class AlertEmitter:
             reason or (last_alert.reason if last_alert else "needs_review"),
             lead.id,
             spread.posts,
-            ranking.priority(advice, spread, claim.echoes, controversy) if reason else 0,
+            ranking.priority(forecast, spread, claim.similar_claims, controversy) if reason else 0,
             suggestion.label if suggestion else None,
             suggestion.claim_id if suggestion else None,
         )
         budget = self.budgets[claim.replay]
         if not reason or claim.is_taken:
             budget.withdraw(claim)
-        elif not notify and _is_news(claim, new_alert):
-            budget.ask(claim, now)
+        elif not notify and _deserves_notification(claim, new_alert):
+            budget.request(claim, now)
             claim.posts_when_seen, notify = spread.posts, budget.due <= now
         if notify := notify and claim.asked_at is not None:
             budget.spend(claim, now)
-        is_urgent = insist or notify or last_alert is None or _is_changed(last_alert, new_alert)
+        is_urgent = force or notify or last_alert is None or _is_changed(last_alert, new_alert)
         if coalesce and not is_urgent and _can_wait(claim):
             if claim.list_at is None:
                 claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
                 self.listings.add(claim)
         elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
-            why = ranking.why(reason, advice, spread, claim.echoes, controversy) if reason else []
+            why = (
+                ranking.why(reason, forecast, spread, claim.similar_claims, controversy)
+                if reason
+                else []
+            )
             self._emit(claim, new_alert, now, why, suggestion, notify)
 
     def emit_merged(self, claim: Claim, now: float) -> None:
         """Close the alert of a claim, just before its conversations leave it."""
         if claim.last_alert:
             closed = replace(
-                claim.last_alert, status="merged", priority=0, suggested=None, informant=None
+                claim.last_alert, status="merged", priority=0, suggested=None, cited_claim=None
             )
             self._emit(claim, closed, now, [], None, notify=False)
 
     def forget(self, claim: Claim) -> None:
         """Stop minding a claim that has emptied."""
         self.budgets[claim.replay].withdraw(claim)
-        self._note_informant(claim, None)
+        self._update_citations(claim, None)
         claim.last_alert = claim.list_at = None
 
     def _may_alert(self, claim: Claim) -> bool:
@@ -135,25 +139,28 @@ class AlertEmitter:
         traction = sums.posts - 1 + sums.quotes + sums.reposts // 10
         return traction >= self._traction and bool(source.text or source.media or source.urls)
 
-    def _advise(self, claim: Claim) -> Advice:
+    def _predict(self, claim: Claim) -> Forecast:
         """Judge by the newest wording. Taking a claim does not lower its own priority."""
         ignored = [x for x in claim.examples if x.finding is None or claim.reopened]
-        for other in filter(None, map(self._store.claims.get, claim.apart)):
+        for other in filter(None, map(self._store.claims.get, claim.split_from)):
             ignored += other.examples
         member = claim.newest if claim.newest.attitude == "asserts" else claim.lead
         case = replace(member.case, rumour=claim.lead.signal.assessment.rumour_probability)
-        return self._learner.advise(case, frozenset(example.number for example in ignored))
+        return self._learner.predict(case, frozenset(example.number for example in ignored))
 
-    def _suggestion(self, claim: Claim, advice: Advice) -> Suggestion | None:
+    def _suggestion(self, claim: Claim, forecast: Forecast) -> Suggestion | None:
         if claim.verdict and not claim.reopened:
-            informant, likeness = claim, 1.0
-        elif advice.informant:
-            informant, likeness = self._store.claims[advice.informant.claim_id], advice.likeness
+            cited_claim, similarity = claim, 1.0
+        elif forecast.cited:
+            cited_claim, similarity = (
+                self._store.claims[forecast.cited.claim_id],
+                forecast.similarity,
+            )
         else:
             return None
-        assert informant.verdict is not None
-        label, verdict_id = informant.verdict.verdict, informant.verdict.id or ""
-        return Suggestion(label, advice.chances[label], verdict_id, informant.id, likeness)
+        assert cited_claim.verdict is not None
+        label, verdict_id = cited_claim.verdict.verdict, cited_claim.verdict.id or ""
+        return Suggestion(label, forecast.chances[label], verdict_id, cited_claim.id, similarity)
 
     def _emit(
         self,
@@ -164,7 +171,7 @@ class AlertEmitter:
         suggestion: Suggestion | None,
         notify: bool,
     ) -> None:
-        self._note_informant(claim, last_alert)
+        self._update_citations(claim, last_alert)
         listed, signal, claim_store = _to_list(claim), claim.lead.signal, self._store
         claim.last_alert, claim.waiting, claim.list_at, status = (
             last_alert,
@@ -204,24 +211,24 @@ class AlertEmitter:
             self.alerts.append(alert)
             status = "updated" if status in OPEN else status
 
-    def _note_informant(self, claim: Claim, last_alert: LastAlert | None) -> None:
-        if claim.last_alert and (before := claim.last_alert.informant) in self.informed:
-            self.informed[before].discard(claim.id)
-            if not self.informed[before]:
-                del self.informed[before]
-        if last_alert and last_alert.informant:
-            self.informed.setdefault(last_alert.informant, set()).add(claim.id)
+    def _update_citations(self, claim: Claim, last_alert: LastAlert | None) -> None:
+        if claim.last_alert and (before := claim.last_alert.cited_claim) in self.cited_by:
+            self.cited_by[before].discard(claim.id)
+            if not self.cited_by[before]:
+                del self.cited_by[before]
+        if last_alert and last_alert.cited_claim:
+            self.cited_by.setdefault(last_alert.cited_claim, set()).add(claim.id)
 
 
 def _reason(claim: Claim) -> Reason | None:
     """Say why a claim belongs in the queue. A verdict never settles what came after it."""
     lead = claim.lead
     if claim.verdict is None:
-        return lead.signal.concern or ("split_off" if claim.by_hand and lead.is_left else None)
+        return lead.signal.concern or ("split_off" if claim.by_hand and lead.needs_check else None)
     if claim.reopened and claim.sums.posts:
         return claim.reopened
     is_doubtful = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
-    return "repeated" if is_doubtful and lead.is_left else None
+    return "repeated" if is_doubtful and lead.needs_check else None
 
 
 def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
@@ -240,7 +247,7 @@ def _is_warning(suggestion: Suggestion | None) -> bool:
     return bool(suggestion and suggestion.label == "false" and suggestion.likeness >= CLOSE)
 
 
-def _is_news(claim: Claim, new_alert: LastAlert) -> bool:
+def _deserves_notification(claim: Claim, new_alert: LastAlert) -> bool:
     """Say whether an open claim is worth a notification that it has not had."""
     before = claim.last_alert if new_alert.status == "updated" else None
     if has_surged(claim):
@@ -264,7 +271,7 @@ def _has_moved(before: LastAlert, after: LastAlert) -> bool:
     return after.is_open and (
         high > _PRIORITY_STEP * low
         or after.posts >= 2 * before.posts
-        or (before.suggested, before.informant) != (after.suggested, after.informant)
+        or (before.suggested, before.cited_claim) != (after.suggested, after.cited_claim)
     )
 
 

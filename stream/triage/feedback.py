@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rumourwatch.inference.claims.features import ClaimFeatures
-from rumourwatch.inference.claims.learner import Case, Finding, Learner, TrainingExample
+from rumourwatch.inference.claims.learner import Case, Finding, TrainingExample, VerdictLearner
 from rumourwatch.stream.triage.claim import Claim
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.emitter import AlertEmitter
@@ -15,7 +15,9 @@ _NEIGHBOURS_OF_A_VERDICT, _NEIGHBOURS_OF_A_TAKE = 100, 20
 class FeedbackUpdater:
     """Keeps the learner in step with the lessons that the claims store."""
 
-    def __init__(self, claim_store: ClaimStore, learner: Learner, emitter: AlertEmitter) -> None:
+    def __init__(
+        self, claim_store: ClaimStore, learner: VerdictLearner, emitter: AlertEmitter
+    ) -> None:
         self._store, self._learner, self._emitter = claim_store, learner, emitter
 
     def restore(self) -> None:
@@ -62,27 +64,27 @@ class FeedbackUpdater:
         """Drop all that a claim teaches."""
         self._set_examples(claim, [])
 
-    def spread_verdict(self, claim: Claim, now: float) -> None:
+    def review_after_verdict(self, claim: Claim, now: float) -> None:
         """Review the claims nearest to one just judged, and all that name its last verdict."""
-        named = self._emitter.informed.get(claim.id, set()).copy()
+        named = self._emitter.cited_by.get(claim.id, set()).copy()
         near = self._store.near(claim, claim.examples[-1].case.features, _NEIGHBOURS_OF_A_VERDICT)
         for id in sorted(named.union(near)):
-            self._review(id, claim, now, insist=id in named)
+            self._review(id, claim, now, force=id in named)
 
-    def review_informed(self, claim: Claim, now: float) -> None:
+    def review_citing(self, claim: Claim, now: float) -> None:
         """Review all that name a claim's verdict, which a merge or a split has moved."""
-        for id in sorted(self._emitter.informed.get(claim.id, ())):
-            self._review(id, claim, now, insist=True)
+        for id in sorted(self._emitter.cited_by.get(claim.id, ())):
+            self._review(id, claim, now, force=True)
 
-    def spread_take(self, claim: Claim, now: float) -> None:
+    def review_after_take(self, claim: Claim, now: float) -> None:
         """Review the claims nearest to one just taken or released."""
         for id in self._store.near(claim, claim.lead.features, _NEIGHBOURS_OF_A_TAKE):
-            self._review(id, claim, now, insist=False)
+            self._review(id, claim, now, force=False)
 
-    def _review(self, id: str, cause: Claim, now: float, *, insist: bool) -> None:
+    def _review(self, id: str, cause: Claim, now: float, *, force: bool) -> None:
         claim = self._store.claims[id]
         if claim is not cause and (not claim.verdict or claim.reopened):
-            self._emitter.review(claim, now, insist=insist)
+            self._emitter.review(claim, now, force=force)
 
     def _set_examples(self, claim: Claim, cases: Sequence[tuple[Case, Finding | None]]) -> None:
         for example in claim.examples:
@@ -92,4 +94,4 @@ class FeedbackUpdater:
         ]
         for example in claim.examples:
             self._learner.add(example)
-        self._store.touch(claim)
+        self._store.mark_changed(claim)

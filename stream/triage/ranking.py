@@ -3,13 +3,13 @@
 from math import log1p, log2
 
 from rumourwatch.inference.assessments import LABELS
-from rumourwatch.inference.claims.learner import Advice
+from rumourwatch.inference.claims.learner import Forecast
 from rumourwatch.stream.triage.alerts import Reason, Spread
 
 HALF_LIFE_SECONDS = 3600.0
 """Of a claim's priority in a queue, while the claim does not grow."""
 
-BECAUSE: dict[Reason, str] = {
+REASON_TEXT: dict[Reason, str] = {
     "needs_review": "The model should not be trusted on it.",
     "likely_false": "The model estimates that it is false.",
     "unverified": "The model estimates that it is unverified.",
@@ -24,20 +24,24 @@ BECAUSE: dict[Reason, str] = {
 }
 
 
-def priority(advice: Advice, spread: Spread, echoes: float, controversy: float) -> float:
+def priority(
+    forecast: Forecast, spread: Spread, similar_claims: float, controversy: float
+) -> float:
     """Multiply the chance of a rumour, the doubt, the novelty, the stir and the repetition.
 
     A claim that keeps being repeated will be again, so its verdict goes furthest. A contested
     page behind it adds up to a half.
     """
     reach = spread.posts + 3 * spread.quotes + spread.reposts / 10
-    stir = 1 + _up_to(reach, 500) + _up_to(spread.posts_an_hour, 200) + _up_to(spread.denials, 20)
+    activity = (
+        1 + _up_to(reach, 500) + _up_to(spread.posts_an_hour, 200) + _up_to(spread.denials, 20)
+    )
     worth = (
-        _at_least(0.05, 1 - advice.chances["not_a_rumour"]) ** 0.25
-        * _at_least(0.1, _doubt(advice))
-        * _at_least(0.02, advice.novelty**3) ** 0.5
-        * (stir / 4) ** 0.25
-        * min((spread.conversations + echoes) / 16, 1) ** 0.25
+        _at_least(0.05, 1 - forecast.chances["not_a_rumour"]) ** 0.25
+        * _at_least(0.1, _uncertainty(forecast))
+        * _at_least(0.02, forecast.novelty**3) ** 0.5
+        * (activity / 4) ** 0.25
+        * min((spread.conversations + similar_claims) / 16, 1) ** 0.25
     )
     return round(100 * min(float(worth) * (1 + controversy / 2), 1), 1)
 
@@ -48,23 +52,23 @@ def rank(priority: float, active_at: float) -> float:
 
 
 def why(
-    reason: Reason, advice: Advice, spread: Spread, echoes: float, controversy: float
+    reason: Reason, forecast: Forecast, spread: Spread, similar_claims: float, controversy: float
 ) -> list[str]:
     """Say what puts a claim in the queue, and what moves it up or down. No post is quoted."""
-    sentences = [BECAUSE[reason]]
+    sentences = [REASON_TEXT[reason]]
     if reason != "unknown_language":
         sentences.append(
-            f"Its chance of being a rumour is {1 - advice.chances['not_a_rumour']:.0%}."
+            f"Its chance of being a rumour is {1 - forecast.chances['not_a_rumour']:.0%}."
         )
-    if advice.novelty >= 0.8 and not advice.informant:
+    if forecast.novelty >= 0.8 and not forecast.cited:
         sentences.append("Nothing close to it has been checked.")
-    elif advice.novelty < 0.5 and reason != "repeated":
+    elif forecast.novelty < 0.5 and reason != "repeated":
         sentences.append("Something much like it has been checked, or is being checked.")
-    if advice.informant and _doubt(advice) >= 0.7:
+    if forecast.cited and _uncertainty(forecast) >= 0.7:
         sentences.append("Earlier verdicts leave it in doubt.")
     if controversy:
         sentences.append("It links to a page that seems to be about something contested.")
-    if echoes >= 1:
+    if similar_claims >= 1:
         sentences.append("Similar claims are going round.")
     return sentences + figures(spread)
 
@@ -86,8 +90,8 @@ def figures(spread: Spread, *, exact: bool = False) -> list[str]:
     return sentences
 
 
-def _doubt(advice: Advice) -> float:
-    return (1 - max(advice.chances[label] for label in LABELS)) / (1 - 1 / len(LABELS))
+def _uncertainty(forecast: Forecast) -> float:
+    return (1 - max(forecast.chances[label] for label in LABELS)) / (1 - 1 / len(LABELS))
 
 
 def _up_to(count: float, full: float) -> float:

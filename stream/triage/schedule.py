@@ -15,12 +15,12 @@ from rumourwatch.stream.triage.events import VerdictEvent
 from rumourwatch.stream.triage.ranking import rank
 
 HOUR = 3600.0
-_PATIENCE = 2 * HOUR
+_LONGEST_WAIT = 2 * HOUR
 """After waiting this long for its turn, a claim is no longer news."""
 MAX_EARLY_VERDICTS = 10_000
 
 
-class Budget:
+class NotificationBudget:
     """Lets so many claims through in any sixty minutes, the best first."""
 
     def __init__(self, hourly: int) -> None:
@@ -35,7 +35,7 @@ class Budget:
             return inf
         return self.spent[-self._hourly] + HOUR if len(self.spent) >= self._hourly else -inf
 
-    def ask(self, claim: Claim, now: float) -> None:
+    def request(self, claim: Claim, now: float) -> None:
         """Have a claim wait for its turn."""
         if self._hourly:
             claim.asked_at = now if claim.asked_at is None else claim.asked_at
@@ -48,7 +48,7 @@ class Budget:
 
     def stale(self, now: float) -> list[Claim]:
         """List the claims that have waited too long."""
-        return [c for c in self._waiting.values() if now - (c.asked_at or now) > _PATIENCE]
+        return [c for c in self._waiting.values() if now - (c.asked_at or now) > _LONGEST_WAIT]
 
     def best(self) -> Claim:
         """Give the claim whose turn is next."""
@@ -99,7 +99,7 @@ class Timers:
 class EarlyVerdict:
     """A verdict that waits for its conversation."""
 
-    verdict_event: Annotated[VerdictEvent, Field(alias="ruling")]
+    event: Annotated[VerdictEvent, Field(alias="ruling")]
     until: float
     number: int
 
@@ -117,17 +117,12 @@ class EarlyVerdicts:
         """When the oldest has waited long enough."""
         return next(iter(self.waiting.values())).until if self.waiting else inf
 
-    def add(self, verdict_event: VerdictEvent, now: float) -> list[Reject]:
+    def add(self, event: VerdictEvent, now: float) -> list[Reject]:
         """Have a verdict wait a day, and refuse the oldest if there is no room."""
-        id = verdict_event.verdict.conversation_id or ""
-        if not (
-            id in self.waiting
-            and verdict_event.verdict.precedes(self.waiting[id].verdict_event.verdict)
-        ):
+        id = event.verdict.conversation_id or ""
+        if not (id in self.waiting and event.verdict.precedes(self.waiting[id].event.verdict)):
             self.pop(id)
-            self.waiting[id] = EarlyVerdict(
-                verdict_event, now + 24 * HOUR, self._store.next_number()
-            )
+            self.waiting[id] = EarlyVerdict(event, now + 24 * HOUR, self._store.next_number())
             self._store.changed["early", id] = None
         return self.refuse(now)
 
@@ -135,7 +130,7 @@ class EarlyVerdicts:
         """Hand over the verdict on a conversation, if one waits."""
         if early := self.waiting.pop(conversation_id, None):
             self._store.changed["early", conversation_id] = None
-        return early.verdict_event if early else None
+        return early.event if early else None
 
     def refuse(self, now: float) -> list[Reject]:
         """Give up on those that are due by some time, or beyond the room."""
@@ -143,5 +138,5 @@ class EarlyVerdicts:
         while self.waiting and (self.due <= now or len(self.waiting) > MAX_EARLY_VERDICTS):
             id, early = next(iter(self.waiting.items()))
             self.pop(id)
-            rejects.append(early.verdict_event.reject(f"conversation {id} never came, or expired"))
+            rejects.append(early.event.reject(f"conversation {id} never came, or expired"))
         return rejects

@@ -74,8 +74,6 @@ def restore(values: Iterable[bytes], rules: Rules) -> Triage:
         (value["member"] for value in stored if "member" in value),
     )
     waiting = sorted((v["early"] for v in stored if "early" in v), key=lambda early: early.number)
-    triage.early.waiting = {
-        early.verdict_event.verdict.conversation_id or "": early for early in waiting
-    }
+    triage.early.waiting = {early.event.verdict.conversation_id or "": early for early in waiting}
     triage.resume()
     return triage

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import inf
 
-from rumourwatch.inference.claims.learner import Learner
+from rumourwatch.inference.claims.learner import VerdictLearner
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.monitor.signals import Expired, Signal
 from rumourwatch.stream.triage.alerts import Alert, Link
@@ -29,7 +29,7 @@ class Triage:
         self.now = -inf
         self.claim_store = ClaimStore()
         self.early = EarlyVerdicts(self.claim_store)
-        learner = Learner(rules.kernel, rules.caution)
+        learner = VerdictLearner(rules.kernel, rules.caution)
         self.emitter = AlertEmitter(self.claim_store, learner, rules)
         self._feedback = FeedbackUpdater(self.claim_store, learner, self.emitter)
         self._decisions = Decisions(self.claim_store, self.emitter, self._feedback, rules)
@@ -62,7 +62,7 @@ class Triage:
                 case Expired():
                     self._expire(event)
                 case VerdictEvent():
-                    self._rule(event)
+                    self._verdict(event)
                 case Take():
                     self._decisions.take(event, self.now)
                 case Merge():
@@ -87,7 +87,7 @@ class Triage:
             if budget.due <= self.now:
                 for claim in budget.stale(self.now):
                     budget.withdraw(claim)
-                    self.claim_store.touch(claim)
+                    self.claim_store.mark_changed(claim)
             if budget.due <= self.now:
                 self.emitter.review(budget.best(), self.now, notify=True)
                 return
@@ -103,26 +103,26 @@ class Triage:
         id, claim_store = signal.assessment.conversation_id, self.claim_store
         serial = claim_store.serial
         if (member := claim_store.members.get(id)) is None:
-            claims, insist = claim_store.admit(signal, self.now), False
+            claims, force = claim_store.admit(signal, self.now), False
         elif signal.assessment.revision > member.signal.assessment.revision:
             is_lead = claim_store.claims[member.claim_id].lead is member
-            insist = is_lead and signal.source != member.signal.source
+            force = is_lead and signal.source != member.signal.source
             claims = [claim_store.update(member, signal, self.now)]
         else:
             return
         for claim in claims:
             if claim.look_again_at is not None and has_surged(claim):
                 claim.reopen("second_look", self.now)
-            self.emitter.review(claim, self.now, insist=insist, coalesce=True)
-        if verdict_event := self.early.pop(id):
-            self._rule(verdict_event)
+            self.emitter.review(claim, self.now, force=force, coalesce=True)
+        if event := self.early.pop(id):
+            self._verdict(event)
         if (
             claim_store.serial // _SWEEP != serial // _SWEEP
             and len(claim_store.members) > MAX_QUIET
         ):
-            self._forget_the_quiet()
+            self._drop_unalerted()
 
-    def _forget_the_quiet(self) -> None:
+    def _drop_unalerted(self) -> None:
         """Keep a feed of lone chatter from filling memory."""
         claims = (claim for claim in self.claim_store.claims.values() if claim.last_alert is None)
         quiet = sorted((m.number, m.id) for claim in claims for m in claim.members.values())
@@ -139,11 +139,11 @@ class Triage:
             elif was_lead:
                 self.emitter.review(claim, self.now)
 
-    def _rule(self, verdict_event: VerdictEvent) -> None:
-        verdict = verdict_event.verdict
+    def _verdict(self, event: VerdictEvent) -> None:
+        verdict = event.verdict
         if verdict.claim_id is None and verdict.conversation_id not in self.claim_store.members:
-            self._rejects += self.early.add(verdict_event, self.now)
-        elif reject := self._decisions.rule(verdict_event, self.now):
+            self._rejects += self.early.add(event, self.now)
+        elif reject := self._decisions.apply_verdict(event, self.now):
             self._rejects.append(reject)
 
     def _link(self, link: Link) -> None:
@@ -151,8 +151,8 @@ class Triage:
         if member and link not in member.links and link.url in addresses_in(member.signal.source):
             member.links = [link, *(other for other in member.links if other.url != link.url)]
             claim = self.claim_store.claims[member.claim_id]
-            self.claim_store.touch(claim, member)
-            self.emitter.review(claim, self.now, insist=True)
+            self.claim_store.mark_changed(claim, member)
+            self.emitter.review(claim, self.now, force=True)
 
     def _list_next(self) -> None:
-        self.emitter.review(self.emitter.listings.pop(), self.now, insist=True)
+        self.emitter.review(self.emitter.listings.pop(), self.now, force=True)

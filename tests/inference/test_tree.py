@@ -28,7 +28,7 @@ def test_a_reply_to_a_leaf_changes_two_branches():
 def test_posts_below_the_depth_limit_change_nothing():
     tree = Tree(post(1), 3, [post(2, 1), post(3, 2)])
     changes = tree.add(post(4, 3))
-    assert changes.leaves == changes.in_sight == {}
+    assert changes.leaves == changes.visible == {}
 
 
 def test_a_cycle_falls_out_of_sight():
@@ -41,12 +41,12 @@ def test_the_changes_add_up_to_the_branches_of_the_posts_so_far(posts, max_depth
     rng.shuffle(replies)
     tree, seen = Tree(source, max_depth), [source]
     leaves = Counter(tree.whole().leaves)
-    in_sight = Counter(tree.whole().in_sight)
+    visible = Counter(tree.whole().visible)
     for reply in replies:
         changes = tree.add(reply)
         leaves.update(changes.leaves)
-        in_sight.update(changes.in_sight)
-        assert in_sight == Counter(tree.branches())
+        visible.update(changes.visible)
+        assert visible == Counter(tree.branches())
         seen.append(reply)
         expected = ["-".join(seen[i].id for i in b) for b in branches_of(seen, max_depth)]
         assert set(leaves.values()) <= {0, 1}

@@ -51,9 +51,9 @@ def test_a_higher_target_precision_rejects_more_and_one_out_of_reach_is_refused(
     precisions = [point.precision for point in model.calibration.precision]
 
     def rejected(target):
-        assessments = Monitor(model.aiming_at(target)).process(feed(60)).assessments
+        assessments = Monitor(model.with_target_precision(target)).process(feed(60)).assessments
         return sum(a.rejected for a in assessments)
 
     assert 0 == rejected(precisions[0]) < rejected(max(precisions))
     with pytest.raises(SettingsError, match="reached at most"):
-        model.aiming_at(1)
+        model.with_target_precision(1)

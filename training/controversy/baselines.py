@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from rumourwatch.inference.arrays import Doubles, Flags, Integers
-from rumourwatch.inference.controversy.reading import MAX_CHARACTERS
+from rumourwatch.inference.controversy.tokens import MAX_CHARACTERS
 
 LEXICON = """controversy controversies controversial dispute disputes disputed debate debates
     debated criticism criticised criticized critics contentious opposition opponents protest

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rumourwatch.inference.arrays import Doubles, Flags, Integers
-from rumourwatch.inference.controversy.detector import Decision
+from rumourwatch.inference.controversy.detector import PageCalibration
 from rumourwatch.training.calibration import IDENTITY, platt_scaling
 from rumourwatch.training.controversy.pages import Corpus
 
@@ -23,15 +23,15 @@ def training_pages(corpus: Corpus, name: str) -> Integers:
     return corpus.within(name, "train")
 
 
-def decide(chances: Doubles, labels: Flags) -> Decision:
+def decide(chances: Doubles, labels: Flags) -> PageCalibration:
     """Scale by Platt's method, and take the threshold with the best F1.
 
     That is reckoned from the calibrated chances, since a few labels would make it jump about.
     """
     if not len(labels):
-        return Decision(curve=IDENTITY, threshold=0.5, share=0.5)
+        return PageCalibration(curve=IDENTITY, threshold=0.5, share=0.5)
     curve = platt_scaling(chances, labels, np.ones(len(labels)))
     ranked = np.sort(curve(chances))[::-1]
     f1 = 2 * ranked.cumsum() / (np.arange(1, len(ranked) + 1) + ranked.sum())
     threshold = np.floor(ranked[f1.argmax()] * 100) / 100
-    return Decision(curve=curve, threshold=threshold, share=round(labels.mean(), 4))
+    return PageCalibration(curve=curve, threshold=threshold, share=round(labels.mean(), 4))

@@ -11,7 +11,7 @@ import numpy as np
 
 from rumourwatch.inference.arrays import Arrays, Doubles, Flags, Integers
 from rumourwatch.inference.controversy.detector import Architecture
-from rumourwatch.inference.controversy.reading import Reading
+from rumourwatch.inference.controversy.tokens import PageTokens
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.training.controversy import scoring
 from rumourwatch.training.controversy.baselines import BASELINES, Words
@@ -31,7 +31,7 @@ _FEWEST_RATINGS, _FEWEST_RATED = 3, 10
 class SharedInputs:
     """What every process is given once."""
 
-    readings: list[Reading]
+    readings: list[PageTokens]
     words: Words
     labels: Flags
     vectors: Vectors

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rumourwatch.inference.controversy.detector import Detector
-from rumourwatch.inference.controversy.reading import Reading
+from rumourwatch.inference.controversy.tokens import PageTokens
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.languages import detect
 from rumourwatch.training.controversy.deciding import calibration_pages, decide, training_pages
@@ -34,9 +34,9 @@ def fit(
     return Detector(name, network, decide(chances, labels[held]), languages), provenance
 
 
-def read(text: str, vectors: Vectors) -> Reading:
+def read(text: str, vectors: Vectors) -> PageTokens:
     """Read a page without keeping its sentences. One with no known word gets a single token."""
-    page = Reading.of(text, vectors)
+    page = PageTokens.of(text, vectors)
     if not page.sentences:
-        return Reading([], np.zeros(1, np.intc), np.arange(2))
+        return PageTokens([], np.zeros(1, np.intc), np.arange(2))
     return page._replace(sentences=[])

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rumourwatch.inference.arrays import Floats
-from rumourwatch.inference.controversy.reading import PADDING
+from rumourwatch.inference.controversy.tokens import PADDING
 
 DROPOUT = 0.5
 _NEVER = -1e4

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from rumourwatch.inference.arrays import Flags, Integers
-from rumourwatch.inference.controversy.reading import MAX_CHARACTERS
+from rumourwatch.inference.controversy.tokens import MAX_CHARACTERS
 from rumourwatch.inference.errors import InputError, RecordError
 from rumourwatch.inference.features.words import clean
 from rumourwatch.inference.records import MAX_PAGE_BYTES, Id, parse_json, validate

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from rumourwatch.inference.arrays import Doubles, Flags, Integers
 from rumourwatch.inference.controversy.detector import SAMPLES, Architecture, Network
-from rumourwatch.inference.controversy.reading import PADDING, ROW, Reading
+from rumourwatch.inference.controversy.tokens import PADDING, ROW, PageTokens
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.inference.model.graph import Graph
 from rumourwatch.training.controversy.networks import (
@@ -49,7 +49,9 @@ class Recipe:
         return self.steps or max(least, epochs * pages // _BATCH)
 
 
-def train(pages: Sequence[Reading], labels: Flags, vectors: Vectors, recipe: Recipe) -> PageNetwork:
+def train(
+    pages: Sequence[PageTokens], labels: Flags, vectors: Vectors, recipe: Recipe
+) -> PageNetwork:
     """Train with Adam, on batches whose labels are even at every length of page."""
     torch.manual_seed(recipe.seed)
     rng, steps = np.random.default_rng(recipe.seed), recipe.steps_for(len(pages))
@@ -88,12 +90,12 @@ def balanced_by_length(lengths: Integers, labels: Flags) -> Doubles:
 
 
 def _excerpts(
-    pages: Sequence[Reading], vectors: Vectors, rng: np.random.Generator
+    pages: Sequence[PageTokens], vectors: Vectors, rng: np.random.Generator
 ) -> tuple[Tensor, Draw]:
-    def excerpt(page: Reading, size: int | None) -> Reading:
+    def excerpt(page: PageTokens, size: int | None) -> PageTokens:
         start = rng.integers(max(len(page.bounds) - size, 1)) if size else 0
         bounds = page.bounds[start:][: size and size + 1]
-        return Reading([], page.tokens[bounds[0] : bounds[-1]], bounds[[0, -1]] - bounds[0])
+        return PageTokens([], page.tokens[bounds[0] : bounds[-1]], bounds[[0, -1]] - bounds[0])
 
     table = vectors.table
     sums = [[excerpt(page, size).sentence_vectors(table) for size in _EXCERPTS] for page in pages]
@@ -101,7 +103,7 @@ def _excerpts(
     return every[:, 0, 0], lambda batch: every[batch, rng.integers(len(_EXCERPTS), size=len(batch))]
 
 
-def _stretches(pages: Sequence[Reading], rng: np.random.Generator) -> Draw:
+def _stretches(pages: Sequence[PageTokens], rng: np.random.Generator) -> Draw:
     def draw(batch: Integers) -> Tensor:
         drawn = np.full((len(batch), _ROWS, ROW), PADDING)
         for own, index in zip(drawn, batch, strict=True):

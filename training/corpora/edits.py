@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rumourwatch.inference.posts import Message, Post
-from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.versions import StoredPost
 from rumourwatch.stream.sources.found import LocatedMessage
@@ -45,8 +45,10 @@ def settle(messages: Sequence[LocatedMessage[Message]]) -> dict[str, EditedConve
 
 def _winner(known: Post, rival: Post) -> Post:
     held = StoredPost.of(known)
-    winner = held.contest(StoredPost.of(rival))
-    return known if (winner.post, winner.evidence) == (held.post, held.evidence) else rival
+    winner = held.merge_version(StoredPost.of(rival))
+    return (
+        known if (winner.post, winner.packed_source) == (held.post, held.packed_source) else rival
+    )
 
 
 def _settle(
@@ -55,7 +57,7 @@ def _settle(
     conversation, kept, deleted = Conversation(name), [], set()
     for post in posts.values():
         if post.parent_id is None:
-            conversation.remember(StoredPost.of(post))
+            conversation.count_post(StoredPost.of(post))
         here, anywhere = (
             amendments.get((scope, post.id), MergedChanges()) for scope in (name, None)
         )
@@ -63,6 +65,6 @@ def _settle(
         if amendment.is_gone:
             deleted.add(post.id)
         else:
-            kept.append(amendment.apply(post) if amendment.rewrite else post)
+            kept.append(amendment.apply(post) if amendment.latest_edit else post)
     source_id = conversation.source.post.id if conversation.source else None
     return EditedConversation(file, source_id, in_order(kept, source_id or ""), deleted)

@@ -52,7 +52,9 @@ class LocalLink:
             for outcome, alerts, _, is_last in steps:
                 posts.store(db, outcome.stored)
                 if not is_last:
-                    posts.expire(db, ((each.id, id) for each in outcome.ended for id in each.held))
+                    posts.expire(
+                        db, ((each.id, id) for each in outcome.ended for id in each.stored_posts)
+                    )
                 self._notifier.queue(db, claims.apply(db, alerts))
 
     def attach(self, desk: Desk, pipeline: Pipeline) -> None:

@@ -31,8 +31,8 @@ from rumourwatch.stream.kafka.publisher import Publisher
 from rumourwatch.stream.kafka.reading import report_gap
 from rumourwatch.stream.kafka.topics import Topics, place_of
 from rumourwatch.stream.messages import MESSAGES
-from rumourwatch.stream.monitor.notices import PostChanges
-from rumourwatch.stream.monitor.outcome import Entry, Stored
+from rumourwatch.stream.monitor.change_index import PostChanges
+from rumourwatch.stream.monitor.outcome import PostState, StateItem
 from rumourwatch.stream.monitor.records import parse_record
 from rumourwatch.stream.triage.alerts import Alert
 
@@ -129,7 +129,7 @@ class KafkaLink:
             if place.topic == self._topics.alerts:
                 if alert := _alert(record):
                     self._notifier.queue(db, claims.apply(db, [alert]))
-            elif isinstance(item := unless_junk(_state, record), Entry | PostChanges):
+            elif isinstance(item := unless_junk(_state, record), PostState | PostChanges):
                 posts.store(db, [item])
             elif item:
                 posts.expire(db, [item])
@@ -180,5 +180,5 @@ def _alert(record: Any) -> Alert | None:
     return alert
 
 
-def _state(record: Any) -> Stored | tuple[str, str] | None:
+def _state(record: Any) -> StateItem | tuple[str, str] | None:
     return parse_record(record.key, record.value)

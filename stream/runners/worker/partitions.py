@@ -21,7 +21,7 @@ from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.outcome import Entry, Outcome
+from rumourwatch.stream.monitor.outcome import Outcome, PostState
 from rumourwatch.stream.monitor.records import group_value, state_records
 from rumourwatch.stream.pipeline import Step
 from rumourwatch.stream.runners.worker.routing import route
@@ -136,7 +136,7 @@ class Partitions:
                 f"{topics.state} belongs to the group {snapshot.group}, not {topics.group}; "
                 "give a second group its own --prefix, and set posts_topic to share the posts"
             )
-        entries = (item for item in snapshot.stored.values() if isinstance(item, Entry))
+        entries = (item for item in snapshot.stored.values() if isinstance(item, PostState))
         conversations = {entry.conversation_id for entry in entries}
         if any(topics.partition_of(each) != number for each in conversations):
             raise repartitioned(f"{topics.state}[{number}] holds another partition's conversations")

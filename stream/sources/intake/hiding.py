@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from rumourwatch.inference.posts import Change, Deletion, Edit, Post
 from rumourwatch.inference.records import validate
-from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.sources.intake.ledger import IndexedPost, PostIndex
 from rumourwatch.stream.sources.items import PlatformPost, Removal
 
@@ -67,7 +67,7 @@ class RemovalTracker:
         if (known := self._index.known(change.id)) is None or known.is_deleted:
             return
         amendment = MergedChanges.of(change)
-        if known.copy and amendment.rewrite:
+        if known.copy and amendment.latest_edit:
             copy = amendment.apply(Post.model_validate_json(known.copy)).to_json()
             known = known._replace(copy=copy)
         if amendment.deleted:

@@ -7,7 +7,7 @@ from functools import cached_property
 from unicodedata import normalize
 
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.inference.languages import is_foreign, primary
+from rumourwatch.inference.languages import is_foreign, primary_language
 from rumourwatch.stream.config.feeds import FeedSettings
 from rumourwatch.stream.sources.items import PlatformPost
 
@@ -44,7 +44,7 @@ class Selection:
             words = _folded(f"{post.text}\n.{post.headline}")
             if not (is_named or (self.keywords and self._pattern.search(words))):
                 return False
-        return not is_foreign(post.text, primary(post.language), self.languages)
+        return not is_foreign(post.text, primary_language(post.language), self.languages)
 
     def quoted_keywords(self, searcher: str) -> list[str]:
         """Spell the keywords for a platform's own search, so that none is read as an operator."""

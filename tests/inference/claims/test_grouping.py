@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumourwatch.inference.claims.features import Similarity, features_of
-from rumourwatch.inference.claims.index import Index
+from rumourwatch.inference.claims.index import ClaimIndex
 from rumourwatch.inference.claims.learner import Kernel
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, BRIDGE_DENIED, UNRELATED, source
 
@@ -36,7 +36,7 @@ def features(text, minute=0):
     ],
 )
 def test_only_repeats_of_one_claim_match(one, other, is_same):
-    index = Index()
+    index = ClaimIndex()
     index.add("first", features(one))
     assert index.match(features(other))[0] == ("first" if is_same else None)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rumourwatch.inference.claims.features import Similarity, features_of
-from rumourwatch.inference.claims.learner import Case, Kernel, Learner, TrainingExample
+from rumourwatch.inference.claims.learner import Case, Kernel, TrainingExample, VerdictLearner
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, source
 
 
@@ -13,7 +13,7 @@ def case(text, minute=0, rumour=0.7):
 
 
 def taught(*examples, caution=1):
-    learner = Learner(Kernel(), caution)
+    learner = VerdictLearner(Kernel(), caution)
     for number, (text, finding) in enumerate(examples):
         learner.add(TrainingExample(number, text, case(text), finding))
     return learner
@@ -21,61 +21,61 @@ def taught(*examples, caution=1):
 
 def test_the_advice_is_the_textbook_posterior():
     kernel, texts = Kernel(), [BRIDGE, BRIDGE_CARS, BRIDGE_AGAIN]
-    advice = taught((texts[0], "false"), (texts[1], "true")).advise(case(texts[2]))
+    forecast = taught((texts[0], "false"), (texts[1], "true")).predict(case(texts[2]))
     covariance = kernel.covariance(Similarity.among([case(text).features for text in texts]))
     covariance += (kernel.noise + 1e-3) * np.eye(3)
     weights = np.linalg.solve(covariance[:2, :2], covariance[2, :2])
     prior = kernel.prior(np.array([0.5, 0.3, 0.2]))
     odds = np.exp(kernel.sharpness * (prior + weights @ (np.eye(3)[[1, 0]] - 1 / 3 - prior)))
-    assert list(advice.chances.values())[:3] == pytest.approx(odds / odds.sum(), abs=1e-3)
-    assert advice.novelty == pytest.approx(
+    assert list(forecast.chances.values())[:3] == pytest.approx(odds / odds.sum(), abs=1e-3)
+    assert forecast.novelty == pytest.approx(
         1 - weights @ covariance[2, :2] / covariance[2, 2], abs=1e-3
     )
-    assert advice.informant.claim_id == BRIDGE
+    assert forecast.cited.claim_id == BRIDGE
 
 
 @pytest.mark.parametrize("text", [*UNRELATED, ""])
 def test_a_verdict_says_nothing_of_another_story(text):
-    advice = taught((BRIDGE, "true")).advise(case(text))
-    assert (advice.informant, advice.novelty) == (None, 1)
+    forecast = taught((BRIDGE, "true")).predict(case(text))
+    assert (forecast.cited, forecast.novelty) == (None, 1)
 
 
 def test_a_hoax_is_known_again_years_later():
-    assert taught((BRIDGE, "false")).advise(case(BRIDGE, minute=10**6)).informant.finding == "false"
+    assert taught((BRIDGE, "false")).predict(case(BRIDGE, minute=10**6)).cited.finding == "false"
 
 
 def test_a_true_denial_does_not_make_the_claim_true():
     denial = BRIDGE.replace("has collapsed", "has not collapsed")
-    assert taught((denial, "true")).advise(case(BRIDGE)).informant is None
-    assert taught((BRIDGE, "false"), (BRIDGE_CARS, "false")).advise(case(denial)).informant is None
+    assert taught((denial, "true")).predict(case(BRIDGE)).cited is None
+    assert taught((BRIDGE, "false"), (BRIDGE_CARS, "false")).predict(case(denial)).cited is None
 
 
 def test_one_true_death_toll_does_not_make_another_true():
     learner = taught(("14 dead in the Averly blast", "true"), ("A blast at Averly docks", "true"))
-    assert learner.advise(case("14 people dead in Averly blast")).informant
-    assert learner.advise(case("40 dead in the Averly blast")).informant is None
+    assert learner.predict(case("14 people dead in Averly blast")).cited
+    assert learner.predict(case("40 dead in the Averly blast")).cited is None
 
 
 def test_an_earlier_death_toll_does_not_hold_back_the_one_that_was_confirmed_since():
     tolls = [(f"{toll} dead in the Averly blast", "true") for toll in (14, 40)]
-    advice = taught(*tolls).advise(case("40 people dead in Averly blast"))
-    assert advice.informant.finding == "true"
+    forecast = taught(*tolls).predict(case("40 people dead in Averly blast"))
+    assert forecast.cited.finding == "true"
 
 
 def test_caution_holds_back_true_and_nothing_else():
-    assert taught((BRIDGE, "true")).advise(case(BRIDGE_CARS)).informant
-    assert not taught((BRIDGE, "true"), caution=1000).advise(case(BRIDGE_CARS)).informant
-    assert taught((BRIDGE, "false"), caution=1000).advise(case(BRIDGE_CARS)).informant
+    assert taught((BRIDGE, "true")).predict(case(BRIDGE_CARS)).cited
+    assert not taught((BRIDGE, "true"), caution=1000).predict(case(BRIDGE_CARS)).cited
+    assert taught((BRIDGE, "false"), caution=1000).predict(case(BRIDGE_CARS)).cited
 
 
 def test_a_claim_in_hand_lowers_novelty_and_suggests_nothing():
-    advice = taught((BRIDGE, None)).advise(case(BRIDGE_AGAIN))
-    assert advice.novelty < 0.3
-    assert advice.chances == taught().advise(case(BRIDGE_AGAIN)).chances
-    assert advice.informant is None
+    forecast = taught((BRIDGE, None)).predict(case(BRIDGE_AGAIN))
+    assert forecast.novelty < 0.3
+    assert forecast.chances == taught().predict(case(BRIDGE_AGAIN)).chances
+    assert forecast.cited is None
 
 
 def test_not_a_rumour_lowers_the_chance_of_its_like():
-    advice = taught((BRIDGE, "not_a_rumour")).advise(case(BRIDGE_AGAIN))
-    assert advice.chances["not_a_rumour"] > 0.9
-    assert advice.informant.finding == "not_a_rumour"
+    forecast = taught((BRIDGE, "not_a_rumour")).predict(case(BRIDGE_AGAIN))
+    assert forecast.chances["not_a_rumour"] > 0.9
+    assert forecast.cited.finding == "not_a_rumour"

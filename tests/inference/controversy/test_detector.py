@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumourwatch.inference.controversy.bundle import SHIPPED, load_detector
-from rumourwatch.inference.controversy.reading import MAX_CHARACTERS, PADDING, Reading
+from rumourwatch.inference.controversy.tokens import MAX_CHARACTERS, PADDING, PageTokens
 from rumourwatch.inference.errors import RecordError
 from tests.web import CALM, CONTESTED, HEATED, PEACEFUL
 
@@ -40,12 +40,12 @@ def test_the_end_of_a_huge_page_is_not_read(detector):
 
 def test_titles_and_initials_end_no_sentence(detector):
     sentences = ["Dr. Vale met Mrs. J. Brandt at St. Olave's.", '"Why?"', "Nobody knows."]
-    assert Reading.of(" ".join(sentences), detector.network.vectors).sentences == sentences
+    assert PageTokens.of(" ".join(sentences), detector.network.vectors).sentences == sentences
 
 
 @given(st.lists(st.sampled_from([*CALM, "\n", "word " * 70]) | st.text(), max_size=6))
 def test_any_text_is_scored_within_bounds_or_has_no_words(detector, parts):
-    page = Reading.of(text := " ".join(parts), detector.network.vectors)
+    page = PageTokens.of(text := " ".join(parts), detector.network.vectors)
     if not page.sentences:
         with pytest.raises(RecordError, match="no words"):
             detector(text)

@@ -18,11 +18,11 @@ def test_any_tangle_shows_each_post_once_under_the_monitors_source(
     conversation = desk.monitor.memory.conversations["1"]
     with desk.database.read() as db:
         thread = read_thread(db, "1", source_of(db, "1").number, 1)
-    assert len({node.number for node in thread.nodes}) == len(conversation.held)
+    assert len({node.number for node in thread.nodes}) == len(conversation.stored_posts)
     assert [node.depth == 0 for node in thread.nodes].count(True) == 1
     shown = {node.post.id: node.post.text for node in thread.nodes if node.post}
     assert shown == {
-        id: h.post.text for id, h in conversation.held.items() if not h.amendment.deleted
+        id: h.post.text for id, h in conversation.stored_posts.items() if not h.changes.deleted
     }
     assert [point.moment for point in thread.points] == conversation.timeline().moments
 

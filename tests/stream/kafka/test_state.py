@@ -93,4 +93,4 @@ def test_format_1_opens_whole(model):
     assert outcome.repeats == 3
     seen = [(a.post_id, a.revision, a.posts) for a in outcome.assessments]
     assert seen == [("7", 8, 2), ("5", 1, 1), ("6", 2, 2)]
-    assert monitor.memory.conversations["1"].source.evidence.post().text == "Edited"
+    assert monitor.memory.conversations["1"].source.packed_source.post().text == "Edited"

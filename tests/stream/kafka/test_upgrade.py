@@ -55,5 +55,5 @@ def test_posts_claims_verdicts_a_merge_and_a_split_open_whole(broker, tmp_path):
     assert claims["tax tour"].verdict.note == "Her agent denies it"
     assert all(member.checked for member in claims["tax tour"].members.values())
     assert claim_store.find(claims[""].id) is claims["tax tour"]
-    assert claims["again"].apart == [claims["bridge"].id]
+    assert claims["again"].split_from == [claims["bridge"].id]
     assert claims["wolf"].is_taken

@@ -48,8 +48,8 @@ def final(outcome):
 
 
 def shown(monitor):
-    held = monitor.memory.conversations["1"].held
-    return {id: each.post.text for id, each in held.items() if not each.amendment.is_gone}
+    held = monitor.memory.conversations["1"].stored_posts
+    return {id: each.post.text for id, each in held.items() if not each.changes.is_gone}
 
 
 def on_desk(db):
@@ -135,7 +135,7 @@ def test_a_restored_source_is_back_in_its_alert_and_on_its_page(model, tmp_path)
     desk = LocalDesk(model, tmp_path / "desk.sqlite")
     desk.hear(post(1, text="Reports that the Averly dam has burst", **DETAILS), post(2, 1))
     editor, path = desk.editor(), f"/claims/{desk.claim_of('1')}"
-    source = desk.monitor.memory.conversations["1"].source.evidence.post()
+    source = desk.monitor.memory.conversations["1"].source.packed_source.post()
     assert desk.hear(hiding(1, 5))[-1].source.text == ""
     assert "Averly" not in editor.get(path).text
     assert desk.hear(Edit.restoring(source, START + timedelta(minutes=6)))[-1].source == source
@@ -146,7 +146,7 @@ def test_past_a_hundred_changes_hiding_is_for_good_and_the_state_stops_growing(m
     changes = [change for n in range(80) for change in (hiding(2, 2 * n), restoring(2, 2 * n + 1))]
     monitor = Monitor(model)
     monitor.process([*POSTS, *changes])
-    amendment = monitor.memory.conversations["1"].held["2"].amendment
+    amendment = monitor.memory.conversations["1"].stored_posts["2"].changes
     assert (amendment.deleted, len(amendment.edits)) == (True, 100)
 
 

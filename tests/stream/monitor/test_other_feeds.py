@@ -25,7 +25,7 @@ def last(model, *messages):
     ],
 )
 def test_a_source_in_another_language_gets_no_estimate(model, text, declared):
-    lenient = model.aiming_at(0.01)
+    lenient = model.with_target_precision(0.01)
     found = last(lenient, post(1, text=text, language=declared), post(2, 1), post(3, 1))
     assert (found.known_language, found.rejected, found.trust) == (False, True, 0)
     assert found.confidence == found.probabilities.false == pytest.approx(1 / 3, abs=1e-6)
@@ -71,6 +71,8 @@ def test_the_expected_share_of_rumours_moves_the_odds_by_as_much(model):
     def odds(chance):
         return chance / (1 - chance)
 
-    trained, rare = (last(m, post(1)).rumour_probability for m in (model, model.expecting(0.05)))
+    trained, rare = (
+        last(m, post(1)).rumour_probability for m in (model, model.with_rumour_share(0.05))
+    )
     ratio = odds(0.05) / odds(model.provenance.rumour_share)
     assert odds(rare) / odds(trained) == pytest.approx(ratio, rel=1e-3)

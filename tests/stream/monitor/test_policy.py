@@ -27,7 +27,7 @@ def reasons(*assessments):
     """List the concern after each change."""
     episode, changes = Episode(), []
     for assessment in assessments:
-        before, episode = episode, Policy().follow(episode, assessment)
+        before, episode = episode, Policy().next_episode(episode, assessment)
         if episode.concern != before.concern:
             changes.append(episode.concern)
     return changes

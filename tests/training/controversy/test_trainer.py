@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from rumourwatch.inference.controversy.reading import Reading
+from rumourwatch.inference.controversy.tokens import PageTokens
 from rumourwatch.inference.features.vectors import word_llama
 from rumourwatch.training.controversy.trainer import Recipe, balanced_by_length, export, train
 from tests.web import prose
@@ -14,11 +14,11 @@ from tests.web import prose
 def test_a_network_learns_and_its_graph_equals_torch_at_any_length(architecture):
     rng, vectors, recipe = random.Random(0), word_llama(256), Recipe(architecture, 16, steps=12)
     labels = np.arange(20) % 2 == 1
-    pages = [Reading.of(prose(rng, label, 3), vectors) for label in labels]
+    pages = [PageTokens.of(prose(rng, label, 3), vectors) for label in labels]
     trained = train(pages, labels, vectors, recipe)
     served, chances = export(trained, vectors, recipe), {}
     for label, size in (False, 0), (False, 40), (True, 40):
-        page = Reading.of(prose(rng, label, size), vectors)
+        page = PageTokens.of(prose(rng, label, size), vectors)
         rows = page.sentence_vectors(vectors.table) if architecture == "pooled" else page.rows()[0]
         chances[label], samples, weights = served(page)
         expected = trained(torch.tensor(rows)[None]).sigmoid().item()

@@ -125,8 +125,8 @@ def test_training_sees_what_the_monitor_would_hold(model, data):
     assert settled.source_id == held.source.post.id
     assert {(p.id, p.parent_id, p.text) for p in settled.posts} == {
         (h.post.id, h.post.parent_id, h.post.text)
-        for h in held.held.values()
-        if not h.amendment.deleted
+        for h in held.stored_posts.values()
+        if not h.changes.deleted
     }
 
 

@@ -161,7 +161,7 @@ def test_format_1_keeps_its_edits_and_deletions_and_can_hide_its_posts(server, t
         def take(*events):
             items = (item for each in events for item in read_event(each))
             monitor.process([found.message for item in items for found in intake.take(item, "")])
-            return sorted(held.post.text for held in conversation.held.values())
+            return sorted(held.post.text for held in conversation.stored_posts.values())
 
         now = time.time()
         again = [event(now, "create", entry) for entry in entries]

@@ -91,8 +91,8 @@ def test_the_platforms_last_word_counts_in_any_order(model, name):
     for ordered in permutations(records):
         messages = take(Intake(PostIndex.temporary()), ordered * 2)
         for source in source_after(model, messages), source_after(model, messages[::-1]):
-            assert source.amendment.is_gone != is_shown
-            assert (source.evidence == untouched.evidence) == is_shown
+            assert source.changes.is_gone != is_shown
+            assert (source.packed_source == untouched.packed_source) == is_shown
 
 
 def test_undated_looks_count_in_the_order_that_they_are_read(model):

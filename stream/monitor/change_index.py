@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rumourwatch.stream.monitor.amendments import MergedChanges
+from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.monitor.versions import StoredPost
 
 
@@ -12,7 +12,7 @@ class PostChanges(NamedTuple):
 
     post_id: str
     conversation_id: str | None
-    amendment: MergedChanges
+    changes: MergedChanges
     arrived: float
 
 
@@ -27,43 +27,43 @@ class ChangeIndex:
         return self._count
 
     def __iter__(self) -> Iterator[PostChanges]:
-        return (notice for own in self._by_post.values() for notice in own.values())
+        return (post_changes for own in self._by_post.values() for post_changes in own.values())
 
-    def amendment(self, post_id: str, conversation_id: str | None) -> MergedChanges:
+    def changes(self, post_id: str, conversation_id: str | None) -> MergedChanges:
         """Give what is on record for exactly this pair."""
         known = self._by_post.get(post_id, {}).get(conversation_id)
-        return known.amendment if known else MergedChanges()
+        return known.changes if known else MergedChanges()
 
-    def add(self, notice: PostChanges) -> list[PostChanges]:
+    def add(self, post_changes: PostChanges) -> list[PostChanges]:
         """Merge a notice in, and list the notices that changed."""
-        post_id, scope = notice.post_id, notice.conversation_id
-        before = self.amendment(post_id, scope)
-        merged = before.merge(notice.amendment)
+        post_id, scope = post_changes.post_id, post_changes.conversation_id
+        before = self.changes(post_id, scope)
+        merged = before.merge(post_changes.changes)
         own = self._by_post.setdefault(post_id, {})
         # A deletion also takes the text from the other notices that may concern the same post.
         related = [n for n in (own.values() if scope is None else [own.get(None)]) if n]
         changed = []
         for other in related:
-            merged, left = merged.erased_by(other.amendment), other.amendment.erased_by(merged)
-            if left != other.amendment and other.conversation_id != scope:
-                changed.append(other._replace(amendment=left))
+            merged, left = merged.erased_by(other.changes), other.changes.erased_by(merged)
+            if left != other.changes and other.conversation_id != scope:
+                changed.append(other._replace(changes=left))
         if merged != before:
-            changed.append(notice._replace(amendment=merged))
+            changed.append(post_changes._replace(changes=merged))
         self._count += scope not in own
         own.update((each.conversation_id, each) for each in changed)
         return changed
 
-    def apply(self, held: StoredPost, conversation_id: str) -> StoredPost:
+    def apply(self, stored: StoredPost, conversation_id: str) -> StoredPost:
         """Amend a post by the notices that concern it."""
-        if own := self._by_post.get(held.post.id):
-            for notice in filter(None, (own.get(None), own.get(conversation_id))):
-                held = held.amend(notice.amendment)
-        return held
+        if own := self._by_post.get(stored.post.id):
+            for post_changes in filter(None, (own.get(None), own.get(conversation_id))):
+                stored = stored.apply_changes(post_changes.changes)
+        return stored
 
-    def remove(self, notice: PostChanges) -> None:
+    def remove(self, post_changes: PostChanges) -> None:
         """Forget a notice."""
-        own = self._by_post[notice.post_id]
-        del own[notice.conversation_id]
+        own = self._by_post[post_changes.post_id]
+        del own[post_changes.conversation_id]
         self._count -= 1
         if not own:
-            del self._by_post[notice.post_id]
+            del self._by_post[post_changes.post_id]

@@ -23,7 +23,7 @@ _END = re.compile(
 )
 
 
-class Reading(NamedTuple):
+class PageTokens(NamedTuple):
     """The sentences that have a word, and their rows of a table of vectors."""
 
     sentences: list[str]
@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     bounds: Integers  # [sentences + 1], into `tokens`
 
     @staticmethod
-    def of(text: str, vectors: Vectors) -> "Reading":
+    def of(text: str, vectors: Vectors) -> "PageTokens":
         """Split a text."""
         look_up, sentences, packed = vectors.rows.__getitem__, [], []
         for sentence in _END.split(text[:MAX_CHARACTERS]):
@@ -39,7 +39,7 @@ class Reading(NamedTuple):
                 sentences.append(sentence.strip())
                 packed.append(own)
         tokens = np.frombuffer(b"".join(packed), np.intc)
-        return Reading(sentences, tokens, np.cumsum([0, *map(len, packed)]) // tokens.itemsize)
+        return PageTokens(sentences, tokens, np.cumsum([0, *map(len, packed)]) // tokens.itemsize)
 
     def sentence_vectors(self, table: Floats) -> Floats:
         """Sum each sentence's vectors: [sentences, width]. A token counts log(1 + n) times in all.

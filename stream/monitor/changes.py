@@ -30,7 +30,7 @@ class MergedChanges(NamedTuple):
 
     edits: frozenset[str] = frozenset()
     """The digest of every edit and reversible deletion, to know it again without its text."""
-    rewrite: EditContent | None = None
+    latest_edit: EditContent | None = None
     deleted: bool = False
     """For good."""
     hidden_at: datetime | None = None
@@ -45,12 +45,12 @@ class MergedChanges(NamedTuple):
             return MergedChanges(
                 frozenset([digest_of(change.deleted_at)]), hidden_at=change.deleted_at
             )
-        rewrite = EditContent(change.edited_at, change.text, change.urls)
+        latest_edit = EditContent(change.edited_at, change.text, change.urls)
         if change.restores is None:
-            return MergedChanges(frozenset([digest_of(rewrite)]), rewrite)
+            return MergedChanges(frozenset([digest_of(latest_edit)]), latest_edit)
         restoration = Restoration(change.edited_at, change.restores.to_json().decode())
-        edits = frozenset([digest_of((rewrite, restoration))])
-        return MergedChanges(edits, rewrite, restoration=restoration)
+        edits = frozenset([digest_of((latest_edit, restoration))])
+        return MergedChanges(edits, latest_edit, restoration=restoration)
 
     @property
     def is_gone(self) -> bool:
@@ -61,7 +61,7 @@ class MergedChanges(NamedTuple):
         """Keep the latest of each kind of change, less what the deletions erase."""
         merged = MergedChanges(
             self.edits | other.edits,
-            max(filter(None, (self.rewrite, other.rewrite)), default=None),
+            max(filter(None, (self.latest_edit, other.latest_edit)), default=None),
             self.deleted or other.deleted,
             max(filter(None, (self.hidden_at, other.hidden_at)), default=None),
             max(filter(None, (self.restoration, other.restoration)), default=None),
@@ -70,19 +70,25 @@ class MergedChanges(NamedTuple):
 
     def erased_by(self, other: "MergedChanges") -> "MergedChanges":
         """Drop the content that another's deletions erase."""
-        rewrite, restoration = self.rewrite, self.restoration
+        latest_edit, restoration = self.latest_edit, self.restoration
         return self._replace(
-            rewrite=rewrite if rewrite and other._spares(rewrite.edited_at) else None,
-            restoration=restoration if restoration and other._spares(restoration.at) else None,
+            latest_edit=latest_edit
+            if latest_edit and other._keeps(latest_edit.edited_at)
+            else None,
+            restoration=restoration if restoration and other._keeps(restoration.at) else None,
         )
 
     def apply(self, post: Post) -> Post:
         """Give a post that is not gone its latest content."""
-        fields = {"text": self.rewrite.text, "urls": self.rewrite.urls} if self.rewrite else {}
+        fields = (
+            {"text": self.latest_edit.text, "urls": self.latest_edit.urls}
+            if self.latest_edit
+            else {}
+        )
         details = Details.model_validate_json(self.restoration.details) if self.restoration else ()
         return post.model_copy(update=fields | dict(details))
 
-    def _spares(self, at: datetime) -> bool:
+    def _keeps(self, at: datetime) -> bool:
         return not self.deleted and (self.hidden_at is None or self.hidden_at < at)
 
 
