@@ -17,8 +17,8 @@ from kafka import TopicPartition
 from kafka.admin import OffsetSpec
 
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.kafka.connection import administer, client_options
-from rumourwatch.stream.kafka.sending import Outgoing, Sender
+from rumourwatch.stream.kafka.connection import admin_client, client_options
+from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender
 from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import Cluster, wait_until
 from tests.invented import post
@@ -63,7 +63,7 @@ class Consumer:
     def _publish(self, posts: Sequence[Post], rate: float = float("inf")) -> None:
         topic = self.cluster.topics.posts
         sender = Sender(client_options(self.cluster.settings), self.cluster.topics.rejects)
-        records = [Outgoing(topic, p.conversation_id.encode(), p.to_json()) for p in posts]
+        records = [OutgoingRecord(topic, p.conversation_id.encode(), p.to_json()) for p in posts]
 
         async def publish() -> None:
             await sender.send(records[:1])
@@ -81,7 +81,7 @@ class Consumer:
     def _catch_up(self) -> float:
         """Wait for every output and then for triage to fall idle, and say when that was."""
         places = [TopicPartition(self.cluster.topics.assessments, n) for n in range(PARTITIONS)]
-        with administer(self.cluster.settings) as admin:
+        with admin_client(self.cluster.settings) as admin:
 
             def written() -> int:
                 ends = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))

@@ -16,7 +16,7 @@ from benchmarks.consumers import PARTITIONS, Consumer
 from benchmarks.tables import row, table
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.kafka.connection import client_options
-from rumourwatch.stream.kafka.reading import read_to_end
+from rumourwatch.stream.kafka.consumer import read_to_end
 from tests.cluster import Broker, Cluster
 
 Start = Callable[..., AbstractContextManager[Consumer]]

@@ -18,7 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.broker import free_port, running_broker
 from rumourwatch.stream.kafka.checkpoints import CheckpointedState, StateRecord
-from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.kafka.connection import admin_client
 from rumourwatch.stream.kafka.setup import prepare_worker
 from rumourwatch.stream.kafka.state import GROUP_KEY
 from rumourwatch.stream.messages import to_json
@@ -148,7 +148,7 @@ class Cluster:
     def configure(self, topics, settings):
         """Change topics' settings, and wait until the broker has them."""
         resources = [ConfigResource(ConfigResourceType.TOPIC, topic, settings) for topic in topics]
-        with administer(self.settings) as admin:
+        with admin_client(self.settings) as admin:
             admin.alter_configs(resources)
 
             def have_them():
@@ -161,7 +161,7 @@ class Cluster:
 
     def add_topic(self, kind, partitions=1):
         name = f"{self.prefix}.{kind}"
-        with administer(self.settings) as admin:
+        with admin_client(self.settings) as admin:
             admin.create_topics({name: {"num_partitions": partitions}}, wait_for_metadata=True)
         return name
 
@@ -196,7 +196,7 @@ class Cluster:
     def is_drained(self):
         """Say whether the workers have committed every record of the posts topic."""
         places = [TopicPartition(self.topics.posts, n) for n in range(self.topics.partitions)]
-        with suppress(BrokerError), administer(self.settings) as admin:  # It may be starting.
+        with suppress(BrokerError), admin_client(self.settings) as admin:  # It may be starting.
             committed = admin.list_group_offsets(self.topics.group)[self.topics.group]
             ends = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
             waiting = {(place, end.offset) for place, end in ends.items() if end.offset}

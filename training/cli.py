@@ -214,7 +214,7 @@ def _jobs(
         conversations, rejects = read_corpora(corpora, advance)
     show_rejects(rejects)
     with Outputs(OutputPaths(rejects=rejects_file)) as outputs:
-        outputs.set_aside(rejects)
+        outputs.write_rejects(rejects)
     experiment = set_up(conversations, task, choices, fewest_folds)
     if trains:
         terminal.show_experiment(experiment, conversations)

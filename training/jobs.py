@@ -16,7 +16,7 @@ from typing_extensions import TypeVar
 
 from rumourwatch.inference.arrays import Arrays
 from rumourwatch.inference.errors import SettingsError
-from rumourwatch.stream.enrich.processes import follow_parent
+from rumourwatch.stream.enrich.processes import exit_with_parent
 from rumourwatch.training.experiment import Experiment
 
 _Shared = TypeVar("_Shared", default=Experiment)
@@ -99,7 +99,7 @@ def _start(experiment: object) -> None:
     _experiment = experiment
     threadpool_limits(1)
     torch.set_num_threads(1)
-    follow_parent()
+    exit_with_parent()
 
 
 def _run(job: Job[Any]) -> Arrays:

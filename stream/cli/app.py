@@ -222,11 +222,11 @@ def topics(
     config: flags.Config = None,
 ) -> None:
     """Print the topics and ACLs that a cluster needs. It connects to nothing."""
-    from rumourwatch.stream.kafka import access
+    from rumourwatch.stream.kafka import acls
 
     settings = flags.settings_of(context)
     principals = {"worker": worker, "publisher": publisher, "desk": desk}
-    print(access.as_json(settings) if as_json else access.as_commands(settings, principals))
+    print(acls.as_json(settings) if as_json else acls.as_commands(settings, principals))
 
 
 @app.command()

@@ -49,7 +49,7 @@ def user(
     """Let somebody sign in to the desk. It asks for a password, or reads it from a pipe."""
     from rumourwatch.stream.desk import accounts, tokens
     from rumourwatch.stream.desk.database import Database
-    from rumourwatch.stream.state.sqlite import is_occupied
+    from rumourwatch.stream.state.sqlite import is_locked
     from rumourwatch.stream.telemetry.terminal import say
 
     path = _meant_desk(context, flags.settings_of(context), must_exist=remove)
@@ -62,7 +62,7 @@ def user(
     if is_new:
         say("That database is new, and no desk runs on it yet.")
     if not has_users:
-        way_in = link if link and is_occupied(path) else "the link that it prints when it starts"
+        way_in = link if link and is_locked(path) else "the link that it prints when it starts"
         say(f"It has no users left. On loopback alone it now lets in whoever opens {way_in}")
 
 

@@ -11,7 +11,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import accounts, audit, tokens
 from rumourwatch.stream.desk.database import Database
-from rumourwatch.stream.state.sqlite import read_fact, write_fact
+from rumourwatch.stream.state.sqlite import read_meta, write_meta
 from rumourwatch.stream.telemetry.terminal import plain
 
 _FAILURES, _FAILURES_BY_ANYBODY, _WINDOW_SECONDS = 5, 100, 60
@@ -45,14 +45,14 @@ class Authenticator:
             with self._database.write() as db:
                 audit.note(db, user["name"], "signed in")
                 for counted in manner, _UNKNOWN_NAME:
-                    write_fact(db, f"failures {counted}", "0")
+                    write_meta(db, f"failures {counted}", "0")
             return user
 
     def check_link(self, token: str) -> str:
         """Give the secret for a cookie, or raise `DeskError`. No failures lock a right link out."""
         with self._database.read() as db:
             if tokens.matches(db, "link token", token):
-                return str(read_fact(db, "cookie token"))
+                return str(read_meta(db, "cookie token"))
         with self._turn:
             if not self._is_locked(""):
                 self._note_failure("", "with a wrong link")
@@ -68,8 +68,8 @@ class Authenticator:
         """Note the 1st, 2nd, 4th, 8th... in a row, so that no stranger can fill the trail."""
         self._failures.append((time.monotonic(), accounts.caseless(name)))
         with self._database.write() as db:
-            count = int(read_fact(db, f"failures {manner}") or 0) + 1
-            write_fact(db, f"failures {manner}", str(count))
+            count = int(read_meta(db, f"failures {manner}") or 0) + 1
+            write_meta(db, f"failures {manner}", str(count))
             if count.bit_count() == 1:
                 detail = f"{count:,} times in a row" if count > 1 else ""
                 audit.note(db, "A visitor", f"failed to sign in {manner}", None, detail)

@@ -5,12 +5,12 @@ from importlib.resources import files
 from pathlib import Path
 
 from rumourwatch.inference.errors import DeskError
-from rumourwatch.stream.state.sqlite import Kind, Storage
+from rumourwatch.stream.state.sqlite import DatabaseKind, SqliteFile
 
-DESK = Kind("desk", b"Rmrw", files(__package__) / "migrations", DeskError)
+DESK = DatabaseKind("desk", b"Rmrw", files(__package__) / "migrations", DeskError)
 
 
-class Database(Storage):
+class Database(SqliteFile):
     """It has a secret of its own, for signing."""
 
     def __init__(self, path: Path) -> None:

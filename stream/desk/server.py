@@ -89,7 +89,7 @@ class Desk:
         """Drop old claims that nobody judged, and the last traces of deleted posts."""
         with self.database.write() as db:
             claims.prune(db, time.time() - self._settings.desk_keep_days * DAY)
-        self.database.scrub()
+        self.database.truncate_log()
 
 
 class _Threads:

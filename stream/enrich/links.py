@@ -15,7 +15,7 @@ from rumourwatch.inference.controversy.bundle import load_detector
 from rumourwatch.inference.errors import PageError, RecordError
 from rumourwatch.stream.config.links import LinkSettings
 from rumourwatch.stream.enrich.addresses import Network
-from rumourwatch.stream.enrich.processes import follow_parent
+from rumourwatch.stream.enrich.processes import exit_with_parent
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.alerts import OPEN, Alert, Link
 from rumourwatch.stream.triage.events import Linked
@@ -85,7 +85,7 @@ class LinkReader:
         settings = self._settings
         if self._pool is None:
             spawn = multiprocessing.get_context("spawn")  # A fork would copy the threads' locks.
-            self._pool = ProcessPoolExecutor(_PROCESSES, spawn, follow_parent)
+            self._pool = ProcessPoolExecutor(_PROCESSES, spawn, exit_with_parent)
         try:
             return self._pool.submit(_read, url, settings.fetch_also, settings.controversy_model)
         except BrokenProcessPool:

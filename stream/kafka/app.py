@@ -7,7 +7,7 @@ import faust
 from faust.auth import SASLCredentials, SSLCredentials
 
 from rumourwatch.stream.config.kafka import KafkaSettings
-from rumourwatch.stream.kafka.runs import RecordGroups, Transport
+from rumourwatch.stream.kafka.faust_consumer import RecordGroups, Transport
 
 _QUEUED_RUNS = 256
 
@@ -41,7 +41,7 @@ def create_app(
         table_standby_replicas=0,
         stream_recovery_delay=0,
         consumer_auto_offset_reset="none",  # `reading.fetch` does it, and counts what was lost.
-        broker_check_crcs=False,  # `batches.readable` has.
+        broker_check_crcs=False,  # `batches.sanitise` has.
         consumer_metadata_max_age_ms=10_000,  # How soon a changed partition count is seen.
         broker_commit_interval=1.0,
         broker_heartbeat_interval=1.0,

@@ -60,7 +60,7 @@ class _Header(NamedTuple):
         return bytes(_HEADER.pack(*header._replace(crc=crc))) + body
 
 
-def readable(fetched: bytes) -> bytes:
+def sanitise(fetched: bytes) -> bytes:
     """Rewrite the start of one partition's part of a fetch response."""
     batches, plain = list(_split(fetched)), bytearray()
     for batch, following in zip(batches, [*batches[1:], None], strict=False):

@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 from aiokafka import ConsumerRecord, TopicPartition
 from pydantic import BaseModel
 
-from rumourwatch.stream.kafka.junk import unless_junk
-from rumourwatch.stream.kafka.reading import read_to_end
-from rumourwatch.stream.kafka.sending import Outgoing
+from rumourwatch.stream.kafka.consumer import read_to_end
+from rumourwatch.stream.kafka.invalid_state import parse_or_skip
+from rumourwatch.stream.kafka.producer import OutgoingRecord
 
 _CHECKPOINT = b'["checkpoint",""]'
 _AT = "at"
@@ -43,9 +43,9 @@ class StateRecord(NamedTuple):
             _Checkpoint.model_validate_json(value or b"")
         return StateRecord(key, value, int(dict(headers).get(_AT) or b""))
 
-    def to(self, topic: str) -> Outgoing:
+    def to(self, topic: str) -> OutgoingRecord:
         """Address the record."""
-        return Outgoing(topic, self.key, self.value, 0, headers=[(_AT, b"%d" % self.at)])
+        return OutgoingRecord(topic, self.key, self.value, 0, headers=[(_AT, b"%d" % self.at)])
 
 
 def checkpoint(at: int, verdicts: dict[int, int]) -> StateRecord:
@@ -75,7 +75,7 @@ class CheckpointedState:
             elif each.at >= self._whole.get(each.key, each).at:
                 self._whole[each.key] = each
 
-    def take_junk(self, key: bytes) -> None:
+    def mark_invalid(self, key: bytes) -> None:
         """Note that a key's last record is junk, which compaction would keep."""
         if key in self._last_at:
             self._last_at[key] = -1
@@ -121,10 +121,10 @@ async def read_checkpointed(
         return StateRecord.of(record.key, record.value, record.headers)
 
     def take(record: ConsumerRecord) -> None:
-        if versioned := unless_junk(parse, record):
+        if versioned := parse_or_skip(parse, record):
             state.take(versioned)
         else:
-            state.take_junk(record.key)
+            state.mark_invalid(record.key)
 
     end = await read_to_end(options, TopicPartition(topic, 0), unless_ends_at, take)
     return None if end is None else (state, end)

@@ -73,7 +73,7 @@ class _Witness(logging.Handler):
 
 
 @contextmanager
-def administer(settings: ConnectionSettings) -> Iterator[Any]:
+def admin_client(settings: ConnectionSettings) -> Iterator[Any]:
     """Connect an admin client within seconds, and turn its errors into ours."""
     options, witness, log = client_options(settings), _Witness(), logging.getLogger("kafka")
     log.handlers, log.propagate = [witness], False

@@ -12,7 +12,7 @@ from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.connection import CONNECT_TIMEOUT_MS, client_options
-from rumourwatch.stream.kafka.setup import prepare
+from rumourwatch.stream.kafka.setup import prepare_topics
 from rumourwatch.stream.kafka.topics import key_of
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.triage.events import EVENT, Event, VerdictEvent
@@ -24,7 +24,7 @@ class Publisher:
     """Each call returns once the broker has every message, or raises."""
 
     def __init__(self, settings: KafkaSettings, kinds: tuple[str, ...]) -> None:
-        self.topics = prepare(settings, kinds)
+        self.topics = prepare_topics(settings, kinds)
         self._producer = KafkaProducer(
             **client_options(settings),
             bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,

@@ -19,26 +19,26 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.config.kafka import KafkaSettings
-from rumourwatch.stream.kafka.connection import administer
-from rumourwatch.stream.kafka.topics import DISPENSABLE, KINDS, Topics, TopicSpec
+from rumourwatch.stream.kafka.connection import admin_client
+from rumourwatch.stream.kafka.topics import KINDS, OPTIONAL_CONFIGS, Topics, TopicSpec
 
 log = logging.getLogger(__name__)
 
 _REFUSALS = InvalidConfigurationError, PolicyViolationError
 
 
-def prepare(settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
+def prepare_topics(settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
     """Make some of the topics. It takes no rights on the others."""
-    with administer(settings) as admin:
+    with admin_client(settings) as admin:
         return _ensure(admin, settings, kinds)
 
 
 def prepare_worker(settings: KafkaSettings) -> Topics:
     """Make every topic, refuse a state topic that would lose state, and set where to start."""
-    with administer(settings) as admin:
+    with admin_client(settings) as admin:
         topics = _ensure(admin, settings, KINDS)
         if (found := _count_partitions(admin, topics.state)) != topics.partitions:
-            raise repartitioned(
+            raise repartition_error(
                 f"{topics.posts} has {topics.partitions} partitions and {topics.state} has {found}"
             )
         if settings.raw_topic and settings.raw_topic not in admin.list_topics():
@@ -50,7 +50,7 @@ def prepare_worker(settings: KafkaSettings) -> Topics:
         return topics
 
 
-def repartitioned(finding: str) -> BrokerError:
+def repartition_error(finding: str) -> BrokerError:
     """Explain that the number of partitions has changed."""
     return BrokerError(
         f"{finding}: the partition count has changed, and conversations would lose their state; "
@@ -69,7 +69,7 @@ def _require_compaction(admin: Any, topic: str) -> None:
 
 
 def _ensure(admin: Any, settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
-    topics = Topics.named_by(settings)
+    topics = Topics.from_settings(settings)
     existing = set(admin.list_topics())
     for kind in kinds:
         name = getattr(topics, kind)
@@ -97,19 +97,19 @@ def _create(admin: Any, spec: TopicSpec) -> None:
 
 def _create_with_less(admin: Any, spec: TopicSpec) -> None:
     """Try each setting by itself, since hosted clusters word their refusals in their own ways."""
-    allowed = {name: value for name, value in spec.configs.items() if name not in DISPENSABLE}
+    allowed = {name: value for name, value in spec.configs.items() if name not in OPTIONAL_CONFIGS}
     if refusal := _refusal(admin, spec._replace(configs=allowed)):
         asked = " and ".join(map("=".join, allowed.items()))
         raise BrokerError(
             f"the cluster will not create {spec.name} in {spec.partitions} partitions with "
             f"{asked}: {refusal}; create it with the nearest settings that are allowed"
         )
-    for name in filter(DISPENSABLE.__contains__, spec.configs):
+    for name in filter(OPTIONAL_CONFIGS.__contains__, spec.configs):
         if not _refusal(admin, spec._replace(configs=allowed | {name: spec.configs[name]})):
             allowed[name] = spec.configs[name]
     admin.create_topics(_request(spec._replace(configs=allowed)))
     for name in sorted(spec.configs.keys() - allowed.keys()):
-        facts = name, spec.name, DISPENSABLE[name]
+        facts = name, spec.name, OPTIONAL_CONFIGS[name]
         log.warning("The cluster forbids %s on %s, so %s", *facts, extra={"unthrottled": True})
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from aiokafka import ConsumerRecord, TopicPartition
 
-from rumourwatch.stream.kafka.junk import unless_junk
-from rumourwatch.stream.kafka.reading import read_to_end
+from rumourwatch.stream.kafka.consumer import read_to_end
+from rumourwatch.stream.kafka.invalid_state import parse_or_skip
 from rumourwatch.stream.monitor.outcome import PostState, StateItem
 from rumourwatch.stream.monitor.records import parse_value
 
@@ -57,7 +57,7 @@ async def read_state(
     def take(record: ConsumerRecord) -> None:
         snapshot.take(record.key, record.value)
 
-    end = await read_to_end(options, place, unless_ends_at, partial(unless_junk, take))
+    end = await read_to_end(options, place, unless_ends_at, partial(parse_or_skip, take))
     if end is None:
         return None
     snapshot.end = end

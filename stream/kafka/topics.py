@@ -12,7 +12,7 @@ from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.config.kafka import KafkaSettings
 
 KINDS = "posts", "assessments", "alerts", "verdicts", "rejects", "state", "triage", "triage_state"
-DISPENSABLE = {
+OPTIONAL_CONFIGS = {
     "segment.ms": "old text may stay beyond its retention",
     "message.timestamp.type": "records age by their producers' clocks",
     "max.compaction.lag.ms": "deleted text may stay until the state's retention ends",
@@ -50,7 +50,7 @@ class Topics:
     """Of `posts` and of `state`: partition n of the one holds the state for n of the other."""
 
     @staticmethod
-    def named_by(settings: KafkaSettings) -> "Topics":
+    def from_settings(settings: KafkaSettings) -> "Topics":
         """Take each name from its own setting, or else from the prefix."""
         names = {
             kind: getattr(settings, f"{kind}_topic")

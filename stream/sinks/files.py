@@ -51,12 +51,12 @@ class Outputs:
         self._write("assessments", outcome.assessments)
         self._write("alerts", alerts)
         self._write("timelines", filter(None, map(Conversation.timeline, outcome.ended)))
-        self.set_aside(rejects)
+        self.write_rejects(rejects)
         for alert in self.summary.add(outcome, alerts):
             if self._narrate:
                 show_alert(alert)
 
-    def set_aside(self, rejects: Iterable[Reject]) -> None:
+    def write_rejects(self, rejects: Iterable[Reject]) -> None:
         """Write and count rejects."""
         remaining = iter(rejects)
         while some := list(islice(remaining, 1000)):

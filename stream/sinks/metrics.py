@@ -9,7 +9,7 @@ from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.pipeline import Step
 from rumourwatch.stream.stages import MonitorStage
 from rumourwatch.stream.telemetry import metrics
-from rumourwatch.stream.telemetry.distribution import Distribution
+from rumourwatch.stream.telemetry.histogram import BatchHistogram
 from rumourwatch.stream.triage.alerts import Reason, Status
 
 _ALERTS = metrics.counter(
@@ -18,7 +18,7 @@ _ALERTS = metrics.counter(
 _TENTHS = [n / 10 for n in range(11)]
 _DOUBLING = [2.0**n for n in range(-12, 4)]
 _SCORES = {
-    attrgetter(field): Distribution(
+    attrgetter(field): BatchHistogram(
         f"rumourwatch_{field.replace('.', '_')}", f"`{field}` of each assessment.", bounds
     )
     for field, bounds in {
@@ -50,7 +50,7 @@ def count(step: Step) -> None:
         metrics.REJECTS.labels(reject.fault).inc()
 
 
-def show_size(stages: Iterable[MonitorStage], room: int) -> None:
+def set_size_gauges(stages: Iterable[MonitorStage], room: int) -> None:
     """Show how much some monitors hold, and the fullest one's share of its room."""
     memories = [monitor.memory for stage in stages for monitor in stage.monitors]
     metrics.CONVERSATIONS.set(sum(len(memory.conversations) for memory in memories))

@@ -16,7 +16,7 @@ SIDE_FILES = "-wal", "-shm", "-journal", ".lock"
 """The ends of the names of the files that lie beside a database."""
 
 
-class Kind(NamedTuple):
+class DatabaseKind(NamedTuple):
     """What a file is for."""
 
     owner: str
@@ -32,10 +32,10 @@ class Kind(NamedTuple):
         return [(self.migrations / f"{n + 1}.sql").read_text("utf-8") for n in range(count)]
 
 
-class Storage:
+class SqliteFile:
     """Safe to share among threads: each use has a connection of its own."""
 
-    def __init__(self, path: Path, kind: Kind) -> None:
+    def __init__(self, path: Path, kind: DatabaseKind) -> None:
         self.path, self._kind = path, kind
         self._writing, self._running = threading.Lock(), _lock_of(path)
         if path.is_dir():
@@ -46,13 +46,13 @@ class Storage:
         path.touch(0o600)
         try:
             # Left open, or the close of every other connection would rewrite the file.
-            self.keeper = self._connect()
-            self._migrate(self.keeper)
+            self.connection = self._connect()
+            self._migrate(self.connection)
         except sqlite3.DatabaseError as error:
             cause = f"{path} cannot be opened as a {kind.owner}'s database: {error}"
             raise kind.error(cause) from None
 
-    def occupy(self, flag: str) -> None:
+    def lock(self, flag: str) -> None:
         """Be the only one to run on this file, until it is closed."""
         try:
             self._running.acquire(blocking=False)
@@ -71,7 +71,7 @@ class Storage:
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """Make one transaction, which is on the disk by the time that this returns."""
-        with self._writing, self.keeper as db:
+        with self._writing, self.connection as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
@@ -79,17 +79,17 @@ class Storage:
         """Give a fact about the file, which is this value unless it has one."""
         with self.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (name, value))
-            return str(read_fact(db, name))
+            return str(read_meta(db, name))
 
-    def scrub(self) -> None:
+    def truncate_log(self) -> None:
         """Empty the write-ahead log, which may still hold the text of deleted posts."""
         with self._writing:
-            self.keeper.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         """Leave the whole database in its one file."""
         with self._writing:
-            self.keeper.close()
+            self.connection.close()
         self._running.release()
 
     def _connect(self) -> sqlite3.Connection:
@@ -117,7 +117,7 @@ class Storage:
         db.execute("PRAGMA foreign_keys = ON")
 
 
-def is_occupied(path: Path) -> bool:
+def is_locked(path: Path) -> bool:
     """Say whether something is running on a file."""
     if path.is_file():
         try:
@@ -132,25 +132,25 @@ def _lock_of(path: Path) -> BaseFileLock:
     return FileLock(f"{path.resolve()}.lock")
 
 
-def read_fact(db: sqlite3.Connection, name: str) -> str | None:
+def read_meta(db: sqlite3.Connection, name: str) -> str | None:
     """Give a fact about the file, if it has it."""
     row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
     return str(row[0]) if row else None
 
 
-def write_fact(db: sqlite3.Connection, name: str, value: str) -> None:
+def write_meta(db: sqlite3.Connection, name: str, value: str) -> None:
     """Set a fact about the file."""
     db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 
-def scratch(*scripts: str) -> sqlite3.Connection:
+def temporary_database(*scripts: str) -> sqlite3.Connection:
     """Make a database with no name, which spills into the temporary folder and leaves no trace."""
     db = sqlite3.connect("")
     db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000;" + ";".join(scripts))
     return db
 
 
-def keep_records(
+def store_records(
     db: sqlite3.Connection, table: LiteralString, records: Iterable[tuple[bytes, bytes | None]]
 ) -> None:
     """Keep the last value of each key, as a compacted topic does. None removes the key."""

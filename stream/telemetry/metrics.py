@@ -9,7 +9,7 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import Fault
-from rumourwatch.stream.telemetry.distribution import Distribution
+from rumourwatch.stream.telemetry.histogram import BatchHistogram
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -55,7 +55,7 @@ MODEL = Gauge("rumourwatch_model_info", "The model in use.", ["model"])
 BATCH_SECONDS = Histogram(
     "rumourwatch_batch_seconds", "From taking a batch until its outputs and state are durable."
 )
-LATENCY = Distribution(
+LATENCY = BatchHistogram(
     "rumourwatch_latency_seconds",
     "From a record's time on the posts topic until its assessment is published.",
     (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600),

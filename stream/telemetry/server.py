@@ -28,7 +28,7 @@ class Health:
         self._unready: str | None = "starting"
         metrics.READY.set_function(lambda: self.why_unready() is None)
 
-    def beat(self, unready: str | None) -> None:
+    def heartbeat(self, unready: str | None) -> None:
         """Show that the event loop runs, and say what keeps the worker from being ready."""
         if unready != self._unready:
             log.info(f"Not ready: {unready}" if unready else "Ready", extra={"ready": not unready})

@@ -70,7 +70,7 @@ def test_the_log_of_a_database_that_is_yet_to_be_made_is_kept_free(tmp_path):
 
 def test_no_database_is_made_in_anothers_emptied_log(tmp_path):
     with closing(Database(tmp_path / "k.db")) as desk:
-        desk.scrub()
+        desk.truncate_log()
         with pytest.raises(DeskError, match="part of another database"):
             Database(tmp_path / "k.db-wal")
 

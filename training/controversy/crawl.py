@@ -43,7 +43,7 @@ class Crawl:
     def run(self, folder: Path, report: Callable[[str, float], None]) -> dict[str, int]:
         """Crawl, or go on with an earlier crawl, and write `pages.jsonl` even if interrupted."""
         with closing(Frontier(folder / "crawl.sqlite")) as frontier:
-            frontier.occupy("--out")
+            frontier.lock("--out")
             plan = f"{self.wiki}, with --hops {self.hops} --links {self.links}"
             if (found := frontier.setdefault("plan", plan)) != plan:
                 raise InputError(f"{folder} holds a crawl of {found}; name a new folder")

@@ -11,10 +11,10 @@ from sqlite3 import Connection, Row
 from yarl import URL
 
 from rumourwatch.inference.errors import InputError, PageError
-from rumourwatch.stream.state.sqlite import Kind, Storage
+from rumourwatch.stream.state.sqlite import DatabaseKind, SqliteFile
 from rumourwatch.training.controversy.pages import split_of
 
-CRAWL = Kind("crawl", b"Rmrc", files(__package__) / "migrations", InputError)
+CRAWL = DatabaseKind("crawl", b"Rmrc", files(__package__) / "migrations", InputError)
 _ATTEMPTS = 3
 # Two seeds with different labels are equally near, so the page inherits neither.
 _ADD = """
@@ -23,7 +23,7 @@ _ADD = """
 """
 
 
-class Frontier(Storage):
+class Frontier(SqliteFile):
     """A page belongs to one seed, and so to one split, under whichever address it is met."""
 
     def __init__(self, path: Path) -> None:
@@ -37,13 +37,13 @@ class Frontier(Storage):
     def seeds(self, *, label: bool) -> int:
         """Count the seeds of one label."""
         query = "SELECT count(*) FROM pages WHERE hop = 0 AND label = ?"
-        return int(self.keeper.execute(query, (label,)).fetchone()[0])
+        return int(self.connection.execute(query, (label,)).fetchone()[0])
 
     def waiting(self, hop: int) -> list[Row]:
         """List the pages to fetch at one distance, the listed seeds' first."""
         query = """SELECT url, seed, label, topic, hop FROM pages
                    WHERE hop = ? AND state = 'waiting' AND NOT has_both_labels ORDER BY rowid"""
-        return self.keeper.execute(query, (hop,)).fetchall()
+        return self.connection.execute(query, (hop,)).fetchall()
 
     def keep(self, page: Row, final_url: URL, text: str | None, links: Iterable[URL]) -> None:
         """Store a page and its links together, unless it is one that was met before."""
@@ -76,7 +76,7 @@ class Frontier(Storage):
         year = int(self.setdefault("year", str(datetime.now(UTC).year)))
         query = "SELECT * FROM pages WHERE state = 'kept' AND NOT has_both_labels ORDER BY rowid"
         with (draft := file.with_suffix(".new")).open("w", encoding="utf-8") as lines:
-            for row in self.keeper.execute(query):
+            for row in self.connection.execute(query):
                 domain = "wikipedia" if URL(row["final_url"]).origin() == wiki.origin() else "web"
                 line = dict.fromkeys(["id", "page_id"], row["final_url"][:512]) | {"year": year}
                 line |= {name: row[name] for name in ("label", "topic", "seed", "hop", "text")}
@@ -87,7 +87,7 @@ class Frontier(Storage):
 
     def counts(self) -> dict[str, int]:
         """Count the pages by what became of them."""
-        rows = self.keeper.execute(
+        rows = self.connection.execute(
             """SELECT CASE WHEN has_both_labels THEN 'reached from both labels'
                            WHEN state = 'kept' THEN iif(label, 'controversial', 'not controversial')
                            WHEN state = 'waiting' THEN 'left for another run'

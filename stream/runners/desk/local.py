@@ -9,7 +9,7 @@ from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.notifier import Notifier
 from rumourwatch.stream.desk.server import Desk
 from rumourwatch.stream.pipeline import Pipeline, Step
-from rumourwatch.stream.state.sqlite import keep_records
+from rumourwatch.stream.state.sqlite import store_records
 from rumourwatch.stream.state.store import Part, Records
 
 
@@ -44,11 +44,11 @@ class LocalLink:
         """Store triage's state with the steps that led to it, or the monitor's."""
         if part == "monitor":
             if self._watch:
-                keep_records(self._watch, "state", records)
+                store_records(self._watch, "state", records)
             return
         steps, self._steps = self._steps, []
         with self._database.write() as db:
-            keep_records(db, "triage", records)
+            store_records(db, "triage", records)
             for outcome, alerts, _, is_last in steps:
                 posts.store(db, outcome.stored)
                 if not is_last:

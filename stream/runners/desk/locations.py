@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.runners.settings import Settings
-from rumourwatch.stream.state.sqlite import is_occupied
+from rumourwatch.stream.state.sqlite import is_locked
 
 
 def default_path(name: str) -> Path:
@@ -34,7 +34,7 @@ def listed_as_running(path: Path) -> Iterator[None]:
 def meant_desk(settings: Settings, *, has_prefix_flag: bool) -> Path:
     """Give the database that was named, or else the only one that can be meant."""
     on_kafka = default_path(settings.prefix)
-    if settings.database or has_prefix_flag or is_occupied(on_kafka):
+    if settings.database or has_prefix_flag or is_locked(on_kafka):
         return settings.database or on_kafka
     running = sorted(_running())
     if len(running) == 1 and not on_kafka.exists() and "prefix" not in settings.model_fields_set:
@@ -51,7 +51,7 @@ def meant_desk(settings: Settings, *, has_prefix_flag: bool) -> Path:
 def _running() -> Iterator[Path]:
     """A desk that was killed leaves its entry, but not its lock."""
     for entry in _folder().glob("running/*"):
-        if is_occupied(path := Path(os.fsdecode(entry.read_bytes()))):
+        if is_locked(path := Path(os.fsdecode(entry.read_bytes()))):
             yield path
 
 

@@ -19,16 +19,16 @@ from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.desk import audit, claims, decisions, posts
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.notifier import Notifier
-from rumourwatch.stream.kafka.batches import readable, value_of
+from rumourwatch.stream.kafka.batches import sanitise, value_of
 from rumourwatch.stream.kafka.connection import (
     CONNECT_TIMEOUT_MS,
-    administer,
+    admin_client,
     client_options,
     describe,
 )
-from rumourwatch.stream.kafka.junk import unless_junk
+from rumourwatch.stream.kafka.consumer import report_gap
+from rumourwatch.stream.kafka.invalid_state import parse_or_skip
 from rumourwatch.stream.kafka.publisher import Publisher
-from rumourwatch.stream.kafka.reading import report_gap
 from rumourwatch.stream.kafka.topics import Topics, place_of
 from rumourwatch.stream.messages import MESSAGES
 from rumourwatch.stream.monitor.change_index import PostChanges
@@ -42,7 +42,7 @@ _RETRY_SECONDS, _CHECK_SECONDS = 2, 5
 _REACHED = "INSERT OR REPLACE INTO offsets VALUES (?, ?, ?)"
 
 # kafka-python has no hook between fetching and parsing.
-fetcher.MemoryRecords = lambda fetched: MemoryRecords(readable(bytes(fetched or b"")))
+fetcher.MemoryRecords = lambda fetched: MemoryRecords(sanitise(bytes(fetched or b"")))
 
 
 class KafkaLink:
@@ -50,7 +50,7 @@ class KafkaLink:
 
     def __init__(self, database: Database, notifier: Notifier, settings: KafkaSettings) -> None:
         self._database, self._notifier, self._settings = database, notifier, settings
-        self._options, self._topics = client_options(settings), Topics.named_by(settings)
+        self._options, self._topics = client_options(settings), Topics.from_settings(settings)
         self._consumer: KafkaConsumer | None = None
         self._publisher: Publisher | None = None
         self._clients = {"reading": ExitStack(), "sending": ExitStack()}
@@ -95,7 +95,7 @@ class KafkaLink:
 
     def _connect(self) -> KafkaConsumer:
         names = [self._topics.alerts, self._topics.state]
-        with administer(self._settings) as admin:
+        with admin_client(self._settings) as admin:
             if missing := sorted(set(names) - set(admin.list_topics())):
                 raise BrokerError(f"{missing[0]} is missing or hidden; a worker creates it")
             places = [
@@ -112,7 +112,7 @@ class KafkaLink:
             bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
             auto_offset_reset="none",
             isolation_level="read_committed",
-            check_crcs=False,  # `readable` has.
+            check_crcs=False,  # `sanitise` has.
             allow_auto_create_topics=False,
             fetch_max_wait_ms=100,
         )
@@ -129,7 +129,7 @@ class KafkaLink:
             if place.topic == self._topics.alerts:
                 if alert := _alert(record):
                     self._notifier.queue(db, claims.apply(db, [alert]))
-            elif isinstance(item := unless_junk(_state, record), PostState | PostChanges):
+            elif isinstance(item := parse_or_skip(_state, record), PostState | PostChanges):
                 posts.store(db, [item])
             elif item:
                 posts.expire(db, [item])

@@ -32,7 +32,7 @@ def run_desk(settings: Settings) -> None:
     from rumourwatch.stream.kafka.topics import Topics  # Slow to import.
     from rumourwatch.stream.runners.desk.remote import KafkaLink
 
-    with running_desk(settings, path, f"the topic {Topics.named_by(settings).alerts}") as desk:
+    with running_desk(settings, path, f"the topic {Topics.from_settings(settings).alerts}") as desk:
         remote = KafkaLink(desk.database, desk.notifier, settings)
         desk.trouble = lambda: remote.trouble
         for job in remote.jobs:
@@ -51,7 +51,7 @@ def running_desk(
 ) -> Iterator[Desk]:
     """Run a desk on a file, which keeps to one kind of feed. SIGINT and SIGTERM end it quietly."""
     with closing(Database(path)) as database:
-        database.occupy("--database")
+        database.lock("--database")
         for number in signal.SIGTERM, signal.SIGINT:  # A script's background job ignores SIGINT.
             signal.signal(number, signal.default_int_handler)
         try:

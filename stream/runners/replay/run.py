@@ -72,7 +72,7 @@ class Replay:
         pipeline.place_of = schedule.place_of
         pipeline.models.expect(schedule.events())
         with outputs, closing(links):
-            outputs.set_aside(schedule.rejects())
+            outputs.write_rejects(schedule.rejects())
             if link and desk:
                 link.attach(desk, pipeline)
             for messages, slots in self._batches(schedule, "Assessing"):
@@ -113,7 +113,7 @@ class Replay:
         with Publisher(settings, kinds) as publisher:
             schedule, script, counts = self._read(settings)
             with Outputs(self.outputs) as outputs:
-                outputs.set_aside(schedule.rejects())
+                outputs.write_rejects(schedule.rejects())
             publisher.send_rejects(schedule.rejects())
             for messages, slots in self._batches(schedule, "Publishing"):
                 publisher.send_messages(messages)
@@ -150,7 +150,7 @@ class Replay:
         if not schedule:  # Fail before the outputs of an earlier run are emptied.
             kept = self.outputs.rejects if reading.counts["rejected"] else None
             with Outputs(OutputPaths(rejects=kept)) as outputs:
-                outputs.set_aside(schedule.rejects())
+                outputs.write_rejects(schedule.rejects())
             outputs.show_rejects()
             show_counts(reading.counts)
             raise InputError("found no post; docs/files.md lists what can be read")

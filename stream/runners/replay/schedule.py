@@ -12,7 +12,7 @@ from rumourwatch.stream.runners.replay.span import Span, from_ticks, span_of, to
 from rumourwatch.stream.sources.archive import Reading
 from rumourwatch.stream.sources.corpora.threads import distinct_posts
 from rumourwatch.stream.sources.found import LocatedMessage
-from rumourwatch.stream.state.sqlite import scratch
+from rumourwatch.stream.state.sqlite import temporary_database
 
 _SOURCE, _REPLY, _EDIT, _DELETION = range(4)
 _TYPES: tuple[type[Message], ...] = Post, Post, Edit, Deletion
@@ -68,7 +68,7 @@ class Schedule:
     """Add everything, and then iterate."""
 
     def __init__(self, messages: Iterable[LocatedMessage[Message]] = ()) -> None:
-        self._db = scratch(_TABLES)
+        self._db = temporary_database(_TABLES)
         self._held: dict[int, Message] = {}
         self._size = 0
         for found in messages:

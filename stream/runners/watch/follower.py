@@ -21,7 +21,7 @@ from rumourwatch.stream.sources.intake.fetches import FetchSchedule
 from rumourwatch.stream.sources.intake.intake import FATES, Intake, RecordFate, Result
 from rumourwatch.stream.sources.intake.ledger import PostIndex
 from rumourwatch.stream.sources.live.feed import Cause, Feed, Gap, Page
-from rumourwatch.stream.state.sqlite import Storage
+from rumourwatch.stream.state.sqlite import SqliteFile
 from rumourwatch.stream.telemetry import feed_metrics
 from rumourwatch.stream.telemetry.server import Health
 
@@ -35,9 +35,9 @@ _SCRUB_SECONDS, _EXPIRE_SECONDS = 60, 3600
 class Follower:
     """Runs one feed into one sink."""
 
-    def __init__(self, feed: Feed, sink: Sink, storage: Storage, settings: Settings) -> None:
+    def __init__(self, feed: Feed, sink: Sink, storage: SqliteFile, settings: Settings) -> None:
         self._feed, self._sink, self._storage, self._settings = feed, sink, storage, settings
-        self._index = PostIndex(storage.keeper)
+        self._index = PostIndex(storage.connection)
         self._fetches = fetches = FetchSchedule(
             self._index, settings.poll_seconds, repeatedly=not feed.carries_replies
         )
@@ -101,14 +101,14 @@ class Follower:
         with self._storage.write() as db:
             results = list(self._take(batch))
             while not await self._sink.deliver(results):
-                health.beat(self.trouble)
+                health.heartbeat(self.trouble)
                 if stop.is_set():
                     db.rollback()
                     return
             if cursor and cursor != self._cursor:
                 self._index.cursor = cursor
         self._cursor = cursor
-        health.beat(self.trouble)
+        health.heartbeat(self.trouble)
         feed_metrics.count(self._feed.name, self._intake.counts)
         self.counts += self._intake.counts
         self._intake.counts.clear()
@@ -148,7 +148,7 @@ class Follower:
         now = time.time()
         if now > self._scrubbed + _SCRUB_SECONDS:
             self._scrubbed = now
-            self._storage.scrub()
+            self._storage.truncate_log()
             feed_metrics.FETCHES_DUE.labels(self._feed.name).set(self._fetches.count_due())
         if now > self._expired + _EXPIRE_SECONDS:
             self._expired = now

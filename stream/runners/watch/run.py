@@ -37,7 +37,7 @@ from rumourwatch.stream.sources.platforms.bluesky.live import Bluesky
 from rumourwatch.stream.sources.platforms.mastodon.live import Mastodon
 from rumourwatch.stream.sources.platforms.reddit.live import Reddit
 from rumourwatch.stream.sources.platforms.x.live import X
-from rumourwatch.stream.state.sqlite import Storage
+from rumourwatch.stream.state.sqlite import SqliteFile
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.telemetry.logs import start_logging
 from rumourwatch.stream.telemetry.server import Health, serve
@@ -90,7 +90,7 @@ class Watch:
         headers = {"User-Agent": f"rumourwatch/{version('rumourwatch')}"}
         async with aiohttp.ClientSession(headers=headers, trust_env=True) as session:
             feed = FEEDS[self.platform](session, settings)
-            with closing(Storage(self._folder / f"{self.platform}.sqlite", WATCH)) as storage:
+            with closing(SqliteFile(self._folder / f"{self.platform}.sqlite", WATCH)) as storage:
                 self._occupy(storage)
                 if self.on_kafka:
                     with closing(KafkaSink(settings)) as sink:
@@ -98,28 +98,28 @@ class Watch:
                 else:
                     await self._monitor(feed, storage)
 
-    def _occupy(self, storage: Storage) -> None:
+    def _occupy(self, storage: SqliteFile) -> None:
         """A ledger says what one sink has been sent, and would keep those posts from another."""
-        storage.occupy("--data-dir")
-        sink = Topics.named_by(self.settings).posts if self.on_kafka else "one process"
+        storage.lock("--data-dir")
+        sink = Topics.from_settings(self.settings).posts if self.on_kafka else "one process"
         source = self.settings.mastodon_server if self.platform == "mastodon" else self.platform
         if (found := storage.setdefault("route", route := f"{source} into {sink}")) != route:
             raise FeedError(f"{storage.path} follows {found}, not {route}; give another --data-dir")
 
-    async def _monitor(self, feed: Feed, storage: Storage) -> None:
+    async def _monitor(self, feed: Feed, storage: SqliteFile) -> None:
         settings, path = self.settings, self.settings.database or self._folder / "desk.sqlite"
         self.outputs.refuse_clashes([storage.path, path])
         if settings.notify and not self.with_desk:
             out.print("Nobody is notified without --desk, since a notification links to it.")
             settings = settings.model_copy(update={"notify": ()})
-        models, index = Models.load(settings), PostIndex(storage.keeper)
+        models, index = Models.load(settings), PostIndex(storage.connection)
         with (
             running_desk(settings, path, serve=self.with_desk, show=True) as desk,
             Outputs(self.outputs, narrate=True, append=True) as outputs,
             closing(LinkReader(settings)) as links,
         ):
             metrics.MODEL.labels(models.name).set(1)
-            link = LocalLink(desk.database, desk.notifier, storage.keeper)
+            link = LocalLink(desk.database, desk.notifier, storage.connection)
             sinks = outputs.record, link.receive, count, partial(_unfollow, index)
             with storage.write():
                 pipeline = Pipeline(
@@ -134,7 +134,7 @@ class Watch:
                 show_summary(outputs.summary, counts, models.name)
 
     async def _follow(
-        self, feed: Feed, sink: Sink, storage: Storage, desk: Desk | None = None
+        self, feed: Feed, sink: Sink, storage: SqliteFile, desk: Desk | None = None
     ) -> Counter[RecordFate]:
         settings, stop, health = self.settings, asyncio.Event(), Health()
         is_set = "metrics_port" in settings.model_fields_set

@@ -14,7 +14,7 @@ from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.pipeline import Pipeline, Step
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sinks.files import Outputs
-from rumourwatch.stream.sinks.metrics import count, show_size
+from rumourwatch.stream.sinks.metrics import count, set_size_gauges
 from rumourwatch.stream.sources.intake.intake import Result
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class LocalSink:
             for sink in self._outputs.record, count:
                 sink(Step(Outcome(), [], rejects))
             self._pipeline.assess(messages, range(len(messages)))
-        show_size([self._pipeline.monitor_stage], self._room)
+        set_size_gauges([self._pipeline.monitor_stage], self._room)
         self._desk.check()
         return True
 

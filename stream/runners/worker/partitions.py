@@ -13,9 +13,9 @@ from aiokafka import ConsumerRecord
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.config.pipeline import PipelineSettings
-from rumourwatch.stream.kafka.reading import stamp_of
-from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
-from rumourwatch.stream.kafka.setup import repartitioned
+from rumourwatch.stream.kafka.consumer import timestamp_of
+from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
+from rumourwatch.stream.kafka.setup import repartition_error
 from rumourwatch.stream.kafka.state import GROUP_KEY, Snapshot, read_state
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.messages import to_json
@@ -25,7 +25,7 @@ from rumourwatch.stream.monitor.outcome import Outcome, PostState
 from rumourwatch.stream.monitor.records import group_value, state_records
 from rumourwatch.stream.pipeline import Step
 from rumourwatch.stream.runners.worker.routing import route
-from rumourwatch.stream.sinks.metrics import count, show_size
+from rumourwatch.stream.sinks.metrics import count, set_size_gauges
 from rumourwatch.stream.stages import Batch, MonitorStage
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.events import EVENT
@@ -87,7 +87,7 @@ class Partitions:
             return partition
         began, partition = time.monotonic(), self._doubtful.pop(number, None)
         known_end = partition.state_end if partition else None
-        if (snapshot := await persistently(partial(self._read_state, number, known_end))) is None:
+        if (snapshot := await with_retries(partial(self._read_state, number, known_end))) is None:
             assert partition is not None
             self.restored[number] = partition
             self._show_size()
@@ -139,10 +139,12 @@ class Partitions:
         entries = (item for item in snapshot.stored.values() if isinstance(item, PostState))
         conversations = {entry.conversation_id for entry in entries}
         if any(topics.partition_of(each) != number for each in conversations):
-            raise repartitioned(f"{topics.state}[{number}] holds another partition's conversations")
+            raise repartition_error(
+                f"{topics.state}[{number}] holds another partition's conversations"
+            )
 
     async def _publish(
-        self, outcomes: Mapping[int, Outcome], forwards: Iterable[Outgoing] = ()
+        self, outcomes: Mapping[int, Outcome], forwards: Iterable[OutgoingRecord] = ()
     ) -> None:
         # Outputs first. Were the state first, a post redelivered after a crash between the two
         # would look like a repeat, and its assessment would never be sent.
@@ -158,29 +160,29 @@ class Partitions:
         place = partial(Place, topic=self._topics.posts, partition=number)
         return [each.reject(place(offset=each.position)) for each in outcome.refusals]
 
-    def _outputs(self, step: Step) -> Iterator[Outgoing]:
+    def _outputs(self, step: Step) -> Iterator[OutgoingRecord]:
         topics, outcome = self._topics, step.outcome
         for assessment in outcome.assessments:
             key = assessment.conversation_id.encode()
-            yield Outgoing(topics.assessments, key, to_json(assessment))
+            yield OutgoingRecord(topics.assessments, key, to_json(assessment))
         for signal in outcome.signals:
-            yield Outgoing(topics.triage, None, EVENT.dump_json(signal), 0)
+            yield OutgoingRecord(topics.triage, None, EVENT.dump_json(signal), 0)
         for reject in step.rejects:
-            yield Outgoing(topics.rejects, None, to_json(reject))
+            yield OutgoingRecord(topics.rejects, None, to_json(reject))
 
     def _state(
         self, number: int, records: Iterable[tuple[bytes, bytes | None]]
-    ) -> Iterator[Outgoing]:
+    ) -> Iterator[OutgoingRecord]:
         for key, value in records:
             # Counted, since the broker's offsets would hide what another worker wrote in between.
             self.restored[number].state_end += 1
-            yield Outgoing(self._topics.state, key, value, number)
+            yield OutgoingRecord(self._topics.state, key, value, number)
 
     def _show_size(self) -> None:
-        show_size((partition.stage for partition in self.restored.values()), self._room)
+        set_size_gauges((partition.stage for partition in self.restored.values()), self._room)
 
 
 def _arrival(record: ConsumerRecord) -> float:
     """Take the broker's stamp. A producer's own may be the post's date, or anything at all."""
     is_stamped = record.timestamp_type == _LOG_APPEND_TIME
-    return (is_stamped and stamp_of(record)) or time.time()
+    return (is_stamped and timestamp_of(record)) or time.time()

@@ -17,8 +17,8 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import parse_message
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.kafka.batches import value_of
-from rumourwatch.stream.kafka.reading import fetch, new_consumer, positions, read_to_end
-from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
+from rumourwatch.stream.kafka.consumer import fetch, new_consumer, positions, read_to_end
+from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.runners.settings import Settings
@@ -58,7 +58,7 @@ class Relay:
         """Serve each term as the owner."""
         while await self._is_owner.wait():
             feed_metrics.start(_NAME, FATES)
-            await persistently(self._serve)
+            await with_retries(self._serve)
 
     async def _serve(self) -> None:
         index, settings = PostIndex.temporary(), self._settings
@@ -129,12 +129,12 @@ class Relay:
             return [BadRecord(b"", error)]
         return read_record(value, self._statuses) if value else ["other"]
 
-    def _outgoing(self, result: Result) -> Outgoing:
+    def _outgoing(self, result: Result) -> OutgoingRecord:
         if isinstance(result, Reject):
             metrics.REJECTS.labels(result.fault).inc()
             number, offset = int(result.place.file or 0), result.place.line
             place = Place(topic=self._topic, partition=number, offset=offset)
             placed = result.model_copy(update={"place": place})
-            return Outgoing(self._topics.rejects, None, to_json(placed), 0)
+            return OutgoingRecord(self._topics.rejects, None, to_json(placed), 0)
         key = key_of(result.message)
-        return Outgoing(self._topics.posts, key.encode(), result.message.to_json())
+        return OutgoingRecord(self._topics.posts, key.encode(), result.message.to_json())

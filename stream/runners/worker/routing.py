@@ -9,7 +9,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Deletion, Message, message_of
 from rumourwatch.inference.records import parse_json
 from rumourwatch.stream.kafka.batches import value_of
-from rumourwatch.stream.kafka.sending import Outgoing
+from rumourwatch.stream.kafka.producer import OutgoingRecord
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.monitor.outcome import Refusal
 from rumourwatch.stream.sources.payloads import format_of
@@ -28,7 +28,7 @@ class PartitionBatch:
     messages: list[Message] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
-    forwards: list[Outgoing] = field(default_factory=list)
+    forwards: list[OutgoingRecord] = field(default_factory=list)
     strays: int = 0
     """Records that belong elsewhere."""
     disordered: bool = False
@@ -60,7 +60,9 @@ def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, Partit
             share.strays += 1
         for owner in owners:
             key = key_of(message).encode()
-            share.forwards.append(Outgoing(topics.posts, key, value, owner, headers=[FORWARDED]))
+            share.forwards.append(
+                OutgoingRecord(topics.posts, key, value, owner, headers=[FORWARDED])
+            )
     return shares
 
 

@@ -15,14 +15,14 @@ from rumourwatch.inference.errors import RumourwatchError
 from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.kafka.app import create_app
 from rumourwatch.stream.kafka.connection import client_options
-from rumourwatch.stream.kafka.probe import BrokerProbe
-from rumourwatch.stream.kafka.runs import RawSchema
-from rumourwatch.stream.kafka.sending import Sender
+from rumourwatch.stream.kafka.faust_consumer import RawSchema
+from rumourwatch.stream.kafka.offsets import OffsetReader
+from rumourwatch.stream.kafka.producer import Sender
 from rumourwatch.stream.kafka.setup import prepare_worker
 from rumourwatch.stream.kafka.topics import KINDS, Topics
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.runners.settings import Settings
-from rumourwatch.stream.runners.worker.agent import Agent
+from rumourwatch.stream.runners.worker.monitor_agent import MonitorAgent
 from rumourwatch.stream.runners.worker.partitions import Partitions
 from rumourwatch.stream.runners.worker.relay import Relay
 from rumourwatch.stream.runners.worker.triage_agent import TriageAgent
@@ -71,8 +71,8 @@ async def _work(
     app = create_app(settings, options, topics.group, folder)
     sender = Sender(options, topics.rejects)
     partitions = Partitions(sender, topics, models, settings, options)
-    probe = BrokerProbe(topics, options)
-    agent = Agent(app, topics, partitions, probe)
+    probe = OffsetReader(topics, options)
+    agent = MonitorAgent(app, topics, partitions, probe)
     triage_agent = TriageAgent(sender, topics, Rules.of(settings), links, options)
     relay = Relay(sender, topics, settings, options)
     posts = app.topic(topics.posts, schema=RawSchema())
@@ -109,7 +109,7 @@ async def _work(
 
     watching.cancel()
     relaying.cancel()
-    health.beat("draining")
+    health.heartbeat("draining")
     draining = asyncio.gather(drain(), asyncio.wait([watching, relaying]))
     if not (await asyncio.wait([draining], timeout=DRAIN_SECONDS))[0]:
         log.error("Could not drain in %d s; another worker will redo the batch", DRAIN_SECONDS)

@@ -17,13 +17,13 @@ from rumourwatch.inference.errors import BrokerError, RecordError
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.checkpoints import StateRecord, checkpoint, read_checkpointed
-from rumourwatch.stream.kafka.reading import end_of, fetch, new_consumer, positions, stamp_of
-from rumourwatch.stream.kafka.sending import Outgoing, Sender, persistently
+from rumourwatch.stream.kafka.consumer import end_of, fetch, new_consumer, positions, timestamp_of
+from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
 from rumourwatch.stream.kafka.topics import Topics, place_of
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.pipeline import Step
-from rumourwatch.stream.runners.worker.events import BATCH, EventFeeder, reject_of
+from rumourwatch.stream.runners.worker.triage_events import BATCH, EventFeeder, reject_of
 from rumourwatch.stream.sinks.metrics import count
 from rumourwatch.stream.stages import Enricher, TriageStage
 from rumourwatch.stream.telemetry import metrics
@@ -102,7 +102,7 @@ class TriageAgent:
         """Serve each term as the owner."""
         while True:
             await self._is_owner.wait()
-            await persistently(self._serve)
+            await with_retries(self._serve)
 
     async def _serve(self) -> None:
         term, progress = self._term, await self._restore()
@@ -186,9 +186,9 @@ class TriageAgent:
         topics, (copies, refused) = self._topics, _copies(verdicts)
         rejects = refused + rejects
         copies += map(EVENT.dump_json, stage.follow_ups(alerts, time.time()))
-        outputs = [Outgoing(topics.triage, None, copy, 0) for copy in copies]
-        outputs += (Outgoing(topics.alerts, a.claim_id.encode(), to_json(a)) for a in alerts)
-        outputs += (Outgoing(topics.rejects, None, to_json(reject)) for reject in rejects)
+        outputs = [OutgoingRecord(topics.triage, None, copy, 0) for copy in copies]
+        outputs += (OutgoingRecord(topics.alerts, a.claim_id.encode(), to_json(a)) for a in alerts)
+        outputs += (OutgoingRecord(topics.rejects, None, to_json(reject)) for reject in rejects)
         await self._sender.send(outputs)
         count(Step(Outcome(), alerts, rejects))
         metrics.CLAIMS.set(len(stage.triage.claim_store.claims))
@@ -221,7 +221,7 @@ def _copies(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
         except RecordError as error:
             rejects.append(reject_of(record, error))
             continue
-        arrived = datetime.fromtimestamp(min(stamp_of(record) or inf, time.time()), UTC)
+        arrived = datetime.fromtimestamp(min(timestamp_of(record) or inf, time.time()), UTC)
         copies.append(EVENT.dump_json(VerdictEvent.of(verdict, place, arrived)))
         metrics.VERDICTS.labels(verdict.verdict).inc()
     return copies, rejects

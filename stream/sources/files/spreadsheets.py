@@ -18,7 +18,7 @@ from rumourwatch.stream.sources.files.cells import DATE_ORDERS, KEPT_DIGITS, Dat
 from rumourwatch.stream.sources.files.lines import lines_of
 from rumourwatch.stream.sources.files.tables import Row, fold, rows_under_header
 from rumourwatch.stream.sources.items import BadRecord, Item, PlatformPost
-from rumourwatch.stream.state.sqlite import scratch
+from rumourwatch.stream.state.sqlite import temporary_database
 
 _IDS = "id", "conversation_id", "parent_id"
 _NOTHING = frozenset(["none", "null", "nan", "na", "n/a", "-"])
@@ -62,7 +62,7 @@ def read_export(
         if is_named:
             raise header.missing()
         return
-    with closing(scratch()) as db:
+    with closing(temporary_database()) as db:
         sheet = _Sheet(db, file, layout.date_order, has_parents="parent_id" in found.columns)
         for row in found.rows:
             if isinstance(row, Reject):

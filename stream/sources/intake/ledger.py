@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 from rumourwatch.inference.errors import FeedError
 from rumourwatch.stream.monitor.expiry import DAY
 from rumourwatch.stream.sources.items import PlatformPost, Removal
-from rumourwatch.stream.state.sqlite import Kind, scratch
+from rumourwatch.stream.state.sqlite import DatabaseKind, temporary_database
 
-WATCH = Kind("watch", b"Rmrf", files(__package__) / "migrations", FeedError)
+WATCH = DatabaseKind("watch", b"Rmrf", files(__package__) / "migrations", FeedError)
 _STRAY_SECONDS = 3600
 """How long the deletion of an unknown post is remembered, in case that post is on its way."""
 _SIGHTING = TypeAdapter(PlatformPost)
@@ -65,7 +65,7 @@ class PostIndex:
     @classmethod
     def temporary(cls) -> Self:
         """Make one that lasts as long as the process."""
-        return cls(scratch(*WATCH.scripts()), keeps_copies=True)
+        return cls(temporary_database(*WATCH.scripts()), keeps_copies=True)
 
     @property
     def cursor(self) -> float | None:

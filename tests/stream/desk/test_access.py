@@ -129,7 +129,7 @@ def test_a_user_is_added_to_a_running_watch_and_removed_from_it(tmp_path, monkey
 def test_a_file_that_is_not_ours_to_open_is_left_alone(desk, tmp_path):
     with desk.database.write() as db:
         db.execute(f"PRAGMA user_version = {len(DESK.scripts()) + 1}")
-    desk.database.scrub()
+    desk.database.truncate_log()
     with closing(sqlite3.connect(tmp_path / "other")) as db:
         db.execute("CREATE TABLE recipes (name)")
     (tmp_path / "text").write_text("Not a database at all, but somebody's notes.")

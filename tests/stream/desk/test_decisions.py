@@ -154,7 +154,7 @@ def test_a_deleted_posts_text_leaves_the_pages_and_the_file_and_its_verdict_stay
         assert "zebedee" not in noor.get(path).text.lower()
     assert noor.queue("view=all&q=zebedee") == []
     assert "Verdict: false" in noor.get(f"/claims/{claim}").text
-    desk.database.scrub()
+    desk.database.truncate_log()
     stored = b"".join(file.read_bytes() for file in desk.database.path.parent.iterdir())
     assert b"zebedee" not in stored.lower()
 

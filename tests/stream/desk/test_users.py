@@ -139,7 +139,7 @@ def test_a_patient_guesser_adds_a_line_only_each_time_that_the_count_doubles(des
 @contextmanager
 def running(path):
     with closing(Database(path)) as database, listed_as_running(path):
-        database.occupy("--database")
+        database.lock("--database")
         yield path
 
 

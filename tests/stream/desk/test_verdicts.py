@@ -182,7 +182,7 @@ def test_the_trail_keeps_the_words_of_the_day_until_they_are_deleted(desk):
     assert first_line() == before
     desk.hear(deletion("cars", None))
     desk.deliver()
-    desk.database.scrub()
+    desk.database.truncate_log()
     assert "Divers" not in first_line()
     assert b"Divers" not in b"".join(f.read_bytes() for f in desk.database.path.parent.iterdir())
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from kafka.codec import gzip_encode, lz4_encode, snappy_encode
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.kafka.batches import MAX_BATCH_BYTES, readable, value_of
+from rumourwatch.stream.kafka.batches import MAX_BATCH_BYTES, sanitise, value_of
 
 VALUES = [b"%d" % n * 40_000 for n in range(3)]
 PACKINGS = {
@@ -42,7 +42,7 @@ def batch(values, attributes=0, pack=bytes, headers=(), offset=0):
 
 def read(fetched):
     """Give each record's offset, with its value or the reason that it has none."""
-    batches, found = MemoryRecords(readable(fetched)), {}
+    batches, found = MemoryRecords(sanitise(fetched)), {}
     while batches.has_next():
         own = batches.next_batch()
         assert own.validate_crc()
@@ -89,7 +89,7 @@ def test_a_damaged_batch_is_fetched_again_before_it_is_given_up():
 
 
 def test_a_marker_that_compaction_has_emptied_is_no_marker():
-    assert not MemoryRecords(readable(batch([], attributes=0x30))).next_batch().is_control_batch
+    assert not MemoryRecords(sanitise(batch([], attributes=0x30))).next_batch().is_control_batch
 
 
 @settings(max_examples=300)

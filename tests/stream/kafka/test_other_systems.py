@@ -7,7 +7,7 @@ import pytest
 from kafka import KafkaProducer, TopicPartition
 from kafka.errors import KafkaTimeoutError, TopicAuthorizationFailedError, UnsupportedVersionError
 
-from rumourwatch.stream.kafka.connection import administer, describe
+from rumourwatch.stream.kafka.connection import admin_client, describe
 from rumourwatch.stream.kafka.topics import KINDS
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.triage.events import EVENT, Tick
@@ -119,7 +119,7 @@ def test_what_retention_removed_unread_is_counted_once(cluster, reader):
 
     def lose(topic, value, count):
         cluster.send([(b"key", value, 0)] * count, topic)
-        with administer(cluster.settings) as admin:
+        with admin_client(cluster.settings) as admin:
             admin.delete_records({TopicPartition(topic, 0): -1})
 
     lose(raw, b"from before the first start", 9)

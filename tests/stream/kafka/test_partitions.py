@@ -4,7 +4,7 @@ import asyncio
 from types import SimpleNamespace
 
 from rumourwatch.stream.kafka.connection import client_options
-from rumourwatch.stream.kafka.sending import Sender
+from rumourwatch.stream.kafka.producer import Sender
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.runners.worker.partitions import Partitions
 from tests.cluster import finals

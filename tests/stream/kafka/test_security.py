@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from kafka import admin as kafka
 
 from rumourwatch.stream.kafka.broker import free_port
-from rumourwatch.stream.kafka.connection import administer
+from rumourwatch.stream.kafka.connection import admin_client
 from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import Broker, Cluster, finals, in_process, wait_until
 from tests.commands import error_of, succeed
@@ -64,7 +64,7 @@ def secured(tmp_path_factory):
         logins="org.apache.kafka.common.security",
     )
     with closing(Broker(folder / "kafka", properties)) as broker:
-        with administer(Settings(broker=broker.address)) as admin:
+        with admin_client(Settings(broker=broker.address)) as admin:
             for role in "worker", "publisher", "desk":
                 login = kafka.UserScramCredentialUpsertion(role, "SCRAM-SHA-512", PASSWORD)
                 admin.alter_user_scram_credentials([login])
@@ -98,7 +98,7 @@ def grant_what_is_printed(cluster):
         for grant in printed["acls"]
         for operation in grant["operations"]
     ]
-    with administer(cluster.settings) as admin:
+    with admin_client(cluster.settings) as admin:
         assert not admin.create_acls(acls)["failed"]
         assert {topic["name"] for topic in printed["topics"]} <= set(admin.list_topics())
 

@@ -6,7 +6,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.publisher import Publisher
-from rumourwatch.stream.kafka.setup import prepare
+from rumourwatch.stream.kafka.setup import prepare_topics
 from rumourwatch.stream.kafka.topics import Topics
 from tests.cluster import wait_until
 from tests.commands import error_of, succeed
@@ -104,12 +104,12 @@ def test_a_refused_setting_is_done_without_or_named(cluster, admin, monkeypatch,
         Topics, "specs", lambda *a: [s._replace(configs=s.configs | refused) for s in specs(*a)]
     )
     settings = cluster.settings.model_copy(update={"prefix": f"{cluster.prefix}-hosted"})
-    state = prepare(settings, ("state",)).state
+    state = prepare_topics(settings, ("state",)).state
     assert f"forbids segment.ms on {state}" in caplog.text
     assert setting(admin, state, "max.compaction.lag.ms") == "86400000"
     refused["cleanup.policy"] = "other"
     with pytest.raises(BrokerError, match=r"Invalid value other for configuration cleanup\.policy"):
-        prepare(settings, ("posts",))
+        prepare_topics(settings, ("posts",))
 
 
 def test_a_publisher_keeps_to_a_small_limit_on_batches(cluster):

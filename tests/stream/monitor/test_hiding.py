@@ -60,7 +60,7 @@ def on_desk(db):
 @pytest.fixture(scope="module")
 def db(tmp_path_factory):
     with closing(Database(tmp_path_factory.mktemp("desk") / "desk.sqlite")) as database:
-        yield database.keeper
+        yield database.connection
 
 
 @pytest.mark.parametrize("id", [1, 2])

@@ -3,7 +3,7 @@ import logging
 
 from prometheus_client import REGISTRY, CollectorRegistry, Histogram
 
-from rumourwatch.stream.telemetry.distribution import Distribution
+from rumourwatch.stream.telemetry.histogram import BatchHistogram
 from rumourwatch.stream.telemetry.logs import start_logging
 from tests.cluster import wait_until
 from tests.invented import feed, post
@@ -38,7 +38,7 @@ def test_lag_shows_a_backlog_and_falls_to_zero(cluster):
 def test_a_distribution_counts_as_the_librarys_histogram_does():
     values, bounds = [0, 0.5, 0.51, 1, 7], [0, 0.5, 1]
     ours, theirs = (
-        Distribution("x", "", bounds),
+        BatchHistogram("x", "", bounds),
         Histogram("x", "", registry=CollectorRegistry(), buckets=bounds),
     )
     REGISTRY.unregister(ours)

@@ -11,7 +11,7 @@ from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.sources.intake.intake import Intake
 from rumourwatch.stream.sources.intake.ledger import WATCH, PostIndex
 from rumourwatch.stream.sources.platforms.bluesky.payloads import read_event
-from rumourwatch.stream.state.sqlite import Storage
+from rumourwatch.stream.state.sqlite import SqliteFile
 from tests.cluster import finals, wait_until
 from tests.commands import error_of
 from tests.desk import Editor
@@ -155,8 +155,8 @@ def test_format_1_keeps_its_edits_and_deletions_and_can_hide_its_posts(server, t
     entries = source, Entry("Source?", source, "bo"), Entry("Regretted", source, "cleo")
     for serial, entry in enumerate(entries, 900_000):
         entry.serial = serial
-    with closing(Storage(tmp_path / "state/bluesky.sqlite", WATCH)) as storage:
-        intake = Intake(PostIndex(storage.keeper))
+    with closing(SqliteFile(tmp_path / "state/bluesky.sqlite", WATCH)) as storage:
+        intake = Intake(PostIndex(storage.connection))
 
         def take(*events):
             items = (item for each in events for item in read_event(each))

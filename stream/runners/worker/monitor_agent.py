@@ -11,8 +11,8 @@ import faust
 from aiokafka import ConsumerRecord
 from faust.types import TP
 
-from rumourwatch.stream.kafka.probe import TICK_SECONDS, BrokerProbe
-from rumourwatch.stream.kafka.setup import repartitioned
+from rumourwatch.stream.kafka.offsets import TICK_SECONDS, OffsetReader
+from rumourwatch.stream.kafka.setup import repartition_error
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.runners.worker.partitions import Partitions
 from rumourwatch.stream.telemetry import metrics
@@ -23,11 +23,11 @@ _RUNS_IN_A_BATCH = 64
 _BATCH_WAIT_SECONDS = 0.01
 
 
-class Agent:
+class MonitorAgent:
     """Takes turns among batches, rebalances, and the upkeep that goes on when no post comes."""
 
     def __init__(
-        self, app: faust.App, topics: Topics, partitions: Partitions, probe: BrokerProbe
+        self, app: faust.App, topics: Topics, partitions: Partitions, probe: OffsetReader
     ) -> None:
         self._app, self._topics, self._partitions, self._probe = app, topics, partitions, probe
         self._turn = asyncio.Lock()
@@ -64,7 +64,7 @@ class Agent:
             # Only the group's leader is told the count.
             count = self._app.consumer.topic_partitions(posts) or expected
             if count != expected or max(owned, default=0) >= expected:
-                raise repartitioned(f"{posts} no longer has {expected} partitions")
+                raise repartition_error(f"{posts} no longer has {expected} partitions")
             self._owned = owned
             self._partitions.reassign(self._owned)
             metrics.PARTITIONS.set(len(self._owned))

@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 
-class Distribution(Collector):
+class BatchHistogram(Collector):
     """Observed one by one, a post's seven values would cost a third as much as assessing it."""
 
     def __init__(self, name: str, purpose: str, bounds: Sequence[float]) -> None:

@@ -42,7 +42,7 @@ def grants(topics: Topics, raw_topic: str | None) -> list[Grant]:
 
 def as_json(settings: KafkaSettings) -> str:
     """Describe the topics and ACLs for a provisioning tool."""
-    topics = Topics.named_by(settings)
+    topics = Topics.from_settings(settings)
     specs = [spec._asdict() for spec in topics.specs(settings.expire_days)]
     acls = [grant._asdict() for grant in grants(topics, settings.raw_topic)]
     return json.dumps({"topics": specs, "acls": acls}, indent=2)
@@ -50,7 +50,7 @@ def as_json(settings: KafkaSettings) -> str:
 
 def as_commands(settings: KafkaSettings, principals: dict[str, str]) -> str:
     """Write the same as commands for Kafka's own tools, with a principal for each role."""
-    topics = Topics.named_by(settings)
+    topics = Topics.from_settings(settings)
     server = ["--bootstrap-server", settings.broker or "localhost:9092"]
     commands = [
         ["kafka-topics.sh", *server, "--create", "--if-not-exists", "--topic", spec.name]

@@ -11,7 +11,7 @@ from aiokafka.consumer import fetcher
 from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from aiokafka.record.memory_records import MemoryRecords
 
-from rumourwatch.stream.kafka.batches import readable
+from rumourwatch.stream.kafka.batches import sanitise
 from rumourwatch.stream.telemetry import metrics
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ Fetched = dict[TopicPartition, list[ConsumerRecord]]
 _LONGEST_SKEW_SECONDS = 24 * 60 * 60
 
 # aiokafka has no hook between fetching and parsing.
-fetcher.MemoryRecords = lambda fetched: MemoryRecords(readable(fetched))
+fetcher.MemoryRecords = lambda fetched: MemoryRecords(sanitise(fetched))
 
 
 def new_consumer(options: dict[str, Any], **more: Any) -> AIOKafkaConsumer:
@@ -76,7 +76,7 @@ def positions(consumer: AIOKafkaConsumer) -> dict[TopicPartition, int]:
     return {place: state.position for place, state in states.items() if state.has_valid_position}
 
 
-def stamp_of(record: ConsumerRecord) -> float | None:
+def timestamp_of(record: ConsumerRecord) -> float | None:
     """Give a record's time in seconds, unless a producer gave it none or one far ahead."""
     seconds = (record.timestamp or 0) / 1000
     return seconds if 0 < seconds < time.time() + _LONGEST_SKEW_SECONDS else None

@@ -31,7 +31,7 @@ _BATCH_BYTES = 2**18
 _Result = TypeVar("_Result")
 
 
-class Outgoing(NamedTuple):
+class OutgoingRecord(NamedTuple):
     """A record to send. With no partition, its key chooses one."""
 
     topic: str
@@ -51,25 +51,25 @@ class Sender:
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
 
-    async def send(self, records: Iterable[Outgoing]) -> None:
+    async def send(self, records: Iterable[OutgoingRecord]) -> None:
         """Return once the broker has every record. Those of one partition go in order.
 
         One that its topic refuses as too large, even compressed, goes to rejects instead.
         """
         remaining = iter(records)
         while chunk := list(islice(remaining, _IN_FLIGHT)):
-            producer = await persistently(self._connect)
+            producer = await with_retries(self._connect)
             counts = {
-                topic: len(await persistently(partial(producer.partitions_for, topic)))
+                topic: len(await with_retries(partial(producer.partitions_for, topic)))
                 for topic in {record.topic for record in chunk}
             }
-            queues: dict[tuple[str, int], deque[Outgoing]] = defaultdict(deque)
+            queues: dict[tuple[str, int], deque[OutgoingRecord]] = defaultdict(deque)
             for record in chunk:
                 if (partition := record.partition) is None:
                     partition = hash_of(record.key or b"") % counts[record.topic]
                 queues[record.topic, partition].append(record)
             sends = (partial(self._drain, producer, *place, own) for place, own in queues.items())
-            await asyncio.gather(*map(persistently, sends))
+            await asyncio.gather(*map(with_retries, sends))
 
     async def close(self) -> None:
         """Disconnect."""
@@ -89,7 +89,7 @@ class Sender:
             return self._producer
 
     async def _drain(
-        self, producer: AIOKafkaProducer, topic: str, partition: int, queue: deque[Outgoing]
+        self, producer: AIOKafkaProducer, topic: str, partition: int, queue: deque[OutgoingRecord]
     ) -> None:
         """Send a batch at a time, and drop from the queue only what the broker has answered."""
         while queue:
@@ -105,7 +105,7 @@ class Sender:
             for _ in range(count):
                 queue.popleft()
 
-    async def _set_aside(self, record: Outgoing, partition: int) -> None:
+    async def _set_aside(self, record: OutgoingRecord, partition: int) -> None:
         topic, value = record.topic, record.value or b""
         cause = f"{topic} refuses a record of {len(value):,} bytes; raise its max.message.bytes"
         log.error("%s", cause)
@@ -113,11 +113,11 @@ class Sender:
         if topic != self._rejects_topic:
             place = Place(topic=topic, partition=partition)
             reject = Reject.of(value, place, RecordError("too_large", cause))
-            await self.send([Outgoing(self._rejects_topic, None, to_json(reject))])
+            await self.send([OutgoingRecord(self._rejects_topic, None, to_json(reject))])
             metrics.REJECTS.labels(reject.fault).inc()
 
 
-def _batch(records: Iterable[Outgoing], size: int, codec: int = 0) -> BatchBuilder:
+def _batch(records: Iterable[OutgoingRecord], size: int, codec: int = 0) -> BatchBuilder:
     """Take the first record, and as many more as fit."""
     batch = BatchBuilder(size, codec)
     for _, key, value, _, headers in records:
@@ -145,7 +145,7 @@ def _passes(error: KafkaError) -> bool:
     return getattr(error, "retriable", False) or isinstance(error, KafkaTimeoutError)
 
 
-async def persistently(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
+async def with_retries(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
     """Try again for as long as the fault is one that passes. Meanwhile only the lag grows."""
     while True:
         try:

@@ -19,9 +19,9 @@ from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP, Message
 
 from rumourwatch.inference.records import MAX_RECORD_BYTES
-from rumourwatch.stream.kafka.reading import Fetched, fetch, positions
+from rumourwatch.stream.kafka.consumer import Fetched, fetch, positions
 
-RUN = 32
+GROUP_SIZE = 32
 """The most records in one message."""
 
 
@@ -49,7 +49,7 @@ def _runs(records: list[ConsumerRecord]) -> Iterator[ConsumerRecord]:
             record.key = None
             run.append(record)
             size += record.serialized_value_size
-        if len(run) == RUN or size > MAX_RECORD_BYTES or record is records[-1]:
+        if len(run) == GROUP_SIZE or size > MAX_RECORD_BYTES or record is records[-1]:
             yield replace(record, value=run)
             run, size = [], 0
 

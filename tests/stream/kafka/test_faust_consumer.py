@@ -4,7 +4,7 @@ from aiokafka import ConsumerRecord
 from faust.types import TP
 
 from rumourwatch.inference.records import MAX_RECORD_BYTES
-from rumourwatch.stream.kafka.runs import RUN, RecordGroups
+from rumourwatch.stream.kafka.faust_consumer import GROUP_SIZE, RecordGroups
 from rumourwatch.stream.runners.worker.routing import FORWARDED
 
 
@@ -14,7 +14,7 @@ def test_runs_keep_each_partitions_order_and_take_turns():
             ConsumerRecord("posts", n, offset, 0, 0, None, b"", None, 0, 0, ())
             for offset in range(size)
         ]
-        for n, size in enumerate([2 * RUN + 1, 3])
+        for n, size in enumerate([2 * GROUP_SIZE + 1, 3])
     }
     runs = list(RecordGroups().iterate(fetched))
     assert [place.partition for place, _ in runs] == [0, 1, 0, 0]

@@ -25,7 +25,7 @@ class _Formatted(TypedDict):
 _FORMATTED = TypeAdapter(_Formatted)
 
 
-def unless_junk(parse: Callable[[Any], _Parsed], record: Any) -> _Parsed | None:
+def parse_or_skip(parse: Callable[[Any], _Parsed], record: Any) -> _Parsed | None:
     """Parse a record of a state topic, or log and count it. Raise if it is in a later format."""
     try:
         value_of(record)

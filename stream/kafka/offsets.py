@@ -7,7 +7,7 @@ from typing import Any
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
-from rumourwatch.stream.kafka.sending import persistently
+from rumourwatch.stream.kafka.producer import with_retries
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.telemetry.server import Health
 
@@ -15,7 +15,7 @@ TICK_SECONDS = 1
 _TIMEOUT_SECONDS = 5
 
 
-class BrokerProbe:
+class OffsetReader:
     """Faust's consumer would go on asking an absent broker, and hold up its other requests.
 
     This one subscribes to nothing, and so never joins the group.
@@ -31,14 +31,14 @@ class BrokerProbe:
     async def watch(self, health: Health, check: Callable[[], Awaitable[str | None]]) -> None:
         """Report each second what a check finds wrong. It takes no turn, so a slow batch shows."""
         try:
-            await persistently(self._consumer.start)
+            await with_retries(self._consumer.start)
             self.is_started = True
             while True:
                 try:
                     async with asyncio.timeout(_TIMEOUT_SECONDS):
-                        health.beat(await check())
+                        health.heartbeat(await check())
                 except (TimeoutError, KafkaError):
-                    health.beat("the broker does not answer")
+                    health.heartbeat("the broker does not answer")
                 await asyncio.sleep(TICK_SECONDS)
         finally:
             await self._consumer.stop()

@@ -11,7 +11,7 @@ from rumourwatch.inference.errors import RecordError, explain
 from rumourwatch.inference.records import MAX_RECORD_BYTES, require_size
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.kafka.batches import value_of
-from rumourwatch.stream.kafka.reading import stamp_of
+from rumourwatch.stream.kafka.consumer import timestamp_of
 from rumourwatch.stream.kafka.topics import place_of
 from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.triage.alerts import Alert
@@ -44,7 +44,7 @@ class EventFeeder:
                 rejects.append(reject_of(record, error))
                 event = Tick()
             try:
-                told, refused = triage.process([(stamp_of(record) or 0, event)])
+                told, refused = triage.process([(timestamp_of(record) or 0, event)])
                 alerts += told
                 rejects += refused
             except Exception as error:
