@@ -4,13 +4,13 @@ import json
 
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.archive import Reading
+from rumourwatch.stream.sources.archive import ArchiveReader
 
 
 class Read:
     def __init__(self, *paths, **options):
-        reading = Reading(**options)
-        results = list(reading.loose(paths))
+        reading = ArchiveReader(**options)
+        results = list(reading.read(paths))
         self.rejects = [result for result in results if isinstance(result, Reject)]
         self.messages = [result.message for result in results if not isinstance(result, Reject)]
         self.posts = {m.id: m for m in self.messages if isinstance(m, Post)}

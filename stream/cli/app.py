@@ -132,11 +132,11 @@ def replay(
     from rumourwatch.stream.runners.replay.run import Replay
     from rumourwatch.stream.sinks.files import OutputPaths
     from rumourwatch.stream.sources.files.columns import parse_mapping
-    from rumourwatch.stream.sources.files.spreadsheets import Layout
+    from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 
     settings = flags.settings_of(context)
     outputs = OutputPaths(assessments, alerts, rejects, timelines)
-    layout = Layout(parse_mapping(columns or ()), date_order)
+    layout = TableLayout(parse_mapping(columns or ()), date_order)
     run = Replay(paths, outputs, speed, longest_pause, verdicts, layout)
     if not desk:
         desk_commands.refuse_flags(context)

@@ -16,9 +16,9 @@ from rumourwatch.inference.rejects import Reject as Reject
 from rumourwatch.stream.pipeline import Pipeline as Pipeline
 from rumourwatch.stream.pipeline import Result as Result
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.archive import Reading
+from rumourwatch.stream.sources.archive import ArchiveReader
 from rumourwatch.stream.sources.files.columns import parse_mapping
-from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
 from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
 from rumourwatch.stream.state.store import MemoryStore as MemoryStore
@@ -40,5 +40,7 @@ def read_messages(
     """
     mapping = parse_mapping([f"{field}={heading}" for field, heading in (columns or {}).items()])
     statuses = Statuses(MastodonSettings(mastodon_url=server).mastodon_server)
-    schedule = Schedule.read(Reading(Layout(mapping, date_order), statuses), [*map(Path, paths)])
+    schedule = Schedule.read(
+        ArchiveReader(TableLayout(mapping, date_order), statuses), [*map(Path, paths)]
+    )
     return chain(schedule.rejects(), (slot.marked for slot in schedule))

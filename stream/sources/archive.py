@@ -11,42 +11,42 @@ from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.sources.corpora.folders import ThreadFolders
 from rumourwatch.stream.sources.corpora.processed import ProcessedEvents
-from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.threads import Thread, best_copies, distinct_posts
 from rumourwatch.stream.sources.corpora.twitter import TwitterTrees
-from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, is_archive, walk
-from rumourwatch.stream.sources.found import LocatedMessage
-from rumourwatch.stream.sources.intake.intake import Intake, RecordFate, Result
-from rumourwatch.stream.sources.intake.ledger import PostIndex
+from rumourwatch.stream.sources.intake.index import PostIndex
+from rumourwatch.stream.sources.intake.intake import Intake, IntakeResult, RecordFate
+from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
 from rumourwatch.stream.sources.saved import may_hold_posts, read_saved
 
 
-class Reading:
+class ArchiveReader:
     """One pass over some paths. Only the public corpora are held in memory."""
 
     def __init__(
         self,
-        layout: Layout | None = None,
+        layout: TableLayout | None = None,
         statuses: Statuses | None = None,
-        more_readers: Sequence[Reader] = (),
+        more_readers: Sequence[CorpusReader] = (),
     ) -> None:
-        self._layout, self._statuses = layout or Layout(), statuses or Statuses()
+        self._layout, self._statuses = layout or TableLayout(), statuses or Statuses()
         # A file goes to the first that recognises it, and else is read by its content.
         self._readers = [ThreadFolders(), TwitterTrees(), ProcessedEvents(), *more_readers]
         self._intake = Intake(PostIndex.temporary())
         self.counts: Counter[RecordFate] = self._intake.counts
         self.threads: list[Thread] = []
-        """One for each corpus that has a thread, once `loose` has ended."""
+        """One for each corpus that has a thread, once `read` has ended."""
         self.files: list[str] = []
         """Those that were read from a folder."""
         self.passed_over: list[str] = []
         """Files in a folder or archive that might have held posts, and seem not to."""
 
-    def loose(
+    def read(
         self, paths: Sequence[Path], advance: Callable[[int], None] = lambda records: None
-    ) -> Iterator[Result]:
+    ) -> Iterator[IntakeResult]:
         """Yield the bad records, and the messages that belong to no public corpus."""
         require_paths(paths)
         for path in paths:
@@ -54,13 +54,13 @@ class Reading:
                 yield from self._read_path(path, advance)
             except READ_ERRORS as error:
                 raise InputError(f"{path} cannot be read: {_cause(error)}") from None
-        yield from self._intake.give_up()
+        yield from self._intake.release_orphans()
         self._intake.index.db.close()
         gathered = [thread for reader in self._readers for thread in reader.threads()]
         yield from self._counted([each for each in gathered if isinstance(each, Reject)])
         self.threads = best_copies(thread for thread in gathered if isinstance(thread, Thread))
 
-    def _read_path(self, path: Path, advance: Callable[[int], None]) -> Iterator[Result]:
+    def _read_path(self, path: Path, advance: Callable[[int], None]) -> Iterator[IntakeResult]:
         is_folder = path.is_dir()
         is_named = recognised = not (is_folder or is_archive(path))
         for file in walk(path):
@@ -72,7 +72,7 @@ class Reading:
             else:
                 item = None
                 for item, line in read_saved(file, self._layout, self._statuses, is_named=is_named):
-                    yield from self._intake.take(item, file.name, line)
+                    yield from self._intake.process(item, file.name, line)
                     advance(1)
                 if item is None:
                     self.passed_over += [file.name] * (not is_named)
@@ -111,11 +111,11 @@ def require_paths(paths: Sequence[Path]) -> None:
 def read_archive(
     paths: Sequence[Path],
     advance: Callable[[int], None] = lambda records: None,
-    more_readers: Sequence[Reader] = (),
+    more_readers: Sequence[CorpusReader] = (),
 ) -> Archive:
     """Read everything into memory, and offer each file to any more readers."""
-    reading, archive = Reading(more_readers=more_readers), Archive()
-    for result in reading.loose(paths, advance):
+    reading, archive = ArchiveReader(more_readers=more_readers), Archive()
+    for result in reading.read(paths, advance):
         if isinstance(result, Reject):
             archive.rejects.append(result)
         else:

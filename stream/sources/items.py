@@ -10,6 +10,9 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Message, Post
 from rumourwatch.inference.records import validate
 
+MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+"""For a page, a thread or a whole event of a corpus. A page of 500 tweets has about 2 MB."""
+
 Skip = Literal[
     "like", "repost", "account", "private", "stub", "notice", "other", "not_chosen", "repeat"
 ]
@@ -96,6 +99,19 @@ class BadRecord(NamedTuple):
 
 
 Item = PlatformPost | Message | AccountDeletion | Removal | Skip | BadRecord
+
+
+class ThreadFetch(NamedTuple):
+    """A conversation to fetch, and what is known of it."""
+
+    conversation_id: str
+    visited_at: float | None
+    post_ids: frozenset[str]
+    """Those that were passed on, and not deleted or hidden since."""
+    aliases: list[str]
+    """Later versions of its source."""
+    returning: list[str]
+    """Hidden posts that the platform has said it shows again."""
 
 
 def seen_now(items: Iterable[Item]) -> list[Item]:

@@ -9,12 +9,12 @@ from rumourwatch.inference.errors import InputError, RecordError
 from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
 from rumourwatch.stream.sources.files import documents
 from rumourwatch.stream.sources.files.lines import COMPRESSED, CutShortError, open_text
-from rumourwatch.stream.sources.files.spreadsheets import Layout, read_export
+from rumourwatch.stream.sources.files.spreadsheets import TableLayout, read_export
 from rumourwatch.stream.sources.files.tables import WORKBOOKS
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.stream.sources.items import BadRecord, Item
-from rumourwatch.stream.sources.payloads import read_record
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import read_record
 
 _LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
 _TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
@@ -33,7 +33,7 @@ def may_hold_posts(file: File) -> bool:
     return name not in ANSWER_KEYS and any(pattern.search(name) for pattern in (_LINES, _MAYBE))
 
 
-def read_saved(file: File, layout: Layout, statuses: Statuses, *, is_named: bool) -> Items:
+def read_saved(file: File, layout: TableLayout, statuses: Statuses, *, is_named: bool) -> Items:
     """Read a file. One that the user did not name is passed over unless it looks like posts."""
     name = file.parts[-1].lower()
     if name.endswith(WORKBOOKS):
@@ -56,7 +56,7 @@ def read_saved(file: File, layout: Layout, statuses: Statuses, *, is_named: bool
 def holds_posts(file: File) -> bool:
     """Say whether a replay would find a message near the start of a file."""
     try:
-        items = islice(read_saved(file, Layout(), Statuses(), is_named=False), _SAMPLE)
+        items = islice(read_saved(file, TableLayout(), Statuses(), is_named=False), _SAMPLE)
         return any(not isinstance(item, BadRecord | str) for item, _ in items)
     except InputError:  # A table of posts that needs a flag, or a workbook.
         return True

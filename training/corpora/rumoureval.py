@@ -10,10 +10,10 @@ from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import parse_json, validate
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
-from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
 from rumourwatch.training.corpora.conversations import LabelledConversation
 
 
@@ -22,7 +22,7 @@ class _Key(BaseModel):
     subtaskbenglish: dict[str, Label]
 
 
-class RumourEvalKeys(Reader):
+class RumourEvalKeys(CorpusReader):
     """Holds the keys of both releases. Where they differ, 2019's wins."""
 
     def __init__(self) -> None:

@@ -5,8 +5,13 @@ from collections.abc import Container, Iterator
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import Reader
-from rumourwatch.stream.sources.files.cells import intact_id, is_reformatted, may_be_cut, rounded
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
+from rumourwatch.stream.sources.files.cells import (
+    intact_id,
+    is_reformatted,
+    may_be_cut,
+    rounded_id_error,
+)
 from rumourwatch.stream.sources.files.tables import WORKBOOKS, Row, read_table
 from rumourwatch.stream.sources.files.walk import File
 
@@ -15,7 +20,7 @@ _HEADERS = [("conversation_id", "label"), ("post_id", "stance")]
 _TABLE = re.compile(r"(?:\.[ct]sv|(?:label|stance).*\.txt)(?:\.gz)?$")
 
 
-class Sheets(Reader):
+class Sheets(CorpusReader):
     """Holds the rows until the posts that they label are read."""
 
     def __init__(self) -> None:
@@ -46,5 +51,5 @@ def known_id(row: Row, column: str, ids: Container[str]) -> str:
     if written in ids or (written := intact_id(written)) in ids:
         return written
     if is_reformatted(written) or may_be_cut(written):
-        raise rounded(column, written)
+        raise rounded_id_error(column, written)
     raise RecordError("invalid", f"{column} {written:.60} is not among the posts that were given")

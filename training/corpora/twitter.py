@@ -12,9 +12,9 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import decode
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.corpora.bare import CORPORA, require_tweet_id
-from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.stream.sources.corpora.tweet_ids import CORPORA, require_tweet_id
 from rumourwatch.stream.sources.files.lines import take_lines
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.training.corpora.conversations import LabelledConversation
@@ -26,7 +26,7 @@ _PATH = re.compile(
 )
 
 
-class TwitterLabels(Reader):
+class TwitterLabels(CorpusReader):
     """Holds each fact by corpus and thread, since the two corpora share threads."""
 
     def __init__(self) -> None:

@@ -30,7 +30,7 @@ class Page(InputModel):
     text: str
 
 
-class Unread(NamedTuple):
+class UnreadablePage(NamedTuple):
     """A page that cannot be had."""
 
     id: str
@@ -42,13 +42,15 @@ def is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
-def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | Unread]:
+def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | UnreadablePage]:
     """Read one argument. Whoever types an address may lead it anywhere, as in a browser."""
     if is_url(name):
         yield _from_url(name)
         return
     if not ((path := Path(name)).exists() or path == STANDARD_INPUT):
-        yield Unread(name, "no such file or folder; an address begins with http:// or https://")
+        yield UnreadablePage(
+            name, "no such file or folder; an address begins with http:// or https://"
+        )
         return
     is_named, found = not (path.is_dir() or is_archive(path)), False
     try:
@@ -60,12 +62,12 @@ def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | U
             else:
                 pass_over(file.name)
         if not found:
-            yield Unread(name, "it holds no .html, .txt, .md or .jsonl files")
+            yield UnreadablePage(name, "it holds no .html, .txt, .md or .jsonl files")
     except READ_ERRORS as error:
-        yield Unread(name, f"it cannot be read: {error}")
+        yield UnreadablePage(name, f"it cannot be read: {error}")
 
 
-def _from_url(url: str) -> Page | Unread:
+def _from_url(url: str) -> Page | UnreadablePage:
     from rumourwatch.stream.enrich.extraction import main_text  # Both are slow to import.
     from rumourwatch.stream.enrich.fetcher import fetch
 
@@ -74,10 +76,10 @@ def _from_url(url: str) -> Page | Unread:
         text = main_text(page.content, is_html=page.is_html, charset=page.charset)
         return Page.model_construct(id=url, text=text)
     except PageError as error:
-        return Unread(url, str(error))
+        return UnreadablePage(url, str(error))
 
 
-def _from_file(file: File, name: str) -> Iterator[Page | Unread]:
+def _from_file(file: File, name: str) -> Iterator[Page | UnreadablePage]:
     with open_text(file) as (text, head):
         if _LINES.search(name) or _RECORD.match(head):
             for record, line in json_texts(text, head):
@@ -97,13 +99,13 @@ def _from_file(file: File, name: str) -> Iterator[Page | Unread]:
         main = main_text(content, is_html=is_html, charset=charset)
         yield Page.model_construct(id=file.name, text=main)
     except PageError as error:
-        yield Unread(file.name, str(error))
+        yield UnreadablePage(file.name, str(error))
 
 
-def _from_record(record: bytes | BadRecord, place: Place) -> Page | Unread:
+def _from_record(record: bytes | BadRecord, place: Place) -> Page | UnreadablePage:
     try:
         if isinstance(record, BadRecord):
             raise record.error
         return validate(Page, parse_json(record, MAX_PAGE_BYTES))
     except RecordError as error:
-        return Unread(str(place), str(error))
+        return UnreadablePage(str(place), str(error))

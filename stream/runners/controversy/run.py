@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from rumourwatch.inference.controversy.detector import Controversy, Detector
 from rumourwatch.inference.errors import InputError, RecordError
-from rumourwatch.stream.runners.controversy.pages import Page, Unread, read_pages
+from rumourwatch.stream.runners.controversy.pages import Page, UnreadablePage, read_pages
 from rumourwatch.stream.telemetry.terminal import err, out, plain, say
 
 
@@ -20,8 +20,8 @@ def score_pages(names: Iterable[str], detector: Detector, *, as_json: bool) -> N
                 scored += 1
                 continue
         except RecordError as error:
-            page = Unread(page.id, str(error))
-        assert isinstance(page, Unread)
+            page = UnreadablePage(page.id, str(error))
+        assert isinstance(page, UnreadablePage)
         err.print(plain(f"Not scored: {page.id}: {page.cause}"), soft_wrap=True)
         failed += 1
     if others:

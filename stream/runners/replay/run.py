@@ -20,12 +20,12 @@ from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.desk.locations import default_path
 from rumourwatch.stream.runners.replay.pacing import paced
 from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
-from rumourwatch.stream.runners.replay.script import TriageSchedule, read_verdicts
+from rumourwatch.stream.runners.replay.triage_schedule import TriageSchedule, read_verdicts
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sinks.files import OutputPaths, Outputs
 from rumourwatch.stream.sinks.summary import show_counts, show_summary
-from rumourwatch.stream.sources.archive import Reading, require_paths
-from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.archive import ArchiveReader, require_paths
+from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import is_pipe, walk
 from rumourwatch.stream.sources.intake.intake import RecordFate
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
@@ -50,7 +50,7 @@ class Replay:
     speed: float | None = None
     longest_pause: float = 10
     verdicts: Path | None = None
-    layout: Layout = field(default_factory=Layout)
+    layout: TableLayout = field(default_factory=TableLayout)
 
     def in_process(self, settings: Settings, *, narrate: bool, desk: "Desk | None" = None) -> None:
         """Run the pipeline here, printing each alert if `narrate`, and then a summary.
@@ -138,7 +138,7 @@ class Replay:
 
     def _read(self, settings: Settings) -> tuple[Schedule, TriageSchedule, Counter[RecordFate]]:
         self.check()
-        reading = Reading(self.layout, Statuses(settings.mastodon_server))
+        reading = ArchiveReader(self.layout, Statuses(settings.mastodon_server))
         with counting("Reading") as advance, _needing_room():
             schedule = Schedule.read(reading, self.paths, advance)
             script = TriageSchedule(self._read_verdicts(schedule), schedule.end)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from rumourwatch.inference.posts import Deletion, Edit, Message, Post
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.runners.replay.span import Span, from_ticks, span_of, to_ticks
-from rumourwatch.stream.sources.archive import Reading
+from rumourwatch.stream.sources.archive import ArchiveReader
 from rumourwatch.stream.sources.corpora.threads import distinct_posts
-from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.stream.state.sqlite import temporary_database
 
 _SOURCE, _REPLY, _EDIT, _DELETION = range(4)
@@ -76,11 +76,13 @@ class Schedule:
 
     @staticmethod
     def read(
-        reading: Reading, paths: Sequence[Path], advance: Callable[[int], None] = lambda n: None
+        reading: ArchiveReader,
+        paths: Sequence[Path],
+        advance: Callable[[int], None] = lambda n: None,
     ) -> "Schedule":
         """Take all that some paths hold, calling `advance` with the number of records read."""
         schedule = Schedule()
-        for result in reading.loose(paths, advance):
+        for result in reading.read(paths, advance):
             schedule.add(result)
         for found in distinct_posts(reading.threads):
             schedule.add(found, hold=True)

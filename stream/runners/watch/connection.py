@@ -10,7 +10,8 @@ from typing import NamedTuple
 from aiohttp import ClientError
 
 from rumourwatch.inference.errors import RecordError
-from rumourwatch.stream.sources.intake.fetches import FetchSchedule, ThreadFetch
+from rumourwatch.stream.sources.intake.fetches import FetchSchedule
+from rumourwatch.stream.sources.items import ThreadFetch
 from rumourwatch.stream.sources.live.feed import Cause, Feed, InterruptionError, Page
 from rumourwatch.stream.sources.live.web import RefusalError
 from rumourwatch.stream.telemetry import feed_metrics

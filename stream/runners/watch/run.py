@@ -25,13 +25,13 @@ from rumourwatch.stream.pipeline import Pipeline, Step
 from rumourwatch.stream.runners.desk.local import LocalLink
 from rumourwatch.stream.runners.desk.run import running_desk
 from rumourwatch.stream.runners.settings import Settings
-from rumourwatch.stream.runners.watch.follower import Follower
+from rumourwatch.stream.runners.watch.consumer import FeedConsumer
 from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, Sink
 from rumourwatch.stream.sinks.files import OutputPaths, Outputs
 from rumourwatch.stream.sinks.metrics import count
 from rumourwatch.stream.sinks.summary import show_counts, show_summary
+from rumourwatch.stream.sources.intake.index import WATCH, PostIndex
 from rumourwatch.stream.sources.intake.intake import RecordFate
-from rumourwatch.stream.sources.intake.ledger import WATCH, PostIndex
 from rumourwatch.stream.sources.live.feed import Feed, Platform
 from rumourwatch.stream.sources.platforms.bluesky.live import Bluesky
 from rumourwatch.stream.sources.platforms.mastodon.live import Mastodon
@@ -144,17 +144,17 @@ class Watch:
         start_logging(settings.log_format)
         say(f"Following {feed.name} until Ctrl-C. Its place is kept in {storage.path}")
         log.info("Metrics at http://%s:%d/metrics", settings.metrics_host, port)
-        follower = Follower(feed, sink, storage, settings)
+        consumer = FeedConsumer(feed, sink, storage, settings)
         if desk:
-            desk.trouble = lambda: follower.trouble or follower.silence.trouble
+            desk.trouble = lambda: consumer.trouble or consumer.silence.trouble
         else:  # Or it would pass for a worker.
             REGISTRY.unregister(metrics.READY)
         if self.skip_missed:
-            follower.skip_to_now()
+            consumer.skip_to_now()
         for number in signal.SIGTERM, signal.SIGINT:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        await follower.run(stop, health)
-        return follower.counts
+        await consumer.run(stop, health)
+        return consumer.counts
 
 
 def _unfollow(index: PostIndex, step: Step) -> None:

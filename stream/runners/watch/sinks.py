@@ -15,7 +15,7 @@ from rumourwatch.stream.pipeline import Pipeline, Step
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sinks.files import Outputs
 from rumourwatch.stream.sinks.metrics import count, set_size_gauges
-from rumourwatch.stream.sources.intake.intake import Result
+from rumourwatch.stream.sources.intake.intake import IntakeResult
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Sink(Protocol):
 
     trouble: str | None
 
-    async def deliver(self, results: list[Result]) -> bool:
+    async def deliver(self, results: list[IntakeResult]) -> bool:
         """Make messages and rejects durable, or say that it has to be tried again."""
 
 
@@ -37,7 +37,7 @@ class LocalSink:
     def __init__(self, pipeline: Pipeline, desk: Desk, outputs: Outputs, room: int) -> None:
         self._pipeline, self._desk, self._outputs, self._room = pipeline, desk, outputs, room
 
-    async def deliver(self, results: list[Result]) -> bool:
+    async def deliver(self, results: list[IntakeResult]) -> bool:
         """Assess a batch, and forget what is idle."""
         messages, rejects = _sorted(results)
         with self._pipeline.lock:
@@ -58,7 +58,7 @@ class KafkaSink:
         self._settings, self._client = settings, ExitStack()
         self._publisher: Publisher | None = self._connect()
 
-    async def deliver(self, results: list[Result]) -> bool:
+    async def deliver(self, results: list[IntakeResult]) -> bool:
         """Wait for the broker in a thread, so that the feed's connection stays alive."""
         try:
             if results:
@@ -88,6 +88,6 @@ class KafkaSink:
         self._publisher = publisher
 
 
-def _sorted(results: list[Result]) -> tuple[list[Message], list[Reject]]:
+def _sorted(results: list[IntakeResult]) -> tuple[list[Message], list[Reject]]:
     rejects = [result for result in results if isinstance(result, Reject)]
     return [result.message for result in results if not isinstance(result, Reject)], rejects

@@ -22,12 +22,12 @@ from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retri
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.runners.settings import Settings
-from rumourwatch.stream.sources.intake.intake import FATES, Intake, Result
-from rumourwatch.stream.sources.intake.ledger import PostIndex
-from rumourwatch.stream.sources.intake.selection import Selection
+from rumourwatch.stream.sources.intake.index import PostIndex
+from rumourwatch.stream.sources.intake.intake import FATES, Intake, IntakeResult
 from rumourwatch.stream.sources.items import BadRecord, Item
-from rumourwatch.stream.sources.payloads import read_record
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.selection import Selection
 from rumourwatch.stream.telemetry import feed_metrics, metrics
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class Relay:
     async def _recall(self, intake: Intake) -> None:
         def take(record: ConsumerRecord) -> None:
             with suppress(RecordError):
-                intake.recall(parse_message(record.value or b""))
+                intake.record_sent(parse_message(record.value or b""))
 
         for number in range(self._topics.partitions):
             place = TopicPartition(self._topics.posts, number)
@@ -103,12 +103,12 @@ class Relay:
                 for place, records in batches.items()
                 for record in records
                 for item in self._items(record)
-                for result in intake.take(item, str(place.partition), record.offset)
+                for result in intake.process(item, str(place.partition), record.offset)
             ]
             reached = positions(consumer)
             # By ends seen earlier, since a busy producer nearly always has a transaction open.
             if ends and all(reached.get(place, -1) >= end for place, end in ends.items()):
-                results += intake.give_up(ends_seen - 3 * settings.poll_seconds)
+                results += intake.release_orphans(ends_seen - 3 * settings.poll_seconds)
                 ends = {}
             if not ends and None not in map(consumer.highwater, places):
                 ends, ends_seen = {place: consumer.highwater(place) for place in places}, now
@@ -129,7 +129,7 @@ class Relay:
             return [BadRecord(b"", error)]
         return read_record(value, self._statuses) if value else ["other"]
 
-    def _outgoing(self, result: Result) -> OutgoingRecord:
+    def _outgoing(self, result: IntakeResult) -> OutgoingRecord:
         if isinstance(result, Reject):
             metrics.REJECTS.labels(result.fault).inc()
             number, offset = int(result.place.file or 0), result.place.line

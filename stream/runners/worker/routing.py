@@ -12,8 +12,8 @@ from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.producer import OutgoingRecord
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.monitor.outcome import Refusal
-from rumourwatch.stream.sources.payloads import format_of
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import format_of
 
 FORWARDED = ("rumourwatch-forwarded", b"")
 """The header of a record that a worker has passed on."""

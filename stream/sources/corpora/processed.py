@@ -14,11 +14,11 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import Id, parse_json, validate
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.threads import Detail, Thread, in_thread
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.found import LocatedMessage
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
+from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.stream.sources.platforms.x.tweets import Tweet
 
 _EVENTS = {
@@ -37,7 +37,7 @@ class _Entry(BaseModel, extra="allow"):
     event_name: str | None = None
 
 
-class ProcessedEvents(Reader):
+class ProcessedEvents(CorpusReader):
     """Leaves out the rumours, which the veracity release has in full."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.sources.corpora.bare import TWEET_ID, bare_post
+from rumourwatch.stream.sources.corpora.tweet_ids import TWEET_ID, bare_post
 
 _NODE = rf"\['(\w{{1,30}})', *'({TWEET_ID})', *'(-?[0-9]{{1,8}}(?:\.[0-9]*)?)'\]"
 _ROOT = r"\['ROOT', *'ROOT', *'[^']*'\]"

@@ -8,7 +8,7 @@ from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.stream.sources.files.walk import File
 
 
-class Reader(ABC):
+class CorpusReader(ABC):
     """Reads one format, from files that an archive may hold in any order."""
 
     @abstractmethod

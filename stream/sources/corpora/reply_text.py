@@ -9,11 +9,11 @@ from pydantic import BaseModel, BeforeValidator, Field
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.records import Id, validate
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.corpora.bare import bare_post, require_tweet_id
 from rumourwatch.stream.sources.corpora.threads import Detail, PublicCorpus, Thread
+from rumourwatch.stream.sources.corpora.tweet_ids import bare_post, require_tweet_id
 from rumourwatch.stream.sources.files.tables import read_table
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.located import LocatedMessage
 
 _COLUMNS = ("source_id", "tweet_id", "parent_idx", "self_idx", "text")
 _STEP = timedelta(seconds=1)

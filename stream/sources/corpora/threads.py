@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import Literal
 
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.sources.found import LocatedMessage
 from rumourwatch.stream.sources.items import PlatformPost
+from rumourwatch.stream.sources.located import LocatedMessage
 
 PublicCorpus = Literal["pheme", "rumoureval", "twitter15", "twitter16"]
 

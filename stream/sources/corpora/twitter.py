@@ -11,14 +11,19 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Author, Post
 from rumourwatch.inference.records import decode
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.bare import CORPORA, TWEET_ID, bare_post, require_tweet_id
 from rumourwatch.stream.sources.corpora.propagation import Propagation
-from rumourwatch.stream.sources.corpora.reader import Reader
+from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.reply_text import read_reply_text
 from rumourwatch.stream.sources.corpora.threads import Detail, PublicCorpus, Thread
+from rumourwatch.stream.sources.corpora.tweet_ids import (
+    CORPORA,
+    TWEET_ID,
+    bare_post,
+    require_tweet_id,
+)
 from rumourwatch.stream.sources.files.lines import take_lines
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.located import LocatedMessage
 
 _PATH = re.compile(
     rf"/(?P<corpus>{'|'.join(CORPORA)})/(?:(?P<sources>source_tweets\.txt)|(?P<table>data\.csv)"
@@ -37,7 +42,7 @@ class _Pieces:
     with_text: Thread | None = None
 
 
-class TwitterTrees(Reader):
+class TwitterTrees(CorpusReader):
     """Joins each source to its replies: those with text if there are any, or else its tree's."""
 
     def __init__(self) -> None:

@@ -63,7 +63,7 @@ def may_be_cut(id: str) -> bool:
     return bool(_CUT.fullmatch(id))
 
 
-def rounded(column: str, id: str) -> RecordError:
+def rounded_id_error(column: str, id: str) -> RecordError:
     """Explain that an id is lost."""
     return RecordError(
         "invalid",
@@ -72,7 +72,7 @@ def rounded(column: str, id: str) -> RecordError:
     )
 
 
-def readings(cell: str) -> dict[DateOrder, str]:
+def iso_by_order(cell: str) -> dict[DateOrder, str]:
     """Spell a date like 01/03/2026 in ISO 8601, for each order of its parts that gives a day."""
     if not (found := _NUMERIC_DATE.fullmatch(cell)):
         return {}

@@ -11,8 +11,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.json_text import MAX_VALUES, TOO_MUCH
 from rumourwatch.inference.records import MAX_PAGE_BYTES, MAX_RECORD_BYTES
 from rumourwatch.stream.sources.files.lines import as_record, records_of
-from rumourwatch.stream.sources.items import BadRecord
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES, BadRecord
 
 SPREAD_OUT = re.compile(r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])")
 _MAX_DEPTH = 200

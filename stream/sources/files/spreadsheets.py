@@ -30,7 +30,7 @@ _MARKS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """What the user says of their spreadsheets."""
 
     mapping: Mapping[str, str] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class _Cells(BaseModel):
 
 
 def read_export(
-    text: IO[str], file: str, layout: Layout, *, is_named: bool
+    text: IO[str], file: str, layout: TableLayout, *, is_named: bool
 ) -> Iterator[tuple[Item, int | None]]:
     """Yield each row with its line. The rows wait on disk, since there may be very many."""
     header = columns.Header(layout.mapping, file)
@@ -101,7 +101,7 @@ class _Sheet:
         id = own.get("id", "")
         self._long_ids += id.isdecimal() and len(id) > KEPT_DIGITS
         self._cut_ids += cells.may_be_cut(id)
-        if spelt := cells.readings(own.get("created_at", "")):
+        if spelt := cells.iso_by_order(own.get("created_at", "")):
             self._note_date(row, spelt)
         values = row.line, id, json.dumps(own), row.record
         self._db.execute("INSERT INTO rows VALUES (?, ?, ?, ?)", values)
@@ -137,9 +137,9 @@ class _Sheet:
             return "repost"
         for name in _IDS:
             if name in own and self._is_rounded(name, own[name]):
-                raise cells.rounded(name, own[name])
+                raise cells.rounded_id_error(name, own[name])
         row = validate(_Cells, own)
-        spelt = cells.readings(row.created_at)
+        spelt = cells.iso_by_order(row.created_at)
         when = next((spelt[order] for order in self._orders if order in spelt), row.created_at)
         if spelt and when == row.created_at and not spelt.keys() & self._orders:
             raise RecordError("invalid", f"created_at: {when!r:.40} does not fit --date-order")

@@ -2,22 +2,9 @@
 
 import time
 from itertools import cycle
-from typing import NamedTuple
 
-from rumourwatch.stream.sources.intake.ledger import PostIndex
-
-
-class ThreadFetch(NamedTuple):
-    """A conversation to fetch, and what is known of it."""
-
-    conversation_id: str
-    visited_at: float | None
-    post_ids: frozenset[str]
-    """Those that were passed on, and not deleted or hidden since."""
-    aliases: list[str]
-    """Later versions of its source."""
-    returning: list[str]
-    """Hidden posts that the platform has said it shows again."""
+from rumourwatch.stream.sources.intake.index import PostIndex
+from rumourwatch.stream.sources.items import ThreadFetch
 
 
 class FetchSchedule:
@@ -29,9 +16,9 @@ class FetchSchedule:
         # When more are due than the rate limit allows, lone sources get only half of the turns.
         self._turns = cycle(["AND has_replies", ""])
 
-    def on_news(self, conversation_id: str) -> None:
+    def on_new_post(self, conversation_id: str) -> None:
         """Fetch a missing source at once, and look again soon at a conversation that has grown."""
-        source = self._index.known(conversation_id)
+        source = self._index.get(conversation_id)
         if source is None or source.digest is None:
             query = "UPDATE conversations SET due_at = 0 WHERE id = ? AND due_at IS NULL"
             self._db.execute(f"{query} AND visited_at IS NULL", (conversation_id,))

@@ -10,9 +10,8 @@ from aiohttp import ClientSession
 
 from rumourwatch.inference.errors import FeedError
 from rumourwatch.stream.config.feeds import FeedSettings
-from rumourwatch.stream.sources.intake.fetches import ThreadFetch
-from rumourwatch.stream.sources.intake.selection import Selection
-from rumourwatch.stream.sources.items import Item, PlatformPost
+from rumourwatch.stream.sources.items import Item, PlatformPost, ThreadFetch
+from rumourwatch.stream.sources.selection import Selection
 
 Platform = Literal["bluesky", "mastodon", "x", "reddit"]
 Cause = Literal["closed", "silent", "rate_limited", "error"]

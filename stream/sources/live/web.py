@@ -12,9 +12,9 @@ from yarl import URL
 
 from rumourwatch.inference.errors import FeedError, RecordError
 from rumourwatch.inference.records import parse_json, parse_value
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.sources.live.feed import CredentialsError, InterruptionError
 from rumourwatch.stream.sources.live.limits import RateLimit, RateLimitError, cause_in
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
 
 _MAX_FRAME_BYTES = 8 * 1024 * 1024
 

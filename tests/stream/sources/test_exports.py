@@ -4,7 +4,7 @@ import pytest
 
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.sources.files.columns import parse_mapping
-from rumourwatch.stream.sources.files.spreadsheets import Layout
+from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from tests.saved import Read
 
 ONE, TWO, THREE = "1380242611781386245", "1380242699123456789", "1380242700987654321"
@@ -15,7 +15,7 @@ WHEN = "2026-03-14T09:30:00Z"
 def read(tmp_path):
     def read(*rows, columns=(), order=None, encoding="utf-8"):
         (tmp_path / "export").write_text("\r\n".join(rows), encoding)
-        return Read(tmp_path / "export", layout=Layout(parse_mapping(columns), order))
+        return Read(tmp_path / "export", layout=TableLayout(parse_mapping(columns), order))
 
     return read
 

@@ -11,11 +11,15 @@ from yarl import URL
 
 from rumourwatch.inference.errors import RecordError, SettingsError
 from rumourwatch.inference.records import parse_json, require_object, validate
-from rumourwatch.stream.sources.intake.fetches import ThreadFetch
-from rumourwatch.stream.sources.items import BadRecord, Item, each_of
+from rumourwatch.stream.sources.items import (
+    MAX_PAYLOAD_BYTES,
+    BadRecord,
+    Item,
+    ThreadFetch,
+    each_of,
+)
 from rumourwatch.stream.sources.live.feed import Feed, Gap, InterruptionError, Page
 from rumourwatch.stream.sources.live.web import Api, RefusalError
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.sources.platforms.bluesky.payloads import (
     POSTS,
     item_of,

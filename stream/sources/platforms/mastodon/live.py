@@ -15,8 +15,14 @@ from yarl import URL
 
 from rumourwatch.inference.errors import FeedError, RecordError, SettingsError
 from rumourwatch.inference.records import parse_json, require_object, validate
-from rumourwatch.stream.sources.intake.fetches import ThreadFetch
-from rumourwatch.stream.sources.items import Item, PlatformPost, Removal, each_of, seen_now
+from rumourwatch.stream.sources.items import (
+    Item,
+    PlatformPost,
+    Removal,
+    ThreadFetch,
+    each_of,
+    seen_now,
+)
 from rumourwatch.stream.sources.live.feed import (
     Feed,
     Gap,
@@ -27,10 +33,10 @@ from rumourwatch.stream.sources.live.feed import (
 )
 from rumourwatch.stream.sources.live.limits import cause_in
 from rumourwatch.stream.sources.live.web import Api, RefusalError
-from rumourwatch.stream.sources.payloads import read_record
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
 from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
 from rumourwatch.stream.sources.platforms.mastodon.timelines import Planner, Server
+from rumourwatch.stream.sources.platforms.parser import read_record
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from pydantic import AliasPath, BaseModel, Field
 
 from rumourwatch.inference.errors import FeedError, SettingsError
 from rumourwatch.inference.records import Id, validate
-from rumourwatch.stream.sources.intake.selection import Selection
 from rumourwatch.stream.sources.live.web import Api, RefusalError
+from rumourwatch.stream.sources.selection import Selection
 
 log = logging.getLogger(__name__)
 

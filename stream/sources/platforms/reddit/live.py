@@ -13,9 +13,7 @@ from asyncprawcore import exceptions
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.inference.records import require_object
-from rumourwatch.stream.sources.intake.fetches import ThreadFetch
-from rumourwatch.stream.sources.intake.selection import account_name, alternatives
-from rumourwatch.stream.sources.items import Item, PlatformPost
+from rumourwatch.stream.sources.items import Item, PlatformPost, ThreadFetch
 from rumourwatch.stream.sources.live.feed import (
     CredentialsError,
     Feed,
@@ -27,6 +25,7 @@ from rumourwatch.stream.sources.live.limits import RateLimitError
 from rumourwatch.stream.sources.live.web import RefusalError
 from rumourwatch.stream.sources.platforms.reddit.payloads import PREFIX, read_things, walk
 from rumourwatch.stream.sources.platforms.reddit.settings import RedditSettings
+from rumourwatch.stream.sources.selection import account_name, alternatives
 
 _OVERLAP_SECONDS = 300
 """A post may be listed some time after it was made."""

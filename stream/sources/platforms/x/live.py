@@ -10,12 +10,18 @@ from aiohttp import ClientSession, StreamReader
 from rumourwatch.inference.errors import RecordError, SettingsError
 from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import parse_json, require_object
-from rumourwatch.stream.sources.intake.fetches import ThreadFetch
-from rumourwatch.stream.sources.items import BadRecord, Item, PlatformPost, Removal, seen_now
+from rumourwatch.stream.sources.items import (
+    MAX_PAYLOAD_BYTES,
+    BadRecord,
+    Item,
+    PlatformPost,
+    Removal,
+    ThreadFetch,
+    seen_now,
+)
 from rumourwatch.stream.sources.live.feed import Feed, Gap, InterruptionError, Page, with_cursors
 from rumourwatch.stream.sources.live.limits import RateLimitError, cause_in
 from rumourwatch.stream.sources.live.web import Api
-from rumourwatch.stream.sources.payloads import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.sources.platforms.x.payloads import read_page
 from rumourwatch.stream.sources.platforms.x.rules import queries_for, set_rules
 from rumourwatch.stream.sources.platforms.x.settings import XSettings

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from rumourwatch.inference.errors import FeedError, SettingsError
 from rumourwatch.inference.records import Id, validate
-from rumourwatch.stream.sources.intake.selection import Selection, alternatives
 from rumourwatch.stream.sources.live.web import Api
+from rumourwatch.stream.sources.selection import Selection, alternatives
 
 _PATH, _TAG = "/2/tweets/search/stream/rules", "rumourwatch"
 _LONGEST = 512

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.found import LocatedMessage
+from rumourwatch.stream.sources.located import LocatedMessage
 from tests.invented import START, deletion, edit, post
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from rumourwatch.stream.kafka.state import Snapshot
 from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.sources.intake.index import WATCH, PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.intake.ledger import WATCH, PostIndex
 from rumourwatch.stream.sources.platforms.bluesky.payloads import read_event
 from rumourwatch.stream.state.sqlite import SqliteFile
 from tests.cluster import finals, wait_until
@@ -160,7 +160,7 @@ def test_format_1_keeps_its_edits_and_deletions_and_can_hide_its_posts(server, t
 
         def take(*events):
             items = (item for each in events for item in read_event(each))
-            monitor.process([found.message for item in items for found in intake.take(item, "")])
+            monitor.process([found.message for item in items for found in intake.process(item, "")])
             return sorted(held.post.text for held in conversation.stored_posts.values())
 
         now = time.time()

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from rumourwatch.inference.posts import Deletion
 from rumourwatch.stream.monitor.expiry import DAY
 from rumourwatch.stream.sources.intake.fetches import FetchSchedule
+from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.intake.ledger import PostIndex
-from rumourwatch.stream.sources.intake.selection import Selection
 from rumourwatch.stream.sources.items import PlatformPost
+from rumourwatch.stream.sources.selection import Selection
 from tests.invented import START
 
 
@@ -18,7 +18,7 @@ def post(id, parent=None, text="Words", **fields):
 
 
 def take(intake, *items):
-    return [found.message for item in items for found in intake.take(item, "file")]
+    return [found.message for item in items for found in intake.process(item, "file")]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_replies_that_name_only_a_parent_find_their_source_in_any_order(data):
     lost = data.draw(st.sampled_from([None, *parents]))
     items = data.draw(st.permutations([post(*pair) for pair in parents.items() if pair[0] != lost]))
     intake = Intake(PostIndex.temporary())
-    posts = take(intake, *items, *items[:3]) + [found.message for found in intake.give_up()]
+    posts = take(intake, *items, *items[:3]) + [found.message for found in intake.release_orphans()]
 
     def root(n):
         return n if n == lost or parents[n] is None else root(parents[n])
@@ -67,7 +67,7 @@ def test_a_links_headline_chooses_a_post_and_so_does_quoting_a_chosen_one():
 def test_a_cycle_of_parents_ends():
     intake = Intake(PostIndex.temporary())
     assert take(intake, post(1, 2), post(2, 1)) == []
-    assert len(list(intake.give_up())) == 2
+    assert len(list(intake.release_orphans())) == 2
 
 
 def test_a_later_look_at_a_post_is_a_repeat_unless_it_is_a_later_edit():
@@ -103,5 +103,5 @@ def test_a_deletion_is_passed_on_after_its_conversation_is_dropped_but_not_for_e
 
 def test_lone_sources_cannot_crowd_out_the_visits_to_a_lively_conversation():
     fetches = FetchSchedule(index := PostIndex.temporary(), 0, repeatedly=True)
-    take(Intake(index, None, fetches.on_news), *map(post, range(1, 50)), post(50, 49))
+    take(Intake(index, None, fetches.on_new_post), *map(post, range(1, 50)), post(50, 49))
     assert "x:49" in {fetch.conversation_id for _ in range(2) for fetch in fetches.due(1)}

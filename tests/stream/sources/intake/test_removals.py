@@ -7,10 +7,10 @@ import pytest
 
 from rumourwatch.inference.posts import parse_message
 from rumourwatch.stream.monitor.monitor import Monitor
+from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.intake.ledger import PostIndex
-from rumourwatch.stream.sources.payloads import read_record
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import read_record
 from tests.commands import read_lines, succeed
 from tests.invented import START
 from tests.platforms import bluesky, reddit, x
@@ -43,7 +43,7 @@ def result(reason):
 
 def take(intake, records):
     items = (item for r in records for item in read_record(json.dumps(r).encode(), Statuses()))
-    messages = [found.message for item in items for found in intake.take(item, "file")]
+    messages = [found.message for item in items for found in intake.process(item, "file")]
     return [parse_message(message.to_json()) for message in messages]
 
 
@@ -109,7 +109,7 @@ def test_a_relay_that_has_restarted_restores_a_post_as_last_edited(model):
     sent = take(Intake(PostIndex.temporary()), [SKEET, update, status("takendown")])
     successor = Intake(PostIndex.temporary())
     for message in sent:
-        successor.recall(message)
+        successor.record_sent(message)
     assert source_after(model, sent + take(successor, [ACTIVE])).post.text == "Reworded"
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from rumourwatch.inference.posts import Deletion, parse_message
 from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.intake.ledger import PostIndex
-from rumourwatch.stream.sources.payloads import read_record
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import read_record
 from tests.invented import START, post, tweet
 from tests.platforms import bluesky, mastodon, reddit, x
 from tests.platforms.world import Entry
@@ -231,7 +231,10 @@ def damaged(draw):
 def test_a_damaged_payload_gives_sound_messages_or_rejects(records):
     intake = Intake(PostIndex.temporary())
     items = [item for record in records for item in read_record(record, Statuses())]
-    results = [*(result for item in items for result in intake.take(item, "f")), *intake.give_up()]
+    results = [
+        *(result for item in items for result in intake.process(item, "f")),
+        *intake.release_orphans(),
+    ]
     assert intake.counts.total() == len(items)
     for result in results:
         if not isinstance(result, Reject):

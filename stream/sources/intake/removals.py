@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from rumourwatch.inference.posts import Change, Deletion, Edit, Post
 from rumourwatch.inference.records import validate
 from rumourwatch.stream.monitor.changes import MergedChanges
-from rumourwatch.stream.sources.intake.ledger import IndexedPost, PostIndex
+from rumourwatch.stream.sources.intake.index import IndexedPost, PostIndex
 from rumourwatch.stream.sources.items import PlatformPost, Removal
 
 _STEP_SECONDS = 0.001
@@ -20,21 +20,21 @@ class RemovalTracker:
     def __init__(self, index: PostIndex, on_return: Callable[[str], None]) -> None:
         self._index, self._on_return = index, on_return
 
-    def take(self, removal: Removal, *, even_if_unknown: bool) -> list[Change]:
+    def process(self, removal: Removal, *, even_if_unknown: bool) -> list[Change]:
         """List what a removal, or its lifting, changes."""
         index, now = self._index, time.time()
-        if (named := index.known(removal.subject)) and named.first_id:
+        if (named := index.get(removal.subject)) and named.first_id:
             removal = removal._replace(subject=named.first_id)
-        index.note_removal(removal, now)
+        index.put_removal(removal, now)
         at, changes = removal.at.timestamp() if removal.at else None, []
         for id in index.posts_by(removal.subject) if removal.is_account else [removal.subject]:
-            if known := index.known(id):
-                changes += self.settle(id, known, at or 0)
+            if known := index.get(id):
+                changes += self.sync_visibility(id, known, at or 0)
             elif even_if_unknown:  # A monitor may have it from elsewhere.
-                changes += self.settle(id, IndexedPost(None), at or now)
+                changes += self.sync_visibility(id, IndexedPost(None), at or now)
         return changes
 
-    def settle(self, id: str, known: IndexedPost, at: float) -> list[Change]:
+    def sync_visibility(self, id: str, known: IndexedPost, at: float) -> list[Change]:
         """Put a post on record, and hide or restore it, no earlier than `at`, if that is due."""
         if known.is_deleted:
             return []
@@ -50,7 +50,7 @@ class RemovalTracker:
         elif known.visibility == "hidden" and known.conversation_id:
             self._on_return(known.conversation_id)
             known = known._replace(visibility="returning")
-        self._index.note(id, known._replace(changed_at=at) if changes else known, time.time())
+        self._index.put(id, known._replace(changed_at=at) if changes else known, time.time())
         return changes
 
     def edit(self, post: PlatformPost, known: IndexedPost) -> Edit:
@@ -59,12 +59,12 @@ class RemovalTracker:
         if known.changed_at:
             known = known._replace(changed_at=_after(known, 0))
             fields["edited_at"] = datetime.fromtimestamp(known.changed_at, UTC)
-        self._index.note(post.id, known, time.time())
+        self._index.put(post.id, known, time.time())
         return validate(Edit, fields)
 
-    def recall(self, change: Change) -> None:
+    def record_sent(self, change: Change) -> None:
         """Note a change that was passed on before this ledger began."""
-        if (known := self._index.known(change.id)) is None or known.is_deleted:
+        if (known := self._index.get(change.id)) is None or known.is_deleted:
             return
         amendment = MergedChanges.of(change)
         if known.copy and amendment.latest_edit:
@@ -77,7 +77,7 @@ class RemovalTracker:
         elif amendment.restoration:
             at = amendment.restoration.at.timestamp()
             known = known._replace(visibility="shown", changed_at=at)
-        self._index.note(change.id, known, time.time())
+        self._index.put(change.id, known, time.time())
 
 
 def _after(known: IndexedPost, at: float) -> float:

@@ -18,8 +18,8 @@ from rumourwatch.stream.runners.watch.connection import Connection, FetchResult
 from rumourwatch.stream.runners.watch.silence import SilenceDetector
 from rumourwatch.stream.runners.watch.sinks import Sink
 from rumourwatch.stream.sources.intake.fetches import FetchSchedule
-from rumourwatch.stream.sources.intake.intake import FATES, Intake, RecordFate, Result
-from rumourwatch.stream.sources.intake.ledger import PostIndex
+from rumourwatch.stream.sources.intake.index import PostIndex
+from rumourwatch.stream.sources.intake.intake import FATES, Intake, IntakeResult, RecordFate
 from rumourwatch.stream.sources.live.feed import Cause, Feed, Gap, Page
 from rumourwatch.stream.state.sqlite import SqliteFile
 from rumourwatch.stream.telemetry import feed_metrics
@@ -32,7 +32,7 @@ _ORPHAN_SECONDS = 3600
 _SCRUB_SECONDS, _EXPIRE_SECONDS = 60, 3600
 
 
-class Follower:
+class FeedConsumer:
     """Runs one feed into one sink."""
 
     def __init__(self, feed: Feed, sink: Sink, storage: SqliteFile, settings: Settings) -> None:
@@ -42,7 +42,7 @@ class Follower:
             self._index, settings.poll_seconds, repeatedly=not feed.carries_replies
         )
         self._intake = Intake(
-            self._index, None, fetches.on_news, fetches.on_orphan, fetches.on_return
+            self._index, None, fetches.on_new_post, fetches.on_orphan, fetches.on_return
         )
         self._inbox: asyncio.Queue[Page | FetchResult] = asyncio.Queue(_QUEUED)
         self._connection = Connection(feed, self._inbox)
@@ -121,7 +121,7 @@ class Follower:
                 self.silence.hear(entry)
         self.silence.check(is_connected=self._connection.trouble is None)
 
-    def _take(self, batch: list[Page | FetchResult]) -> Iterator[Result]:
+    def _take(self, batch: list[Page | FetchResult]) -> Iterator[IntakeResult]:
         intake, name = self._intake, self._feed.name
         intake.selection = self._feed.selection
         for entry in batch:
@@ -129,13 +129,13 @@ class Follower:
                 entry if isinstance(entry, Page) else (entry.page or Page())._replace(chosen=True)
             )
             for item in page.items:
-                yield from intake.take(item, name, chosen=page.chosen)
+                yield from intake.process(item, name, chosen=page.chosen)
             if page.gap:
                 self._note(page.gap)
             if isinstance(entry, FetchResult):
                 for fetch in entry.fetches:
                     self._fetches.done(fetch, entry.began, succeeded=entry.page is not None)
-        yield from intake.give_up(time.time() - _ORPHAN_SECONDS)
+        yield from intake.release_orphans(time.time() - _ORPHAN_SECONDS)
 
     def _note(self, gap: Gap) -> None:
         name = self._feed.name

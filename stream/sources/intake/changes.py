@@ -8,8 +8,8 @@ from zlib import crc32
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Author, Deletion, Message, Post
 from rumourwatch.inference.records import require_size
-from rumourwatch.stream.sources.intake.hiding import RemovalTracker
-from rumourwatch.stream.sources.intake.ledger import IndexedPost, PostIndex
+from rumourwatch.stream.sources.intake.index import IndexedPost, PostIndex
+from rumourwatch.stream.sources.intake.removals import RemovalTracker
 from rumourwatch.stream.sources.items import AccountDeletion, PlatformPost, Removal
 
 _PREFIXES = "at://", "mastodon:", "reddit:", "x:"
@@ -21,17 +21,17 @@ _UNKNOWN = IndexedPost(None)
 class ChangeDetector:
     """Compares what a platform says with the ledger, and keeps that up to date."""
 
-    def __init__(self, index: PostIndex, hiding: RemovalTracker) -> None:
-        self._index, self._hiding = index, hiding
+    def __init__(self, index: PostIndex, removals: RemovalTracker) -> None:
+        self._index, self._removals = index, removals
 
-    def admit(self, post: PlatformPost, conversation_id: str) -> Sequence[Message]:
+    def messages_for(self, post: PlatformPost, conversation_id: str) -> Sequence[Message]:
         """List the messages for a look at a post. If it is new, the first is the post."""
         index, now = self._index, time.time()
-        known = index.known(post.id) or _UNKNOWN
+        known = index.get(post.id) or _UNKNOWN
         if post.alias:
-            index.note(post.alias, IndexedPost(conversation_id, first_id=post.id), now)
+            index.put(post.alias, IndexedPost(conversation_id, first_id=post.id), now)
         if post.is_hidden:
-            index.note_removal(Removal(post.id, "removed", post.seen_at), now)
+            index.put_removal(Removal(post.id, "removed", post.seen_at), now)
         if known.digest is not None:
             return self._changes(post, known)
         is_deleted = post.is_deleted or known.is_deleted
@@ -39,7 +39,7 @@ class ChangeDetector:
         require_size(copy := message.to_json())
         index.follow(conversation_id, now, has_replies=post.parent_id is not None)
         if is_deleted:
-            index.note(post.id, IndexedPost(conversation_id, True, _digest(post.text)), now)
+            index.put(post.id, IndexedPost(conversation_id, True, _digest(post.text)), now)
             return [message, Deletion.of(post.id, None, conversation_id)]
         if post.stands_in:
             return [message]
@@ -48,34 +48,37 @@ class ChangeDetector:
             message = post.blank().to_post(conversation_id)
             known = known._replace(visibility="shown")  # So that the blank is hidden too.
         elif known.visibility == "shown":
-            index.note(post.id, known, now)
+            index.put(post.id, known, now)
             return [message]
-        return [message, *self._hiding.settle(post.id, known, post.created_at.timestamp())]
+        return [
+            message,
+            *self._removals.sync_visibility(post.id, known, post.created_at.timestamp()),
+        ]
 
     def delete(self, deletion: Deletion, *, even_if_unknown: bool = False) -> list[Deletion]:
         """Pass a deletion on if its post was. A firehose has very many that concern nobody here."""
-        known = self._index.known(deletion.id)
+        known = self._index.get(deletion.id)
         if known is None or known.conversation_id is None:
             if even_if_unknown or not deletion.id.startswith(_PREFIXES):
                 return [deletion]
-            self._index.note(deletion.id, IndexedPost(None, is_deleted=True), time.time())
+            self._index.put(deletion.id, IndexedPost(None, is_deleted=True), time.time())
             return []
         if known.first_id:  # Deleting one version deletes them all.
             return self.delete(deletion.model_copy(update={"id": known.first_id}))
         if known.is_deleted:
             return []
         gone = IndexedPost(known.conversation_id, True, known.digest)
-        self._index.note(deletion.id, gone, time.time())
+        self._index.put(deletion.id, gone, time.time())
         return [deletion.model_copy(update={"conversation_id": known.conversation_id})]
 
-    def depart(self, departure: AccountDeletion) -> list[Deletion]:
+    def delete_account(self, departure: AccountDeletion) -> list[Deletion]:
         """Delete an account's posts, and see that any that are read later are hidden."""
         author_id, at = departure
-        self._index.note_removal(Removal(author_id, "deleted", at), time.time())
+        self._index.put_removal(Removal(author_id, "deleted", at), time.time())
         gone = (Deletion.of(id, at) for id in self._index.posts_by(author_id))
         return [message for deletion in gone for message in self.delete(deletion)]
 
-    def recall(self, message: Message) -> None:
+    def record_sent(self, message: Message) -> None:
         """Note a message that was passed on before this ledger began."""
         if isinstance(message, Post):
             now, author = time.time(), message.author or Author()
@@ -84,9 +87,9 @@ class ChangeDetector:
                 message.conversation_id, False, _digest(message.text), None, author_id
             )
             self._index.follow(message.conversation_id, now)
-            self._index.note(message.id, known._replace(copy=message.to_json()), now)
+            self._index.put(message.id, known._replace(copy=message.to_json()), now)
         else:
-            self._hiding.recall(message)
+            self._removals.record_sent(message)
 
     def _changes(self, post: PlatformPost, known: IndexedPost) -> Sequence[Message]:
         """A later look has other counts of followers, and would pass for a rival version."""
@@ -98,7 +101,7 @@ class ChangeDetector:
         if is_reworded and post.is_typed:
             raise RecordError("invalid", f"another row has the id {post.id} and another text")
         if post.is_hidden:
-            return self._hiding.settle(post.id, known, created_at)
+            return self._removals.sync_visibility(post.id, known, created_at)
         edited_at = post.edited_at.timestamp() if post.edited_at else -inf
         is_edit = is_reworded and edited_at > (known.edited_at or -inf)
         shown_at = max(known.shown_at, (post.seen_at or post.created_at).timestamp())
@@ -107,13 +110,15 @@ class ChangeDetector:
             if is_edit or not known.copy:
                 require_size(copy := post.to_post(conversation_id).to_json())
                 known = _updated(known, post, conversation_id, copy)
-            return self._hiding.settle(post.id, known._replace(shown_at=shown_at), created_at)
+            return self._removals.sync_visibility(
+                post.id, known._replace(shown_at=shown_at), created_at
+            )
         if not is_edit:
             if shown_at > known.shown_at:
-                self._index.note(post.id, known._replace(shown_at=shown_at), time.time())
+                self._index.put(post.id, known._replace(shown_at=shown_at), time.time())
             return []
         require_size(copy := post.to_post(conversation_id).to_json())
-        return [self._hiding.edit(post, _updated(known, post, conversation_id, copy))]
+        return [self._removals.edit(post, _updated(known, post, conversation_id, copy))]
 
 
 def _updated(

@@ -106,17 +106,17 @@ class PostIndex:
             "UPDATE posts SET digest = NULL WHERE conversation_id = ?", (conversation_id,)
         )
 
-    def known(self, post_id: str) -> IndexedPost | None:
+    def get(self, post_id: str) -> IndexedPost | None:
         """Look a post up."""
         row = self.db.execute(_KNOWN, (post_id,)).fetchone()
         return IndexedPost(*row) if row else None
 
-    def note(self, post_id: str, known: IndexedPost, now: float) -> None:
+    def put(self, post_id: str, known: IndexedPost, now: float) -> None:
         """Put a post on record."""
         copy = known.copy if self._keeps_copies and known.author_id else None
         self.db.execute(_NOTE, (post_id, now, *known[:-1], copy))
 
-    def note_removal(self, removal: Removal, now: float) -> None:
+    def put_removal(self, removal: Removal, now: float) -> None:
         """Put a removal or its lifting on record, unless a later one is. Undated, it is new."""
         at, self._has_removals = removal.at.timestamp() if removal.at else now, True
         self.db.execute(
@@ -138,7 +138,7 @@ class PostIndex:
         rows = self.db.execute("SELECT id FROM posts WHERE author_id = ?", (author_id,))
         return [row[0] for row in rows]
 
-    def hold(self, reply: WaitingReply, now: float) -> None:
+    def add_waiting(self, reply: WaitingReply, now: float) -> None:
         """Keep a reply until its parent comes."""
         post, *place = reply
         values = post.id, post.parent_id, _SIGHTING.dump_json(post), *place, now

@@ -9,16 +9,13 @@ from pydantic_core import to_json
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import message_of
 from rumourwatch.inference.records import parse_value, require_object, require_size
-from rumourwatch.stream.sources.items import BadRecord, Item, each_of
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES, BadRecord, Item, each_of
 from rumourwatch.stream.sources.platforms.bluesky import payloads as bluesky
 from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
 from rumourwatch.stream.sources.platforms.reddit import payloads as reddit
 from rumourwatch.stream.sources.platforms.x import compliance as x_compliance
 from rumourwatch.stream.sources.platforms.x import payloads as x
 from rumourwatch.stream.sources.platforms.x import tweets
-
-MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
-"""For a page, a thread or a whole event of a corpus. A page of 500 tweets has about 2 MB."""
 
 _ONLY_ON_X = frozenset(
     [
