@@ -22,8 +22,9 @@ install: .venv/.serve
 
 install-train: .venv/.train
 
+# Many tests wait for a broker or a time-out, so it takes four processes to keep two cores busy.
 test: install-train
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 lint: install-train
 	$(BIN)/ruff check .

@@ -8,10 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from tests.entry_points import call
+
 BIN = Path(sys.executable).parent
 
 
-def run(*arguments, program="rumourwatch", **options):
+def run(*arguments, program="rumourwatch", spawn=False, **options):
+    """Run a command by calling it, or with `spawn` as a process of its own.
+
+    Spawn one that forks, or whose start-up is the subject. A watch is always spawned, since it
+    leaves its metrics server running and changes Prometheus's registry.
+    """
+    if not spawn and arguments[0] != "watch":
+        return call([program, *map(str, arguments)], **options)
     command = [BIN / program, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from rumourwatch.inference.model.bundle import load_bundle
+from rumourwatch.stream.cli.command_line import collect_garbage_rarely
 from rumourwatch.stream.sources.archive import read_archive
 from tests import invented, invented_corpora
 from tests.cluster import Broker, Cluster
@@ -16,12 +18,36 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+GROUPS = "faults", "kafka", "torch"
+"""The groups that take longest. Each shares a broker or a trained model."""
+
+
+def pytest_configure():
+    collect_garbage_rarely()
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests on a broker mostly wait, so `make test` runs them in a lane beside all the others."""
-    for item in items:
-        waits = "broker" in item.fixturenames or item.path.parent.name in ("kafka", "deploy")
-        item.add_marker(pytest.mark.xdist_group("kafka" if waits else "others"))
+    """Group the tests for `make test`, which runs a group in one process. The longest go first."""
+    groups = {item: _group_of(item) for item in items}
+    for item, group in groups.items():
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: (*GROUPS, groups[item]).index(groups[item]))
+
+
+def _group_of(item):
+    if "broker" in item.fixturenames:
+        return "faults" if item.path.stem in ("test_faults", "test_hard_input") else "kafka"
+    if "fitted" in item.fixturenames:
+        return "torch"
+    return f"{item.path.parent.name}.{item.path.stem}"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_thread_for_numbers():
+    """As in the commands. Idle threads of OpenBLAS would spin on the other processes' cores."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -36,7 +36,8 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_from_a_plain_install(repository, tmp_path, origin):
+def test_the_demo_runs_from_a_plain_install(repository, tmp_path, monkeypatch, origin):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each command compiles anew.
     uv, scripts = BIN / "uv", tmp_path / "env" / "bin"
     package = f"git+{repository.as_uri()}"
     if origin == "wheel":
@@ -47,7 +48,7 @@ def test_the_demo_runs_from_a_plain_install(repository, tmp_path, origin):
     call(uv, "pip", "install", "--python", scripts / "python", *locked, package, cwd=tmp_path)
 
     assert "Alerts" in call(scripts / "rumourwatch", "demo", cwd=tmp_path)
-    call(scripts / "python", "-c", "import rumourwatch.stream.kafka.worker", cwd=tmp_path)
+    call(scripts / "python", "-c", "import rumourwatch.stream.runners.worker.run", cwd=tmp_path)
     page = html(CONTESTED)
     assert ": controversial" in call(scripts / "rumourwatch", "controversy", "-", input=page)
     assert "X_TOKEN" in subprocess.getoutput(f"{scripts}/rumourwatch watch x --track=flood")

@@ -2,6 +2,8 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -53,7 +55,7 @@ def test_a_post_cannot_drive_the_terminal(tmp_path):
 
 
 def test_the_demo_runs_on_a_terminal_that_knows_only_ascii():
-    assert "Alerts" in succeed("demo", env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert "Alerts" in succeed("demo", spawn=True, env={"PYTHONIOENCODING": "ascii"}).stdout
 
 
 def test_a_missing_path_is_one_line():
@@ -68,8 +70,11 @@ def test_a_damaged_bundle_is_one_line(tmp_path, posts):
 
 def test_an_unreachable_broker_is_one_line(posts):
     address = f"127.0.0.1:{free_port()}"
-    for command in ["worker"], ["replay", posts]:
-        assert f"answers at {address}" in error_of(*command, "--broker", address, timeout=30)
+    fail = partial(error_of, spawn=True, timeout=30)
+    with ThreadPoolExecutor() as pool:  # Both wait for the same time-out.
+        commands = ["worker"], ["replay", posts]
+        for line in pool.map(lambda command: fail(*command, "--broker", address), commands):
+            assert f"answers at {address}" in line
 
 
 def test_an_input_is_never_overwritten(tmp_path, posts):
@@ -96,9 +101,9 @@ def test_an_input_with_no_posts_fails(tmp_path):
     assert "empty.jsonl:1" in result.stderr
 
 
-@pytest.mark.parametrize("package", ["stream", "training"])
-def test_help_waits_for_no_heavy_library(package):
-    script = f"import sys, rumourwatch.{package}.cli; print(*sys.modules)"
+@pytest.mark.parametrize("module", ["stream.cli.app", "training.cli"])
+def test_help_waits_for_no_heavy_library(module):
+    script = f"import sys, rumourwatch.{module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"numpy", "pydantic", "rich", "torch"}.isdisjoint(loaded)
 

@@ -46,6 +46,7 @@ def test_own_labels_and_one_seed_give_one_bundle_with_any_number_of_processes(tm
             *flags,
             "--rejects",
             tmp_path / "r",
+            spawn=jobs == "2",
             **TRAIN,
         )
     assert [reject["place"]["line"] for reject in read_lines(tmp_path / "r")] == [82]

@@ -34,7 +34,8 @@ def test_workers_read_raw_payloads_of_every_platform_across_partitions_and_a_cra
     send(source, 2)
     send(Entry("Which mayor?", late), 0)  # On Mastodon it has to wait for its parent.
     cluster.send([(None, b"{broken", 1)], raw)
-    worker = cluster.start_worker("--raw-topic", raw)
+    # The second worker has to wait for the session of the first to end.
+    worker = cluster.start_worker("--raw-topic", raw, "--set=session_timeout_seconds=6")
     wait_until(lambda: sizes() == [1, 2, 2, 2], "the posts that can be placed")
     send(reply, 1)
     wait_until(lambda: sizes() == [2, 3, 3, 3], "the reply")

@@ -66,7 +66,7 @@ def test_the_report_agrees_with_its_predictions_and_resumes(pages, tmp_path):
 
 def test_a_fitted_bundle_serves_and_is_not_overwritten(pages, tmp_path):
     command = "controversy", "fit", pages, "--out", tmp_path, "--network=cnn", "--steps=10"
-    assert "Calibrated on" in succeed(*command, "--width=16", **TRAIN).stdout
+    assert "Calibrated on" in succeed(*command, "--width=16", spawn=True, **TRAIN).stdout
     detector = load_detector(tmp_path)
     assert [detector(text).controversial for text in (CONTESTED, PEACEFUL)] == [True, False]
     assert "--replace" in error_of(*command, **TRAIN)

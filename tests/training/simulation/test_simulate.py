@@ -84,7 +84,7 @@ def test_grouping_is_scored_by_its_definitions():
 
 def test_the_command_trains_held_out_models_and_its_files_agree(corpus, tmp_path):
     flags = "--review-share=0.3", "--delay=0", "--epochs=1", "--no-curve"
-    printed = succeed("simulate", corpus, "--out", tmp_path, *flags, **TRAIN).stdout
+    printed = succeed("simulate", corpus, "--out", tmp_path, *flags, spawn=True, **TRAIN).stdout
     lines, metrics = (
         read_lines(tmp_path / "predictions.jsonl"),
         json.loads((tmp_path / "metrics.json").read_text()),

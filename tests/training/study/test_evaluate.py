@@ -36,7 +36,7 @@ def study(corpus, tmp_path_factory):
     whole, cut, _ = sorted(kept, key=lambda file: file.stat().st_mtime_ns)[:3]
     cut.write_bytes(cut.read_bytes()[:100])
     written = whole.stat().st_mtime_ns
-    succeed(*arguments, program="rumourwatch-train")
+    succeed(*arguments, program="rumourwatch-train", spawn=True)
     return SimpleNamespace(
         out=out,
         metrics=json.loads((out / "metrics.json").read_text()),
