@@ -3,6 +3,7 @@
 RumourwatchError
     InputError      a path, archive or corpus that cannot be used
     RecordError     one bad record; it goes to rejects and the run goes on
+        NotAnObjectError   it is JSON, but not an object
     BundleError     a model bundle that is missing, damaged or too new
     BrokerError     a Kafka broker that cannot be reached, started or used
     FeedError       a live feed that refuses us, or whose stored state cannot be used
@@ -12,6 +13,7 @@ RumourwatchError
         ConflictError   somebody else decided first
 """
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -34,9 +36,15 @@ class InputError(RumourwatchError):
 class RecordError(RumourwatchError):
     """One record cannot be used."""
 
-    def __init__(self, fault: Fault, cause: str) -> None:
+    def __init__(self, fault: Fault, cause: str, missing: Collection[str] = ()) -> None:
         super().__init__(cause)
         self.fault = fault
+        self.missing = missing
+        """The names of the required fields that it lacks, at any depth."""
+
+
+class NotAnObjectError(RecordError):
+    """A record is valid JSON, but not an object."""
 
 
 class BundleError(RumourwatchError):
@@ -70,6 +78,14 @@ class DeskError(RumourwatchError):
 
 class ConflictError(DeskError):
     """Somebody else has changed the claim since the page was read."""
+
+
+def missing_fields(error: "ValidationError") -> set[str]:
+    """Name the required fields that are absent, at any depth."""
+    if error.error_count() > _MOST_FAULTS:
+        return set()
+    faults = error.errors(include_url=False, include_input=False)
+    return {str(fault["loc"][-1]) for fault in faults if fault["type"] == "missing"}
 
 
 def explain(error: "ValidationError") -> str:

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from rumourwatch.inference import json_text
-from rumourwatch.inference.errors import RecordError, explain
+from rumourwatch.inference.errors import NotAnObjectError, RecordError, explain, missing_fields
 
 MAX_RECORD_BYTES = 256 * 1024
 """Six times the longest post on Reddit, and far enough below Kafka's 1 MB to fit in an alert."""
@@ -134,7 +134,9 @@ def parse_value(record: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
 def require_object(value: Any) -> dict[str, Any]:
     """Refuse JSON that is not an object."""
     if not isinstance(value, dict):
-        raise RecordError("invalid", "the record is not a JSON object; write one for each message")
+        raise NotAnObjectError(
+            "invalid", "the record is not a JSON object; write one for each message"
+        )
     return value
 
 
@@ -143,4 +145,4 @@ def validate(model: type[_Model], fields: Any) -> _Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        raise RecordError("invalid", explain(error)) from None
+        raise RecordError("invalid", explain(error), missing_fields(error)) from None

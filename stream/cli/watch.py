@@ -1,7 +1,7 @@
 """The `watch` command. It imports what it needs, so that help is quick."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,13 +9,12 @@ from typer import Argument, Option
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.cli import flags
 from rumourwatch.stream.cli.desk import refuse_flags
+from rumourwatch.stream.sources.platforms import PlatformName
 
 
 def watch(
     context: typer.Context,
-    platform: Annotated[
-        Literal["bluesky", "mastodon", "x", "reddit"], Argument(case_sensitive=False)
-    ],
+    platform: Annotated[PlatformName, Argument(case_sensitive=False)],
     track: Annotated[
         list[str] | None, Option(metavar="WORDS", help="Keywords or phrases, with commas between.")
     ] = None,
@@ -61,6 +60,8 @@ def watch(
 ) -> None:
     """Follow a live feed, in one process or into Kafka. See docs/feeds.md."""
     settings = flags.settings_of(context)
+    import asyncio
+
     from rumourwatch.stream.monitor.models import Models
     from rumourwatch.stream.runners.watch.run import Watch
     from rumourwatch.stream.sinks.files import OutputPaths
@@ -77,4 +78,4 @@ def watch(
         known = ("en",) if on_kafka else Models.load(settings).all[0].scorer.languages
         settings = settings.model_copy(update={"languages": known})
     outputs = OutputPaths(assessments, alerts, rejects)
-    Watch(platform, settings, outputs, desk, on_kafka, skip_missed).run()
+    asyncio.run(Watch(platform, settings, outputs, desk, on_kafka, skip_missed).run())

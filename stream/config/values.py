@@ -96,8 +96,3 @@ Brokers = Annotated[str, AfterValidator(_check_addresses)]
 Origin = Annotated[str, AfterValidator(_check_origin)]
 Service = Annotated[str, AfterValidator(_check_service)]
 Token = Annotated[SecretStr, AfterValidator(_check_token)]
-Subreddit = Annotated[
-    str,
-    StringConstraints(pattern=r"^\w{2,30}$"),
-    BeforeValidator(lambda name: str(name).strip("/").removeprefix("r/")),
-]

@@ -19,8 +19,7 @@ from rumourwatch.stream.runners.replay.schedule import Schedule
 from rumourwatch.stream.sources.archive import ArchiveReader
 from rumourwatch.stream.sources.files.columns import parse_mapping
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
+from rumourwatch.stream.sources.platforms.settings import PlatformSettings
 from rumourwatch.stream.state.store import MemoryStore as MemoryStore
 from rumourwatch.stream.state.store import Store as Store
 from rumourwatch.stream.triage.alerts import Alert as Alert
@@ -39,8 +38,7 @@ def read_messages(
     post's field to a table's heading.
     """
     mapping = parse_mapping([f"{field}={heading}" for field, heading in (columns or {}).items()])
-    statuses = Statuses(MastodonSettings(mastodon_url=server).mastodon_server)
-    schedule = Schedule.read(
-        ArchiveReader(TableLayout(mapping, date_order), statuses), [*map(Path, paths)]
-    )
+    settings = PlatformSettings.model_validate({"mastodon_url": server})
+    reader = ArchiveReader(TableLayout(mapping, date_order), settings)
+    schedule = Schedule.read(reader, [*map(Path, paths)])
     return chain(schedule.rejects(), (slot.marked for slot in schedule))

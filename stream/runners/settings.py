@@ -16,10 +16,7 @@ from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.config.links import LinkSettings
 from rumourwatch.stream.config.pipeline import PipelineSettings
 from rumourwatch.stream.config.process import ProcessSettings
-from rumourwatch.stream.sources.platforms.bluesky.settings import BlueskySettings
-from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
-from rumourwatch.stream.sources.platforms.reddit.settings import RedditSettings
-from rumourwatch.stream.sources.platforms.x.settings import XSettings
+from rumourwatch.stream.sources.platforms.settings import PlatformSettings
 
 
 class Settings(
@@ -29,10 +26,7 @@ class Settings(
     DeskSettings,
     KafkaSettings,
     ProcessSettings,
-    BlueskySettings,
-    MastodonSettings,
-    RedditSettings,
-    XSettings,
+    PlatformSettings,
 ):
     """Every group under its flat names. Only runners see this; each part takes its own group."""
 

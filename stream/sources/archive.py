@@ -8,6 +8,7 @@ from pathlib import Path
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.config.feeds import FeedSettings
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.sources.corpora.folders import ThreadFolders
 from rumourwatch.stream.sources.corpora.processed import ProcessedEvents
@@ -19,7 +20,7 @@ from rumourwatch.stream.sources.files.walk import READ_ERRORS, is_archive, walk
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake, IntakeResult, RecordFate
 from rumourwatch.stream.sources.located import LocatedMessage
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 from rumourwatch.stream.sources.saved import may_hold_posts, read_saved
 
 
@@ -29,10 +30,10 @@ class ArchiveReader:
     def __init__(
         self,
         layout: TableLayout | None = None,
-        statuses: Statuses | None = None,
+        settings: FeedSettings | None = None,
         more_readers: Sequence[CorpusReader] = (),
     ) -> None:
-        self._layout, self._statuses = layout or TableLayout(), statuses or Statuses()
+        self._layout, self._parser = layout or TableLayout(), RecordParser(settings)
         # A file goes to the first that recognises it, and else is read by its content.
         self._readers = [ThreadFolders(), TwitterTrees(), ProcessedEvents(), *more_readers]
         self._intake = Intake(PostIndex.temporary())
@@ -71,7 +72,7 @@ class ArchiveReader:
                 continue
             else:
                 item = None
-                for item, line in read_saved(file, self._layout, self._statuses, is_named=is_named):
+                for item, line in read_saved(file, self._layout, self._parser, is_named=is_named):
                     yield from self._intake.process(item, file.name, line)
                     advance(1)
                 if item is None:

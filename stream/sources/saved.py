@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import IO
 
-from rumourwatch.inference.errors import InputError, RecordError
+from rumourwatch.inference.errors import InputError, NotAnObjectError, RecordError
 from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
 from rumourwatch.stream.sources.files import documents
 from rumourwatch.stream.sources.files.lines import COMPRESSED, CutShortError, open_text
@@ -13,8 +13,7 @@ from rumourwatch.stream.sources.files.spreadsheets import TableLayout, read_expo
 from rumourwatch.stream.sources.files.tables import WORKBOOKS
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.stream.sources.items import BadRecord, Item
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 
 _LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
 _TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
@@ -33,7 +32,7 @@ def may_hold_posts(file: File) -> bool:
     return name not in ANSWER_KEYS and any(pattern.search(name) for pattern in (_LINES, _MAYBE))
 
 
-def read_saved(file: File, layout: TableLayout, statuses: Statuses, *, is_named: bool) -> Items:
+def read_saved(file: File, layout: TableLayout, parser: RecordParser, *, is_named: bool) -> Items:
     """Read a file. One that the user did not name is passed over unless it looks like posts."""
     name = file.parts[-1].lower()
     if name.endswith(WORKBOOKS):
@@ -41,11 +40,9 @@ def read_saved(file: File, layout: TableLayout, statuses: Statuses, *, is_named:
     try:
         with open_text(file) as (text, head):
             if split := _splitter(name, head):
-                items, is_wanted = (
-                    _read_json(split(text), statuses),
-                    is_named or _LINES.search(name),
-                )
-                if (first := next(items, None)) and (is_wanted or not _is_stranger(first[0])):
+                items = _read_json(split(text), parser)
+                is_wanted = is_named or _LINES.search(name)
+                if (first := next(items, None)) and (is_wanted or not _is_other_json(first[0])):
                     yield from chain([first], items)
             elif head.strip():
                 yield from read_export(text, file.name, layout, is_named=is_named)
@@ -56,7 +53,7 @@ def read_saved(file: File, layout: TableLayout, statuses: Statuses, *, is_named:
 def holds_posts(file: File) -> bool:
     """Say whether a replay would find a message near the start of a file."""
     try:
-        items = islice(read_saved(file, TableLayout(), Statuses(), is_named=False), _SAMPLE)
+        items = islice(read_saved(file, TableLayout(), RecordParser(), is_named=False), _SAMPLE)
         return any(not isinstance(item, BadRecord | str) for item, _ in items)
     except InputError:  # A table of posts that needs a flag, or a workbook.
         return True
@@ -72,14 +69,13 @@ def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | No
     return documents.by_line if _LINES.search(name) or _OBJECT.search(head) else None
 
 
-def _read_json(texts: documents.Texts, statuses: Statuses) -> Items:
+def _read_json(texts: documents.Texts, parser: RecordParser) -> Items:
     for record, line in texts:
-        items = [record] if isinstance(record, BadRecord) else read_record(record, statuses)
+        items = [record] if isinstance(record, BadRecord) else parser.parse(record)
         yield from ((item, line) for item in items)
 
 
-def _is_stranger(item: Item) -> bool:
-    """Say whether a record is sound JSON that lacks what any post has."""
-    return isinstance(item, BadRecord) and (
-        "text: Field required" in str(item.error) or "not a JSON object" in str(item.error)
-    )
+def _is_other_json(item: Item) -> bool:
+    """Say whether a record is valid JSON that lacks a text, which every post has."""
+    error = item.error if isinstance(item, BadRecord) else None
+    return isinstance(error, NotAnObjectError) or bool(error and "text" in error.missing)

@@ -28,7 +28,6 @@ from rumourwatch.stream.sources.archive import ArchiveReader, require_paths
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import is_pipe, walk
 from rumourwatch.stream.sources.intake.intake import RecordFate
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
 from rumourwatch.stream.sources.saved import holds_posts
 from rumourwatch.stream.telemetry.terminal import counting, err, out, plain, say
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -138,7 +137,7 @@ class Replay:
 
     def _read(self, settings: Settings) -> tuple[Schedule, TriageSchedule, Counter[RecordFate]]:
         self.check()
-        reading = ArchiveReader(self.layout, Statuses(settings.mastodon_server))
+        reading = ArchiveReader(self.layout, settings)
         with counting("Reading") as advance, _needing_room():
             schedule = Schedule.read(reading, self.paths, advance)
             script = TriageSchedule(self._read_verdicts(schedule), schedule.end)

@@ -15,7 +15,7 @@ import aiohttp
 from platformdirs import user_data_path
 from prometheus_client import REGISTRY
 
-from rumourwatch.inference.errors import FeedError, SettingsError
+from rumourwatch.inference.errors import FeedError
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.desk.server import Desk
 from rumourwatch.stream.enrich.links import LinkReader
@@ -30,13 +30,10 @@ from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, Sink
 from rumourwatch.stream.sinks.files import OutputPaths, Outputs
 from rumourwatch.stream.sinks.metrics import count
 from rumourwatch.stream.sinks.summary import show_counts, show_summary
+from rumourwatch.stream.sources import platforms
 from rumourwatch.stream.sources.intake.index import WATCH, PostIndex
 from rumourwatch.stream.sources.intake.intake import RecordFate
-from rumourwatch.stream.sources.live.feed import Feed, Platform
-from rumourwatch.stream.sources.platforms.bluesky.live import Bluesky
-from rumourwatch.stream.sources.platforms.mastodon.live import Mastodon
-from rumourwatch.stream.sources.platforms.reddit.live import Reddit
-from rumourwatch.stream.sources.platforms.x.live import X
+from rumourwatch.stream.sources.live.feed import Feed
 from rumourwatch.stream.state.sqlite import SqliteFile
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.telemetry.logs import start_logging
@@ -46,7 +43,6 @@ from rumourwatch.stream.triage.events import End
 
 log = logging.getLogger(__name__)
 
-FEEDS: dict[Platform, type[Feed]] = {feed.name: feed for feed in (Bluesky, Mastodon, X, Reddit)}
 METRICS_PORT = 9465
 """Beside a worker's."""
 
@@ -55,59 +51,45 @@ METRICS_PORT = 9465
 class Watch:
     """What to follow, and where it goes."""
 
-    platform: Platform
+    platform: platforms.PlatformName
     settings: Settings
     outputs: OutputPaths
     with_desk: bool = False
     on_kafka: bool = False
     skip_missed: bool = False
 
-    def run(self) -> None:
-        """Follow the feed."""
-        settings = self.settings
-        if not (settings.track or settings.accounts or self._has_subreddits):
-            raise SettingsError(
-                'say what to follow, as in --track "flood,evacuation" or --accounts'
-            )
-        try:
-            asyncio.run(self._run())
-        except sqlite3.Error as error:
-            raise FeedError(f"{self._folder} cannot be written: {error}") from None
+    async def run(self) -> None:
+        """Follow the feed until Ctrl-C."""
+        client = platforms.load(self.platform, "live", Feed)  # type: ignore[type-abstract]
+        headers = {"User-Agent": f"rumourwatch/{version('rumourwatch')}"}
+        async with aiohttp.ClientSession(headers=headers, trust_env=True) as session:
+            folder = self._folder(feed := client(session, self.settings))
+            try:
+                with closing(SqliteFile(folder / f"{feed.name}.sqlite", WATCH)) as storage:
+                    self._lock(storage, feed)
+                    if self.on_kafka:
+                        with closing(KafkaSink(self.settings)) as sink:
+                            show_counts(await self._follow(feed, sink, storage))
+                    else:
+                        await self._monitor(feed, storage, folder)
+            except sqlite3.Error as error:
+                raise FeedError(f"{folder} cannot be written: {error}") from None
 
-    @property
-    def _has_subreddits(self) -> bool:
-        return self.platform == "reddit" and bool(self.settings.subreddits)
-
-    @property
-    def _folder(self) -> Path:
-        server = self.settings.mastodon_server if self.platform == "mastodon" else None
-        parts = "watch", self.platform, server, self.settings.prefix if self.on_kafka else None
+    def _folder(self, feed: Feed) -> Path:
+        parts = "watch", feed.name, feed.server, self.settings.prefix if self.on_kafka else None
         name = "-".join(filter(None, parts)).replace(":", "-")
         return self.settings.data_dir or user_data_path("rumourwatch") / name
 
-    async def _run(self) -> None:
-        settings = self.settings
-        headers = {"User-Agent": f"rumourwatch/{version('rumourwatch')}"}
-        async with aiohttp.ClientSession(headers=headers, trust_env=True) as session:
-            feed = FEEDS[self.platform](session, settings)
-            with closing(SqliteFile(self._folder / f"{self.platform}.sqlite", WATCH)) as storage:
-                self._occupy(storage)
-                if self.on_kafka:
-                    with closing(KafkaSink(settings)) as sink:
-                        show_counts(await self._follow(feed, sink, storage))
-                else:
-                    await self._monitor(feed, storage)
-
-    def _occupy(self, storage: SqliteFile) -> None:
-        """A ledger says what one sink has been sent, and would keep those posts from another."""
+    def _lock(self, storage: SqliteFile, feed: Feed) -> None:
+        """Take the state for this feed and sink. Its index would hold posts back from any other."""
         storage.lock("--data-dir")
         sink = Topics.from_settings(self.settings).posts if self.on_kafka else "one process"
-        source = self.settings.mastodon_server if self.platform == "mastodon" else self.platform
+        source = feed.server or feed.name
         if (found := storage.setdefault("route", route := f"{source} into {sink}")) != route:
             raise FeedError(f"{storage.path} follows {found}, not {route}; give another --data-dir")
 
-    async def _monitor(self, feed: Feed, storage: SqliteFile) -> None:
-        settings, path = self.settings, self.settings.database or self._folder / "desk.sqlite"
+    async def _monitor(self, feed: Feed, storage: SqliteFile, folder: Path) -> None:
+        settings, path = self.settings, self.settings.database or folder / "desk.sqlite"
         self.outputs.refuse_clashes([storage.path, path])
         if settings.notify and not self.with_desk:
             out.print("Nobody is notified without --desk, since a notification links to it.")

@@ -25,8 +25,7 @@ from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import FATES, Intake, IntakeResult
 from rumourwatch.stream.sources.items import BadRecord, Item
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 from rumourwatch.stream.sources.selection import Selection
 from rumourwatch.stream.telemetry import feed_metrics, metrics
 
@@ -44,7 +43,7 @@ class Relay:
     ) -> None:
         self._sender, self._topics, self._settings = sender, topics, settings
         self._options, self._topic = options, settings.raw_topic or ""
-        self._statuses = Statuses(settings.mastodon_server)
+        self._parser = RecordParser(settings)
         self._is_owner = asyncio.Event()
 
     async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
@@ -127,7 +126,7 @@ class Relay:
             value = value_of(record)
         except RecordError as error:
             return [BadRecord(b"", error)]
-        return read_record(value, self._statuses) if value else ["other"]
+        return self._parser.parse(value) if value else ["other"]
 
     def _outgoing(self, result: IntakeResult) -> OutgoingRecord:
         if isinstance(result, Reject):

@@ -12,12 +12,11 @@ from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.producer import OutgoingRecord
 from rumourwatch.stream.kafka.topics import Topics, key_of
 from rumourwatch.stream.monitor.outcome import Refusal
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.parser import format_of
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 
 FORWARDED = ("rumourwatch-forwarded", b"")
 """The header of a record that a worker has passed on."""
-_STATUSES = Statuses()
+_PARSER = RecordParser()
 
 
 @dataclass
@@ -69,7 +68,7 @@ def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, Partit
 def _parse(value: bytes) -> Message:
     """Refuse a platform's own payload, which may pass for a post that has lost its parent."""
     fields = parse_json(value)
-    if found := format_of(fields, _STATUSES):
-        cause = f"this is {found.platform}'s own format; name its topic with --raw-topic"
+    if found := _PARSER.recognise(fields):
+        cause = f"this is {found[0]}'s own format; name its topic with --raw-topic"
         raise RecordError("invalid", cause)
     return message_of(fields)

@@ -11,10 +11,10 @@ from rumourwatch.inference.records import require_size
 from rumourwatch.stream.sources.intake.index import IndexedPost, PostIndex
 from rumourwatch.stream.sources.intake.removals import RemovalTracker
 from rumourwatch.stream.sources.items import AccountDeletion, PlatformPost, Removal
+from rumourwatch.stream.sources.platforms.parser import READERS
 
-_PREFIXES = "at://", "mastodon:", "reddit:", "x:"
-_TELL_OF_ACCOUNTS = "bluesky", "twitter"
-"""The platforms that say when an account goes."""
+_PREFIXES = tuple(reader.id_prefix for reader in READERS)
+_REMOVE_ACCOUNTS = {reader.removes_accounts_of for reader in READERS} - {None}
 _UNKNOWN = IndexedPost(None)
 
 
@@ -82,7 +82,7 @@ class ChangeDetector:
         """Note a message that was passed on before this ledger began."""
         if isinstance(message, Post):
             now, author = time.time(), message.author or Author()
-            author_id = author.id if message.platform in _TELL_OF_ACCOUNTS else None
+            author_id = author.id if message.platform in _REMOVE_ACCOUNTS else None
             known = IndexedPost(
                 message.conversation_id, False, _digest(message.text), None, author_id
             )
@@ -130,7 +130,7 @@ def _updated(
         conversation_id,
         digest=_digest(post.text),
         edited_at=post.edited_at.timestamp() if post.edited_at else None,
-        author_id=post.author_id if post.platform in _TELL_OF_ACCOUNTS else None,
+        author_id=post.author_id if post.platform in _REMOVE_ACCOUNTS else None,
         visibility=known.visibility,
         shown_at=max(known.shown_at, seen_at),
         changed_at=known.changed_at,

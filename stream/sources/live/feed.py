@@ -8,12 +8,11 @@ from typing import ClassVar, Literal, NamedTuple
 
 from aiohttp import ClientSession
 
-from rumourwatch.inference.errors import FeedError
+from rumourwatch.inference.errors import FeedError, SettingsError
 from rumourwatch.stream.config.feeds import FeedSettings
 from rumourwatch.stream.sources.items import Item, PlatformPost, ThreadFetch
 from rumourwatch.stream.sources.selection import Selection
 
-Platform = Literal["bluesky", "mastodon", "x", "reddit"]
 Cause = Literal["closed", "silent", "rate_limited", "error"]
 
 
@@ -48,14 +47,23 @@ class CredentialsError(FeedError):
 
 
 class Feed(ABC):
-    """A client keeps nothing that matters between connections: the cursor is handed to it."""
+    """A platform's live client. It keeps no position between connections: it is given a cursor."""
 
-    name: ClassVar[Platform]
+    name: ClassVar[str]
+    """That of the platform's folder."""
     carries_replies: ClassVar[bool] = False
-    """If not, each followed conversation is visited again and again."""
+    """Whether `listen` yields replies too. If not, each followed thread is fetched repeatedly."""
     fetches_at_once: ClassVar[int] = 1
+    server: str | None = None
+    """The host that is read, on a platform with many. Each gets its own state."""
 
-    def __init__(self, session: ClientSession, settings: FeedSettings) -> None:
+    def __init__(
+        self, session: ClientSession, settings: FeedSettings, *, has_own_filter: bool = False
+    ) -> None:
+        if not (settings.track or settings.accounts or has_own_filter):
+            raise SettingsError(
+                'say what to follow, as in --track "flood,evacuation" or --accounts'
+            )
         self._session, self._settings = session, settings
         self.selection = Selection.of(settings)
         """A client may spell the accounts its own way, before its first page."""

@@ -21,6 +21,7 @@ from rumourwatch.stream.sources.items import (
     Skip,
     each_of,
 )
+from rumourwatch.stream.sources.platforms.reader import PayloadReader, Read
 
 POSTS = "app.bsky.feed.post"
 _SKIPS: dict[str, Skip] = {"app.bsky.feed.like": "like", "app.bsky.feed.repost": "repost"}
@@ -111,6 +112,19 @@ class _View(BaseModel):
     repost_count: Count | None = Field(None, alias="repostCount")
 
 
+class BlueskyReader(PayloadReader):
+    """Recognises Jetstream's events, threads and single posts."""
+
+    title, id_prefix, removes_accounts_of = "Bluesky", "at://", "bluesky"
+
+    def recognise(self, fields: dict[str, Any]) -> Read | None:
+        if "time_us" in fields or fields.get("$type") in ("message", "error"):
+            return read_event
+        if "thread" in fields:
+            return read_thread
+        return read_view if "uri" in fields and "record" in fields else None
+
+
 def unwrap(fields: dict[str, Any]) -> tuple[dict[str, Any], datetime | None]:
     """Give an event's body in either format, and when Jetstream saw it."""
     body = fields.get("payload", fields)
@@ -192,7 +206,7 @@ def read_view(fields: Any) -> Iterator[Item]:
 
 def _sighting(id: str, did: str, record: _Record, seen: datetime) -> PlatformPost:
     if "text" not in record:
-        raise RecordError("invalid", "record.text: Field required")
+        raise RecordError("invalid", "record.text: Field required", ["text"])
     reply, embed = record.get("reply"), record.get("embed")
     links = [link for facet in record.get("facets", ()) for link in facet.features]
     media: list[str] = []

@@ -33,10 +33,10 @@ from rumourwatch.stream.sources.live.feed import (
 )
 from rumourwatch.stream.sources.live.limits import cause_in
 from rumourwatch.stream.sources.live.web import Api, RefusalError
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
+from rumourwatch.stream.sources.platforms.mastodon.payloads import MastodonReader
 from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
 from rumourwatch.stream.sources.platforms.mastodon.timelines import Planner, Server
-from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,8 @@ class Mastodon(Feed):
         self._api = Api(session, self.name, str(self._base), settings.silence_seconds, token)
         anonymous = Api(session, self.name, str(self._base), settings.silence_seconds)
         self._planner = Planner(self._api, anonymous, self.selection)
-        self._statuses = Statuses(settings.mastodon_server)
+        self._reader, self._parser = MastodonReader(settings), RecordParser(settings)
+        self.server = settings.mastodon_server
 
     async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
         """Ask at each connection what the server allows, and read that."""
@@ -79,13 +80,13 @@ class Mastodon(Feed):
 
     async def fetch(self, fetches: Sequence[ThreadFetch]) -> Page:
         """Fetch a status with all above and below it, and ask after known ones that are missing."""
-        id, prefix = fetches[0].conversation_id, self._statuses.prefix
+        id, prefix = fetches[0].conversation_id, self._reader.prefix
         if (status := await self._find(self._path(id))) is None:
             return Page([_absence(id)])
         fields = require_object(await self._api.get(f"{self._path(id)}/context"))
         above = fields.get("ancestors") or []
         whole = fields | {"ancestors": [*above, status] if isinstance(above, list) else above}
-        items = seen_now(self._statuses.read_context(whole))
+        items = seen_now(self._reader.read_context(whole))
         shown = {item.id for item in items if isinstance(item, PlatformPost)}
         missing = [known for known in fetches[0].post_ids - shown if known.startswith(prefix)]
         for known in random.sample(missing, min(len(missing), _MOST_CHECKED)):
@@ -134,7 +135,7 @@ class Mastodon(Feed):
                 found = []
             if not isinstance(found, list):
                 raise RecordError("invalid", "the timeline is not a list")
-            items = list(each_of(reversed(found), self._statuses.read_status))
+            items = list(each_of(reversed(found), self._reader.read_status))
             ids = [str(status.get("id")) for status in found if isinstance(status, dict)]
             if (newest := max([after, *(int(id) for id in ids if id.isdecimal())])) == after:
                 yield items, asked
@@ -147,7 +148,7 @@ class Mastodon(Feed):
         if frame.startswith(b'{"error"'):
             said = self._api.without_token(cause_in(parse_json(frame)))
             raise InterruptionError("error", f"it refused a stream: {said:.200}")
-        return Page(list(read_record(frame, self._statuses)) if frame else ())
+        return Page(list(self._parser.parse(frame)) if frame else ())
 
     def _address(self, server: Server) -> URL:
         url = URL(server.streaming) if server.streaming else self._base
@@ -164,7 +165,7 @@ class Mastodon(Feed):
             return None
 
     def _path(self, id: str) -> str:
-        return f"/api/v1/statuses/{quote(id.removeprefix(self._statuses.prefix), safe='')}"
+        return f"/api/v1/statuses/{quote(id.removeprefix(self._reader.prefix), safe='')}"
 
 
 def _absence(id: str) -> Removal:

@@ -1,7 +1,6 @@
 """Statuses as Mastodon's API writes them: alone, in a context, or in a streaming event."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,6 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from rumourwatch.inference.posts import Deletion
 from rumourwatch.inference.records import MAX_RECORD_BYTES, Id, Time, parse_json, validate
 from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
+from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
+from rumourwatch.stream.sources.platforms.reader import PayloadReader, Read
 
 
 class _Account(BaseModel):
@@ -64,16 +65,22 @@ class _Event(BaseModel):
     payload: Any = None
 
 
-@dataclass(frozen=True)
-class Statuses:
-    """Reads what one server wrote. Ids are that server's own, so they carry its name."""
+class MastodonReader(PayloadReader):
+    """Reads what one server wrote. Ids are that server's own, so their `prefix` has its name."""
 
-    server: str | None = None
+    title, id_prefix = "Mastodon", "mastodon:"
 
-    @property
-    def prefix(self) -> str:
-        """The start of every id."""
-        return f"mastodon:{self.server}:" if self.server else "mastodon:"
+    def __init__(self, settings: MastodonSettings) -> None:
+        server = settings.mastodon_server
+        self.prefix = f"{self.id_prefix}{server}:" if server else self.id_prefix
+
+    def recognise(self, fields: dict[str, Any]) -> Read | None:
+        if "content" in fields and "account" in fields:
+            return self.read_status
+        if "ancestors" in fields and "descendants" in fields:
+            return self.read_context
+        is_event = "event" in fields and ("payload" in fields or "stream" in fields)
+        return self.read_event if is_event else None
 
     def read_status(self, fields: Any) -> Iterator[Item]:
         """Read a status. A token may show ones that were never meant for the public."""

@@ -42,7 +42,7 @@ class Reddit(Feed):
     name = "reddit"
 
     def __init__(self, session: ClientSession, settings: RedditSettings) -> None:
-        super().__init__(session, settings)
+        super().__init__(session, settings, has_own_filter=bool(settings.subreddits))
         if not (settings.reddit_client_id and settings.reddit_secret and settings.reddit_user):
             raise SettingsError(
                 "Reddit needs RUMOURWATCH_REDDIT_CLIENT_ID and RUMOURWATCH_REDDIT_SECRET, of an "

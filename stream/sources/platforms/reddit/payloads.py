@@ -16,6 +16,7 @@ from pydantic import (
 
 from rumourwatch.inference.records import Id, Time, validate
 from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
+from rumourwatch.stream.sources.platforms.reader import PayloadReader, Read
 
 PREFIX = "reddit:"
 _DELETED = "[deleted]"
@@ -93,6 +94,17 @@ class _Thing(BaseModel):
 
 class _Listing(BaseModel):
     children: list[Any]
+
+
+class RedditReader(PayloadReader):
+    """Recognises the API's listings and things, and the lines of dumps."""
+
+    title, id_prefix = "Reddit", PREFIX
+
+    def recognise(self, fields: dict[str, Any]) -> Read | None:
+        if "kind" in fields and "data" in fields:
+            return read_things
+        return read_bare if "created_utc" in fields else None
 
 
 def walk(fields: Any) -> Iterator[Any]:

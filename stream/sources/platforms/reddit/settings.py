@@ -2,10 +2,16 @@
 
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from rumourwatch.stream.config.feeds import FeedSettings
-from rumourwatch.stream.config.values import Listed, Service, Subreddit, Token
+from rumourwatch.stream.config.values import Listed, Service, Token
+
+Subreddit = Annotated[
+    str,
+    StringConstraints(pattern=r"^\w{2,30}$"),
+    BeforeValidator(lambda name: str(name).strip("/").removeprefix("r/")),
+]
 
 
 class RedditSettings(FeedSettings):

@@ -8,8 +8,19 @@ from pydantic import AliasChoices, AliasGenerator, BaseModel, ConfigDict, Field
 
 from rumourwatch.inference.records import Count, Id, Time, validate
 from rumourwatch.stream.sources.items import Item, PlatformPost, each_of
-from rumourwatch.stream.sources.platforms.x import compliance as x_compliance
-from rumourwatch.stream.sources.platforms.x.tweets import PREFIX, Escaped
+from rumourwatch.stream.sources.platforms.reader import PayloadReader, Read
+from rumourwatch.stream.sources.platforms.x import compliance
+from rumourwatch.stream.sources.platforms.x.tweets import NOTICES, PREFIX, Escaped, read_tweet
+
+_V1_FIELDS = NOTICES | {"statuses", "id_str", "delete"}
+_V2_POST_FIELDS = frozenset(
+    [
+        *("referenced_tweets", "edit_history_tweet_ids", "note_tweet"),
+        *("referenced_posts", "edit_history_post_ids", "note_post"),
+        *("public_metrics", "reply_settings", "__twarc"),
+    ]
+)
+"""Those that set a flattened post apart from one of our own."""
 
 
 def _either_name(field: str) -> AliasChoices:
@@ -159,13 +170,32 @@ class _Context:
         )
 
 
+class XReader(PayloadReader):
+    """Recognises the payloads of API v2 and v1.1, and compliance results."""
+
+    title, id_prefix, removes_accounts_of, has_text_field = "X", PREFIX, "twitter", True
+
+    def recognise(self, fields: dict[str, Any]) -> Read | None:
+        if "text" in fields:
+            if "id_str" in fields:
+                return read_tweet
+            return None if _V2_POST_FIELDS.isdisjoint(fields) else read_flat
+        if "data" in fields or "meta" in fields or "errors" in fields:
+            return read_page
+        if not _V1_FIELDS.isdisjoint(fields):
+            return read_tweet
+        if "action" in fields and "created_at" in fields and "conversation_id" not in fields:
+            return compliance.read_result if fields.get("reason") in compliance.REASONS else None
+        return None
+
+
 def read_page(fields: dict[str, Any]) -> Iterator[Item]:
     """Read a response, or a message of the filtered stream or the compliance stream."""
     page = validate(_Page, fields)
     if not page.data:
         yield "notice"
-    elif isinstance(page.data, dict) and page.data.keys() <= x_compliance.EVENTS:
-        yield from starmap(x_compliance.read_event, page.data.items())
+    elif isinstance(page.data, dict) and page.data.keys() <= compliance.EVENTS:
+        yield from starmap(compliance.read_event, page.data.items())
     else:
         posts = page.data if isinstance(page.data, list) else [page.data]
         yield from each_of(posts, _Context(page.includes).read)

@@ -57,7 +57,7 @@ class Tweet(_Body):
         """Describe the tweet, or raise `RecordError`. A reply does not name its conversation."""
         body, user = self.extended_tweet or self, self.user
         if (text := body.full_text or body.text) is None:
-            raise RecordError("invalid", "text: Field required")
+            raise RecordError("invalid", "text: Field required", ["text"])
         parent_id, quoted_id = self.in_reply_to_status_id_str, self.quoted_status_id_str
         return PlatformPost(
             id=prefix + self.id_str,

@@ -10,9 +10,9 @@ import pytest
 from rumourwatch.inference.errors import FeedError, SettingsError
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.runners.watch.connection import Connection
-from rumourwatch.stream.runners.watch.run import FEEDS
+from rumourwatch.stream.sources import platforms
 from rumourwatch.stream.sources.items import PlatformPost
-from rumourwatch.stream.sources.live.feed import InterruptionError, Page, merged
+from rumourwatch.stream.sources.live.feed import Feed, InterruptionError, Page, merged
 from rumourwatch.stream.sources.live.limits import RateLimit
 from tests.platforms.mastodon import Mastodon
 from tests.platforms.reddit import Reddit
@@ -22,7 +22,7 @@ from tests.platforms.x import X
 @asynccontextmanager
 async def client(server, **chosen):
     async with aiohttp.ClientSession() as session, asyncio.timeout(60):
-        yield FEEDS[server.platform](
+        yield platforms.load(server.platform, "live", Feed)(
             session, Settings(**server.settings, poll_seconds=0.1, **chosen)
         )
 

@@ -9,8 +9,7 @@ from rumourwatch.inference.posts import parse_message
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.platforms.parser import RecordParser
 from tests.commands import read_lines, succeed
 from tests.invented import START
 from tests.platforms import bluesky, reddit, x
@@ -42,7 +41,7 @@ def result(reason):
 
 
 def take(intake, records):
-    items = (item for r in records for item in read_record(json.dumps(r).encode(), Statuses()))
+    items = (item for r in records for item in RecordParser().parse(json.dumps(r).encode()))
     messages = [found.message for item in items for found in intake.process(item, "file")]
     return [parse_message(message.to_json()) for message in messages]
 

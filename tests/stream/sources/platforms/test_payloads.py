@@ -11,8 +11,8 @@ from rumourwatch.inference.posts import Deletion, parse_message
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake
-from rumourwatch.stream.sources.platforms.mastodon.payloads import Statuses
-from rumourwatch.stream.sources.platforms.parser import read_record
+from rumourwatch.stream.sources.platforms.parser import RecordParser
+from rumourwatch.stream.sources.platforms.settings import PlatformSettings
 from tests.invented import START, post, tweet
 from tests.platforms import bluesky, mastodon, reddit, x
 from tests.platforms.world import Entry
@@ -77,7 +77,9 @@ def test_one_number_on_every_platform_and_on_two_servers_is_as_many_posts(tmp_pa
         reddit.thing(REPLY)["data"] | {"id": "7"},
     ]
     ids = {*read(tmp_path, *records).posts}
-    ids |= {*read(tmp_path, *records, statuses=Statuses("social.example")).posts}
+    ids |= {
+        *read(tmp_path, *records, settings=PlatformSettings(mastodon_url="social.example")).posts
+    }
     assert len(ids) == len(records) + 1
 
 
@@ -230,7 +232,7 @@ def damaged(draw):
 @given(st.lists(damaged(), max_size=3))
 def test_a_damaged_payload_gives_sound_messages_or_rejects(records):
     intake = Intake(PostIndex.temporary())
-    items = [item for record in records for item in read_record(record, Statuses())]
+    items = [item for record in records for item in RecordParser().parse(record)]
     results = [
         *(result for item in items for result in intake.process(item, "f")),
         *intake.release_orphans(),
