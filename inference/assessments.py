@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from pydantic import with_config
+from rumourwatch.inference.model_methods import ModelMethods
 
 Label = Literal["true", "false", "unverified"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -21,7 +21,6 @@ class Probabilities:
     unverified: float
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
 class Uncertainty:
     """Every measure rises with uncertainty."""
@@ -54,9 +53,8 @@ class StanceCounts:
     comment: int
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
-class Assessment:
+class Assessment(ModelMethods):
     """An estimate about the claim that a conversation discusses, not about a post or its author."""
 
     conversation_id: str

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic import with_config
-
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.claims.features import Attitude
 from rumourwatch.inference.claims.learner import Finding
+from rumourwatch.inference.model_methods import ModelMethods
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.monitor.signals import Concern
 from rumourwatch.stream.monitor.timeline import Moment
@@ -21,7 +20,6 @@ Status = Literal["raised", "updated", "merged", "resolved", "withdrawn"]
 OPEN: tuple[Status, ...] = "raised", "updated"
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
 class Listed:
     """One of a claim's conversations."""
@@ -35,7 +33,6 @@ class Listed:
     """A verdict covers it, as it now reads, if the verdict's `revision` is this or higher."""
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
 class Spread:
     """How far a claim has gone. A conversation is counted again each time that it doubles."""
@@ -51,7 +48,6 @@ class Spread:
     """At its newest post."""
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
 class Suggestion:
     """What verdicts elsewhere suggest. It is no verdict."""
@@ -67,7 +63,6 @@ class Suggestion:
     """How alike the two are worded, up to 1. Under 0.4 they share little but the story."""
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
 class Link:
     """A page that a source links to. It is read only if the operator has turned fetching on."""
@@ -88,9 +83,8 @@ class Link:
         return self.score is None and self.failure is None
 
 
-@with_config(use_attribute_docstrings=True)
 @dataclass(slots=True)
-class Alert:
+class Alert(ModelMethods):
     """An alert's whole state. Of those with one `claim_id`, the highest `revision` is current."""
 
     id: str
