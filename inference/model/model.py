@@ -1,11 +1,11 @@
 """A whole model: the network, its rejector and their calibration."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import repeat, starmap
-from typing import Any, Self
+from itertools import starmap
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
@@ -33,19 +33,19 @@ _UNVERIFIED = LABELS.index("unverified")
 _PREFIX = re.compile(r"^(?:x:|reddit:t3_)")
 
 
-Estimate = tuple[
-    float,
-    Label,
-    Probabilities,
-    Uncertainty,
-    float,
-    float,
-    bool,
-    Stance | None,
-    StanceCounts | None,
-    bool,
-]
-"""The model's part of an assessment: its fields from `rumour_probability` to `known_language`."""
+class Estimate(TypedDict):
+    """The fields of an `Assessment` that the model fills."""
+
+    rumour_probability: float
+    label: Label
+    probabilities: Probabilities
+    uncertainty: Uncertainty
+    confidence: float
+    trust: float
+    rejected: bool
+    stance: Stance | None
+    stances: StanceCounts | None
+    known_language: bool
 
 
 @dataclass(frozen=True)
@@ -93,20 +93,28 @@ class Model:
         veracity = predictions.probabilities[:, : len(LABELS)]
         if self.scorer.classes > len(LABELS):
             veracity = (veracity + 1e-9) / (veracity + 1e-9).sum(1, keepdims=True)
-        return list(
-            zip(
-                _rounded(self._rumour(predictions)),
-                [LABELS[i] for i in np.where(unread, _UNVERIFIED, veracity.argmax(1)).tolist()],
-                map(Probabilities, *_rounded(veracity.T)),
-                map(Uncertainty, *_rounded(predictions.uncertainty.T)),
-                _rounded(np.where(unread, 1 / len(LABELS), self.calibration.confidence(trust))),
-                trust.tolist(),
-                ((trust < self.threshold) | unread).tolist(),
-                *self._stances(predictions),
-                (~predictions.foreign_source).tolist(),
-                strict=True,
-            )
-        )
+        rumour = _rounded(self._rumour(predictions))
+        labels = np.where(unread, _UNVERIFIED, veracity.argmax(1)).tolist()
+        chances, uncertainty = _rounded(veracity), _rounded(predictions.uncertainty)
+        confidence = _rounded(np.where(unread, 1 / len(LABELS), self.calibration.confidence(trust)))
+        trusts, rejected = trust.tolist(), ((trust < self.threshold) | unread).tolist()
+        stance, stances = self._stances(predictions)
+        known_language = (~predictions.foreign_source).tolist()
+        return [
+            {
+                "rumour_probability": rumour[n],
+                "label": LABELS[labels[n]],
+                "probabilities": Probabilities(*chances[n]),
+                "uncertainty": Uncertainty(*uncertainty[n]),
+                "confidence": confidence[n],
+                "trust": trusts[n],
+                "rejected": rejected[n],
+                "stance": stance[n],
+                "stances": stances[n],
+                "known_language": known_language[n],
+            }
+            for n in range(len(updates))
+        ]
 
     def saw_in_training(self, source: CompactPost, event: str | None) -> bool:
         """Say whether the model was trained on this conversation, or on its event."""
@@ -124,14 +132,14 @@ class Model:
 
     def _stances(
         self, predictions: Predictions
-    ) -> tuple[Iterable[Stance | None], Iterable[StanceCounts | None]]:
+    ) -> tuple[Sequence[Stance | None], Sequence[StanceCounts | None]]:
         softmax = predictions.stance
         if not self.scorer.has_stance:
-            return repeat(None, len(softmax)), repeat(None, len(softmax))
+            return [None] * len(softmax), [None] * len(softmax)
         names = (*STANCES, None)
         is_read = softmax.any(1) & ~predictions.foreign_post
         chosen = np.where(is_read, softmax.argmax(1), len(STANCES)).tolist()
-        counts = starmap(StanceCounts, predictions.stance_counts.tolist())
+        counts = list(starmap(StanceCounts, predictions.stance_counts.tolist()))
         return [names[index] for index in chosen], counts
 
 

@@ -75,15 +75,15 @@ class Assessor:
         conversation, stored, _, source, revision, posts, as_of, seen_in_training = accepted
         assert source.packed_source is not None
         assessment = Assessment(
-            conversation.id,
-            stored.post.id,
-            revision,
-            posts,
-            as_of,
-            *estimate,
-            self._model.name,
-            seen_in_training,
-            source.packed_source.replay,
+            conversation_id=conversation.id,
+            post_id=stored.post.id,
+            revision=revision,
+            posts=posts,
+            as_of=as_of,
+            model=self._model.name,
+            seen_in_training=seen_in_training,
+            replay=source.packed_source.replay,
+            **estimate,
         )
         outcome.assessments.append(assessment)
         if conversation.least_uncertain is None:
