@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 
 from rumourwatch.inference.posts import Message
 from rumourwatch.stream.config.pipeline import PipelineSettings
-from rumourwatch.stream.monitor.expiry import DAY, Limits
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.outcome import Outcome, StateItem
@@ -41,11 +40,8 @@ class MonitorStage:
 
     def __init__(self, models: Models, settings: PipelineSettings) -> None:
         policy = Policy(settings.rumour_threshold, settings.margin, settings.traction)
-        limits = Limits(
-            settings.expire_days * DAY, settings.wait_hours * 3600, settings.max_live_posts
-        )
         self._models = models
-        self.monitors = [Monitor(model, policy, limits) for model in models.all]
+        self.monitors = [Monitor(model, policy, settings) for model in models.all]
 
     def resume(self, state: Iterable[StateItem]) -> Outcome:
         """Start from what was stored, and finish whatever a crash cut short."""

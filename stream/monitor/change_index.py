@@ -27,18 +27,18 @@ class ChangeIndex:
         return self._count
 
     def __iter__(self) -> Iterator[PostChanges]:
-        return (post_changes for own in self._by_post.values() for post_changes in own.values())
+        return (record for own in self._by_post.values() for record in own.values())
 
     def changes(self, post_id: str, conversation_id: str | None) -> MergedChanges:
         """Give what is on record for exactly this pair."""
         known = self._by_post.get(post_id, {}).get(conversation_id)
         return known.changes if known else MergedChanges()
 
-    def add(self, post_changes: PostChanges) -> list[PostChanges]:
+    def add(self, record: PostChanges) -> list[PostChanges]:
         """Merge a notice in, and list the notices that changed."""
-        post_id, scope = post_changes.post_id, post_changes.conversation_id
+        post_id, scope = record.post_id, record.conversation_id
         before = self.changes(post_id, scope)
-        merged = before.merge(post_changes.changes)
+        merged = before.merge(record.changes)
         own = self._by_post.setdefault(post_id, {})
         # A deletion also takes the text from the other notices that may concern the same post.
         related = [n for n in (own.values() if scope is None else [own.get(None)]) if n]
@@ -48,7 +48,7 @@ class ChangeIndex:
             if left != other.changes and other.conversation_id != scope:
                 changed.append(other._replace(changes=left))
         if merged != before:
-            changed.append(post_changes._replace(changes=merged))
+            changed.append(record._replace(changes=merged))
         self._count += scope not in own
         own.update((each.conversation_id, each) for each in changed)
         return changed
@@ -56,14 +56,14 @@ class ChangeIndex:
     def apply(self, stored: StoredPost, conversation_id: str) -> StoredPost:
         """Amend a post by the notices that concern it."""
         if own := self._by_post.get(stored.post.id):
-            for post_changes in filter(None, (own.get(None), own.get(conversation_id))):
-                stored = stored.apply_changes(post_changes.changes)
+            for record in filter(None, (own.get(None), own.get(conversation_id))):
+                stored = stored.apply_changes(record.changes)
         return stored
 
-    def remove(self, post_changes: PostChanges) -> None:
+    def remove(self, record: PostChanges) -> None:
         """Forget a notice."""
-        own = self._by_post[post_changes.post_id]
-        del own[post_changes.conversation_id]
+        own = self._by_post[record.post_id]
+        del own[record.conversation_id]
         self._count -= 1
         if not own:
-            del self._by_post[post_changes.post_id]
+            del self._by_post[record.post_id]

@@ -1,5 +1,6 @@
 """What the monitor knows of one conversation."""
 
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import reduce
 from typing import TypeVar
@@ -19,33 +20,28 @@ _LAST_LIKELY_YEAR = datetime.now(UTC).year + 10
 _WORTH_A_CACHE = 4
 
 
+@dataclass(slots=True, eq=False)
 class Conversation:
-    """A set of posts. Until there is a source they all wait, and count for nothing."""
+    """One conversation's posts, reply tree and timeline. Replies wait until there is a source."""
 
-    __slots__ = (
-        *("id", "stored_posts", "source", "revision", "posts", "as_of", "_cache", "rescored"),
-        *("moments", "least_uncertain", "episode", "seen_in_training", "arrived", "feed_time"),
-    )
-
-    def __init__(self, conversation_id: str) -> None:
-        self.id = conversation_id
-        self.stored_posts: dict[str, StoredPost] = {}
-        self.source: StoredPost | None = None
-        self.revision = 0
-        self.posts = 0
-        self.as_of = _NEVER
-        self._cache: tuple[Tree, RunningSums] | None = None
-        self.rescored = 0
-        """Branches scored again for a changed post or a new source."""
-        self.moments: dict[str, tuple[Moment, ...]] = {}
-        """By the post that led to them."""
-        self.least_uncertain: Moment | None = None
-        self.episode = _NO_EPISODE
-        self.seen_in_training: bool | None = None
-        self.arrived = 0.0
-        """When its last message arrived."""
-        self.feed_time: float | None = None
-        """The same on the feed's clock. Each message clears it, and the next sweep sets it."""
+    id: str
+    stored_posts: dict[str, StoredPost] = field(default_factory=dict)
+    source: StoredPost | None = None
+    revision: int = 0
+    posts: int = 0
+    as_of: datetime = _NEVER
+    rescored: int = 0
+    """Branches scored again for a changed post or a new source."""
+    moments: dict[str, tuple[Moment, ...]] = field(default_factory=dict)
+    """By the post that led to them."""
+    least_uncertain: Moment | None = None
+    episode: Episode = _NO_EPISODE
+    seen_in_training: bool | None = None
+    arrived: float = 0.0
+    """When its last message arrived."""
+    feed_time: float | None = None
+    """The same on the feed's clock. Each message clears it, and the next sweep sets it."""
+    _cache: tuple[Tree, RunningSums] | None = None
 
     def take_waiting(self) -> list[StoredPost]:
         """Hand over the waiting replies, oldest first."""
@@ -100,9 +96,8 @@ class Conversation:
             self.revision -= before.messages
             self.posts -= not before.changes.is_gone
             if post.created_at != before.post.created_at == self.as_of:
-                self.as_of = reduce(
-                    _newer, (other.post.created_at for other in self.stored_posts.values())
-                )
+                dates = (other.post.created_at for other in self.stored_posts.values())
+                self.as_of = reduce(_newer, dates)
         if self.would_be_source(stored):
             if self.source is None or _as_read(self.source) != _as_read(stored):
                 self._cache = None

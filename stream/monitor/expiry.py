@@ -5,7 +5,6 @@ those dates, so that an archive expires at its own pace however quickly it is pl
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
 from operator import attrgetter
@@ -21,27 +20,16 @@ OLDEST_REAL_DATE = datetime(1980, 1, 2, tzinfo=UTC)
 # posts can rush it or hold it back.
 _WINDOW = 100
 _SWEEPS_IN_A_LIFE = 10
-_DEFAULT = ExpirySettings()
 
 Expirable = Conversation | PostChanges
-
-
-@dataclass(frozen=True)
-class Limits:
-    """How long, and how much, a monitor remembers."""
-
-    idle_seconds: float = _DEFAULT.expire_days * DAY
-    wait_seconds: float = _DEFAULT.wait_hours * 3600
-    """For a reply whose source has not come."""
-    live_posts: int = _DEFAULT.max_live_posts
-    """Beyond this, the conversations that have been idle longest go early."""
 
 
 class Expiry:
     """Keeps the clocks, and chooses what has expired."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, settings: ExpirySettings) -> None:
+        self._idle, self._wait = settings.expire_days * DAY, settings.wait_hours * 3600
+        self._most_posts = settings.max_live_posts
         self.now = self._swept_at = self._unordered_until = 0.0
         self._feed = self._swept_feed = -inf
         self._dates: list[datetime] = []
@@ -64,12 +52,10 @@ class Expiry:
 
     def is_due(self, live_posts: int) -> bool:
         """Say whether it is time for a sweep, which looks at every conversation."""
-        limits = self._limits
-        shortest = min(limits.idle_seconds, limits.wait_seconds)
         return (
-            live_posts > limits.live_posts
-            or self.now > self._swept_at + shortest / _SWEEPS_IN_A_LIFE
-            or self._feed > self._swept_feed + limits.idle_seconds / _SWEEPS_IN_A_LIFE
+            live_posts > self._most_posts
+            or self.now > self._swept_at + min(self._idle, self._wait) / _SWEEPS_IN_A_LIFE
+            or self._feed > self._swept_feed + self._idle / _SWEEPS_IN_A_LIFE
         )
 
     def sweep(
@@ -81,14 +67,12 @@ class Expiry:
         kept: list[Expirable] = []
         for conversation in conversations:
             (idle if self._has_expired(conversation) else kept).append(conversation)
-        for post_changes in changes:
-            (idle if self.now - post_changes.arrived > self._limits.idle_seconds else kept).append(
-                post_changes
-            )
+        for each in changes:
+            (idle if self.now - each.arrived > self._idle else kept).append(each)
         evicted = []
-        if (live := sum(map(_size, kept))) > self._limits.live_posts:
+        if (live := sum(map(_size, kept))) > self._most_posts:
             for subject in sorted(kept, key=attrgetter("arrived")):
-                if live <= 0.9 * self._limits.live_posts:  # Leave room, so that sweeps stay rare.
+                if live <= 0.9 * self._most_posts:  # Leave room, so that sweeps stay rare.
                     break
                 evicted.append(subject)
                 live -= _size(subject)
@@ -96,13 +80,13 @@ class Expiry:
 
     def _has_expired(self, conversation: Conversation) -> bool:
         idle = self.now - conversation.arrived
-        if conversation.source is None and idle > self._limits.wait_seconds:
+        if conversation.source is None and idle > self._wait:
             return True
         if self._feed > -inf:
             if conversation.feed_time is None:
                 conversation.feed_time = max(self._feed, conversation.as_of.timestamp())
             idle = max(idle, self._feed - conversation.feed_time)
-        return idle > self._limits.idle_seconds
+        return idle > self._idle
 
 
 def _size(subject: Expirable) -> int:

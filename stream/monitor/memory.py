@@ -60,35 +60,29 @@ class Memory:
 
     def restore(self, state: Iterable[StateItem]) -> list[tuple[Conversation, StoredPost]]:
         """Take in what was stored, and list the replies that still wait beside their source."""
-        post_states = []
+        items = []
         for item in state:
             if isinstance(item, PostChanges):
                 self.change_index.add(item)
             else:
-                post_states.append(item)
-        sourced = {
-            post_state.conversation_id
-            for post_state in post_states
-            if post_state.stored.packed_source
-        }
+                items.append(item)
+        sourced = {item.conversation_id for item in items if item.stored.packed_source}
         overdue = []
-        for post_state in sorted(post_states, key=_order_of_assessment):
-            conversation, stored = self.conversation(post_state.conversation_id), post_state.stored
-            conversation.arrived = max(conversation.arrived, post_state.arrived)
+        for item in sorted(items, key=_order_of_assessment):
+            conversation, stored = self.conversation(item.conversation_id), item.stored
+            conversation.arrived = max(conversation.arrived, item.arrived)
             self.index(stored.post.id, conversation)
             if conversation.id not in sourced:
                 conversation.stored_posts[stored.post.id] = stored
-            elif not post_state.moments:
+            elif not item.moments:
                 overdue.append((conversation, stored._replace(raw_record=None)))
             else:
                 conversation.count_post(stored)
-                conversation.episode = post_state.episode
-                for moment in post_state.moments:
+                conversation.episode = item.episode
+                for moment in item.moments:
                     conversation.add_moment(moment)
         return overdue
 
 
-def _order_of_assessment(post_state: PostState) -> tuple[object, ...]:
-    return post_state.moments[-1].revision if post_state.moments else 0, time_order(
-        post_state.stored.post
-    )
+def _order_of_assessment(item: PostState) -> tuple[object, ...]:
+    return item.moments[-1].revision if item.moments else 0, time_order(item.stored.post)

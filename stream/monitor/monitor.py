@@ -7,11 +7,12 @@ from itertools import count
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.model.model import Model
 from rumourwatch.inference.posts import Change, Edit, Message, Post
+from rumourwatch.stream.config.pipeline import ExpirySettings
 from rumourwatch.stream.monitor.assessor import Assessor
 from rumourwatch.stream.monitor.change_index import PostChanges
 from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.expiry import Expiry, Limits
+from rumourwatch.stream.monitor.expiry import Expiry
 from rumourwatch.stream.monitor.memory import Memory
 from rumourwatch.stream.monitor.outcome import Outcome, PostState, Refusal, StateItem
 from rumourwatch.stream.monitor.policy import Policy
@@ -30,11 +31,11 @@ class Monitor:
     """Follows conversations. Times are in seconds since the epoch, and by default the present."""
 
     def __init__(
-        self, model: Model, policy: Policy | None = None, limits: Limits | None = None
+        self, model: Model, policy: Policy | None = None, limits: ExpirySettings | None = None
     ) -> None:
         self._model, self._policy = model, policy or Policy()
         self.memory = Memory()
-        self.expiry = Expiry(limits or Limits())
+        self.expiry = Expiry(limits or ExpirySettings())
         self._ended: list[str] = []
 
     def new_assessor(self) -> Assessor:
@@ -84,8 +85,8 @@ class Monitor:
         assessor = self.new_assessor()
         for conversation, stored in self.memory.restore(state):
             assessor.accept(conversation, stored)
-        for post_changes in self.memory.change_index:
-            self._apply_changes(post_changes, assessor)
+        for record in self.memory.change_index:
+            self._apply_changes(record, assessor)
         return assessor.flush()
 
     def expiry_is_due(self, now: float | None = None) -> bool:
@@ -95,15 +96,11 @@ class Monitor:
 
     def expire(self, *, everything: bool = False) -> Outcome:
         """Forget what is idle, or at the end of the input everything, and refuse what waited."""
-        conversations = self.memory.conversations.values()
-        outcome = Outcome()
+        live = self.memory.conversations.values()
         if everything:
-            outcome.idle += conversations
-        else:
-            outcome.idle, outcome.evicted = self.expiry.sweep(
-                conversations, self.memory.change_index
-            )
-        return self._forget(outcome, signal_triage=not everything)
+            return self._forget(Outcome(idle=list(live)), signal_triage=False)
+        idle, evicted = self.expiry.sweep(live, self.memory.change_index)
+        return self._forget(Outcome(idle=idle, evicted=evicted), signal_triage=True)
 
     def make_room(self, ended: Sequence[str], room: int) -> Outcome | None:
         """Note conversations that have no more to come. Beyond `room` posts, forget the oldest."""
@@ -124,19 +121,12 @@ class Monitor:
                 continue
             if subject.source is not None:
                 outcome.signals += [Expired(subject.id)] if signal_triage else []
-            else:
-                cause = (
-                    f"conversation {subject.id} has no source (a post with no parent_id) or expired"
-                )
-                outcome.refusals += (
-                    Refusal(
-                        raw_record.position,
-                        raw_record.record.encode(),
-                        RecordError("no_source", cause),
-                    )
-                    for stored in subject.stored_posts.values()
-                    if (raw_record := stored.raw_record)
-                )
+                continue
+            cause = f"conversation {subject.id} has no source (a post with no parent_id) or expired"
+            waiting = filter(None, (each.raw_record for each in subject.stored_posts.values()))
+            for position, record in waiting:
+                error = RecordError("no_source", cause)
+                outcome.refusals.append(Refusal(position, record.encode(), error))
         return outcome
 
     def _take_post(self, post: Post, position: int, assessor: Assessor) -> bool:
@@ -145,7 +135,7 @@ class Monitor:
             stored = stored._replace(raw_record=RawRecord(position, post.to_json().decode()))
         if (known := conversation.stored_posts.get(post.id)) is None:
             if len(conversation.stored_posts) >= MAX_POSTS and post.id != conversation.id:
-                raise RecordError("over_limit", f"the conversation has {MAX_POSTS:,} posts already")
+                raise _over_limit(f"the conversation has {MAX_POSTS:,} posts already")
             if conversation.would_be_source(stored):
                 _require_rescoring_allowed(conversation)
             self.memory.index(post.id, conversation)
@@ -154,9 +144,7 @@ class Monitor:
             if (stored := known.merge_version(stored)) is known:
                 return False
             if len(stored.superseded) >= MAX_VERSIONS:
-                raise RecordError(
-                    "over_limit", f"post {post.id} has {MAX_VERSIONS} versions already"
-                )
+                raise _over_limit(f"post {post.id} has {MAX_VERSIONS} versions already")
             _require_rescoring_allowed(conversation)
         self._put(conversation, stored, assessor)
         return True
@@ -167,44 +155,36 @@ class Monitor:
         is_new, is_full = not changes.edits <= known.edits, len(known.edits) >= MAX_VERSIONS
         if is_new and isinstance(change, Edit):
             if is_full:
-                raise RecordError(
-                    "over_limit", f"post {change.id} has {MAX_VERSIONS} edits already"
-                )
+                raise _over_limit(f"post {change.id} has {MAX_VERSIONS} edits already")
             for conversation in self.memory.conversations_with(change.id, change.conversation_id):
                 _require_rescoring_allowed(conversation)
         elif is_new and is_full:  # A deletion is never refused, and no edit could undo this one.
             changes = MergedChanges(deleted=True)
-        post_changes = PostChanges(change.id, change.conversation_id, changes, self.expiry.now)
-        changed = self.memory.change_index.add(post_changes)
+        record = PostChanges(change.id, change.conversation_id, changes, self.expiry.now)
+        changed = self.memory.change_index.add(record)
         for each in changed:
             assessor.store(each)
-        return self._apply_changes(post_changes, assessor) or bool(changed)
+        return self._apply_changes(record, assessor) or bool(changed)
 
-    def _apply_changes(self, post_changes: PostChanges, assessor: Assessor) -> bool:
+    def _apply_changes(self, record: PostChanges, assessor: Assessor) -> bool:
         changed = False
-        for conversation in self.memory.conversations_with(
-            post_changes.post_id, post_changes.conversation_id
-        ):
-            known = conversation.stored_posts[post_changes.post_id]
-            if (stored := known.apply_changes(post_changes.changes)) is not known:
+        for conversation in self.memory.conversations_with(record.post_id, record.conversation_id):
+            known = conversation.stored_posts[record.post_id]
+            if (stored := known.apply_changes(record.changes)) is not known:
                 self._put(conversation, stored, assessor)
                 changed = True
         return changed
 
     def _put(self, conversation: Conversation, stored: StoredPost, assessor: Assessor) -> None:
-        conversation.arrived, conversation.feed_time = (
-            max(conversation.arrived, self.expiry.now),
-            None,
-        )
+        conversation.arrived = max(conversation.arrived, self.expiry.now)
+        conversation.feed_time, post_id = None, stored.post.id
         if conversation.source is not None:
             assessor.accept(conversation, stored)
         elif stored.is_reply:
-            conversation.stored_posts[stored.post.id] = stored
+            conversation.stored_posts[post_id] = stored
             assessor.store(PostState(conversation.id, stored, conversation.arrived))
         else:
-            waiting = [
-                reply for reply in conversation.take_waiting() if reply.post.id != stored.post.id
-            ]
+            waiting = [each for each in conversation.take_waiting() if each.post.id != post_id]
             for each in stored, *waiting:
                 assessor.accept(conversation, each)
 
@@ -212,4 +192,8 @@ class Monitor:
 def _require_rescoring_allowed(conversation: Conversation) -> None:
     if conversation.rescored > MAX_RESCORED:
         cause = f"changes have made the conversation score {MAX_RESCORED:,} branches again already"
-        raise RecordError("over_limit", cause)
+        raise _over_limit(cause)
+
+
+def _over_limit(cause: str) -> RecordError:
+    return RecordError("over_limit", cause)

@@ -69,5 +69,5 @@ def _post_key(conversation_id: str, post_id: str) -> bytes:
     return to_json(("post", conversation_id, post_id))
 
 
-def _changes_key(post_changes: PostChanges) -> bytes:
-    return to_json(("notice", post_changes.conversation_id, post_changes.post_id))
+def _changes_key(record: PostChanges) -> bytes:
+    return to_json(("notice", record.conversation_id, record.post_id))

@@ -41,10 +41,8 @@ class Byline(NamedTuple):
     @staticmethod
     def of(post: Post) -> "Byline | None":
         """Take what a post has of these, unless that is longer than any real one."""
-        handle, permalink = (
-            _if_short(post.author.handle if post.author else None),
-            _if_short(post.permalink),
-        )
+        handle = _if_short(post.author.handle if post.author else None)
+        permalink = _if_short(post.permalink)
         return Byline(handle, permalink) if handle or permalink else None
 
 
@@ -111,11 +109,8 @@ class StoredPost(NamedTuple):
         post, raw_record, byline = self.post, self.raw_record, self.byline
         whole = self.packed_source.post() if self.packed_source else None
         if merged.is_gone:
-            post, raw_record, byline = (
-                CompactPost(post.id, post.parent_id, post.created_at),
-                None,
-                None,
-            )
+            post = CompactPost(post.id, post.parent_id, post.created_at)
+            raw_record = byline = None
             whole = Post(**whole.model_dump(include=_KEPT_IF_DELETED), text="") if whole else None
         elif merged.restoration:
             reply = Post.model_construct(None, **post._asdict())

@@ -171,20 +171,13 @@ class Claim:
         if self.lead_id not in self.members or member.lead_rank() > self.lead.lead_rank():
             self.lead_id = member.id
 
-    def choose_lead(self) -> None:
-        """Look for the fittest member, and stop at one that none can beat."""
-        for member in self.members.values():
-            self.offer_lead(member)
-            if all(self.lead.lead_rank()):
-                return
+    def choose_lead(self, lost: tuple[bool, ...] | None = None) -> None:
+        """Make the best-ranked member the lead. `lost` is the last lead's rank, which none beats.
 
-    def replace_lead(self, best: tuple[bool, ...]) -> None:
-        """Choose again for a lead that has gone or become less fit. None beats what it was.
-
-        Among many equals the newest is chosen, or the lead would change as each copy expires.
+        After such a loss a large claim prefers the newest, or its lead would change at each expiry.
         """
-        members = self.members.values()
-        for member in reversed(members) if len(members) > MANY else members:
+        members, best = self.members.values(), lost or (True, True, True, True)
+        for member in reversed(members) if lost and len(members) > MANY else members:
             self.offer_lead(member)
             if self.lead.lead_rank() >= best:
                 return

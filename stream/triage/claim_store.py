@@ -123,7 +123,7 @@ class ClaimStore:
         if reworded and len(claim.members) == 1:
             self.anchor(claim, member.features)
         if member.id == claim.lead_id and member.lead_rank() < rank:
-            claim.replace_lead(rank)
+            claim.choose_lead(rank)
         claim.offer_lead(member)
         if (gain := signal.assessment.posts - before.assessment.posts) > 0:
             _grow(claim, gain, signal, now)
@@ -170,7 +170,7 @@ class ClaimStore:
             self._anchors[claim.replay].discard(claim.id)
             claim.number, self.empty[claim.id] = self.next_number(), claim
         elif member.id == claim.lead_id:
-            claim.replace_lead(rank)
+            claim.choose_lead(rank)
         self.mark_changed(claim, member)
         return claim
 

@@ -22,13 +22,9 @@ class Decisions:
     """Applies each decision, and has the claims that it changed alert. A repeat changes nothing."""
 
     def __init__(
-        self,
-        claim_store: ClaimStore,
-        emitter: AlertEmitter,
-        feedback: FeedbackUpdater,
-        rules: Rules,
+        self, store: ClaimStore, emitter: AlertEmitter, feedback: FeedbackUpdater, rules: Rules
     ) -> None:
-        self._store, self._emitter, self._feedback = claim_store, emitter, feedback
+        self._store, self._emitter, self._feedback = store, emitter, feedback
         self._second_look_seconds = rules.second_look_hours * HOUR
         self.second_looks = Timers(lambda claim: claim.look_again_at)
 

@@ -65,30 +65,26 @@ class AlertEmitter:
         last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
         if not self._may_alert(claim):
             reason = None
-        if not (
-            last_alert or reason or claim.verdict or self._learner.may_know_as_false(lead.features)
-        ):
+        is_due = last_alert or reason or claim.verdict
+        if not (is_due or self._learner.may_know_as_false(lead.features)):
             return
         forecast = self._predict(claim)
         suggestion = self._suggestion(claim, forecast)
-        if (
-            not (reason or claim.verdict)
-            and lead.signal.assessment.posts
-            and _is_warning(suggestion)
-        ):
+        if not (reason or claim.verdict) and _resembles_false(claim, suggestion):
             reason = "resembles_false"
-        if not (last_alert or reason or claim.verdict):
+        elif not is_due:
             return
         status, episode = _status(claim, reason)
         spread = replace(claim.sums, posts_an_hour=claim.posts_an_hour)
         suggestion, controversy = suggestion if reason else None, controversy_of(links_of(claim))
+        factors = forecast, spread, claim.similar_claims, controversy
         new_alert = LastAlert(
             episode,
             status,
             reason or (last_alert.reason if last_alert else "needs_review"),
             lead.id,
             spread.posts,
-            ranking.priority(forecast, spread, claim.similar_claims, controversy) if reason else 0,
+            ranking.priority(*factors) if reason else 0,
             suggestion.label if suggestion else None,
             suggestion.claim_id if suggestion else None,
         )
@@ -106,11 +102,7 @@ class AlertEmitter:
                 claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
                 self.listings.add(claim)
         elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
-            why = (
-                ranking.why(reason, forecast, spread, claim.similar_claims, controversy)
-                if reason
-                else []
-            )
+            why = ranking.why(reason, *factors) if reason else []
             self._emit(claim, new_alert, now, why, suggestion, notify)
 
     def emit_merged(self, claim: Claim, now: float) -> None:
@@ -130,11 +122,8 @@ class AlertEmitter:
     def _may_alert(self, claim: Claim) -> bool:
         """Say whether a claim has something to check and traction, or is known to people."""
         sums, last_alert, source = claim.sums, claim.last_alert, claim.lead.signal.source
-        if (
-            claim.verdict
-            or claim.by_hand
-            or (last_alert and last_alert.reason != "resembles_false")
-        ):
+        has_alerted = last_alert and last_alert.reason != "resembles_false"
+        if claim.verdict or claim.by_hand or has_alerted:
             return True
         traction = sums.posts - 1 + sums.quotes + sums.reposts // 10
         return traction >= self._traction and bool(source.text or source.media or source.urls)
@@ -150,17 +139,14 @@ class AlertEmitter:
 
     def _suggestion(self, claim: Claim, forecast: Forecast) -> Suggestion | None:
         if claim.verdict and not claim.reopened:
-            cited_claim, similarity = claim, 1.0
+            cited, similarity = claim, 1.0
         elif forecast.cited:
-            cited_claim, similarity = (
-                self._store.claims[forecast.cited.claim_id],
-                forecast.similarity,
-            )
+            cited, similarity = self._store.claims[forecast.cited.claim_id], forecast.similarity
         else:
             return None
-        assert cited_claim.verdict is not None
-        label, verdict_id = cited_claim.verdict.verdict, cited_claim.verdict.id or ""
-        return Suggestion(label, forecast.chances[label], verdict_id, cited_claim.id, similarity)
+        assert cited.verdict is not None
+        label, verdict_id = cited.verdict.verdict, cited.verdict.id or ""
+        return Suggestion(label, forecast.chances[label], verdict_id, cited.id, similarity)
 
     def _emit(
         self,
@@ -173,12 +159,8 @@ class AlertEmitter:
     ) -> None:
         self._update_citations(claim, last_alert)
         listed, signal, claim_store = _to_list(claim), claim.lead.signal, self._store
-        claim.last_alert, claim.waiting, claim.list_at, status = (
-            last_alert,
-            set(),
-            None,
-            last_alert.status,
-        )
+        claim.last_alert, claim.waiting, claim.list_at = last_alert, set(), None
+        status = last_alert.status
         # A record has a largest size.
         size = min(_MOST_LISTED, _MOST_ID_CHARACTERS // max(len(each.id) for each in listed))
         for start in range(0, len(listed), size):
@@ -243,8 +225,9 @@ def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
     return "raised", last_alert.episode + 1
 
 
-def _is_warning(suggestion: Suggestion | None) -> bool:
-    return bool(suggestion and suggestion.label == "false" and suggestion.likeness >= CLOSE)
+def _resembles_false(claim: Claim, suggestion: Suggestion | None) -> bool:
+    is_close = suggestion and suggestion.label == "false" and suggestion.likeness >= CLOSE
+    return bool(is_close and claim.lead.signal.assessment.posts)
 
 
 def _deserves_notification(claim: Claim, new_alert: LastAlert) -> bool:

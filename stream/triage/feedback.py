@@ -15,10 +15,8 @@ _NEIGHBOURS_OF_A_VERDICT, _NEIGHBOURS_OF_A_TAKE = 100, 20
 class FeedbackUpdater:
     """Keeps the learner in step with the lessons that the claims store."""
 
-    def __init__(
-        self, claim_store: ClaimStore, learner: VerdictLearner, emitter: AlertEmitter
-    ) -> None:
-        self._store, self._learner, self._emitter = claim_store, learner, emitter
+    def __init__(self, store: ClaimStore, learner: VerdictLearner, emitter: AlertEmitter) -> None:
+        self._store, self._learner, self._emitter = store, learner, emitter
 
     def restore(self) -> None:
         """Pick up from a register that was restored."""
@@ -51,10 +49,8 @@ class FeedbackUpdater:
     def transfer(self, claim: Claim, target: Claim) -> None:
         """Hand a merged claim's lessons and take to its target, where a correction finds them."""
         if claim.examples:
-            examples, is_taken = (
-                [*target.examples, *claim.examples],
-                claim.is_taken or target.is_taken,
-            )
+            examples = [*target.examples, *claim.examples]
+            is_taken = claim.is_taken or target.is_taken
             judged = [(each.case, each.finding) for each in examples if each.finding]
             self.forget(claim)
             self._set_examples(target, judged[-_EXAMPLES_OF_A_CLAIM:])

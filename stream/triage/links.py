@@ -31,12 +31,8 @@ def links_of(claim: Claim) -> list[Link]:
         read = {link.url: link for link in member.links}
         for url in addresses_in(member.signal.source)[:_MOST_LINKS]:
             is_new = url not in links or (links[url].is_unread and url in read)
-            if (
-                is_new
-                and len(url) <= _LONGEST
-                and is_web_address(url)
-                and not _PLATFORMS.match(url)
-            ):
+            is_page = len(url) <= _LONGEST and is_web_address(url) and not _PLATFORMS.match(url)
+            if is_new and is_page:
                 links[url] = read.get(url) or Link(url, member.id)
     return list(links.values())[:_MOST_LINKS]
 

@@ -116,10 +116,8 @@ class Triage:
             self.emitter.review(claim, self.now, force=force, coalesce=True)
         if event := self.early.pop(id):
             self._verdict(event)
-        if (
-            claim_store.serial // _SWEEP != serial // _SWEEP
-            and len(claim_store.members) > MAX_QUIET
-        ):
+        is_sweep_due = claim_store.serial // _SWEEP != serial // _SWEEP
+        if is_sweep_due and len(claim_store.members) > MAX_QUIET:
             self._drop_unalerted()
 
     def _drop_unalerted(self) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rumourwatch.inference.posts import Message, Post
 from rumourwatch.stream.monitor.changes import MergedChanges
-from rumourwatch.stream.monitor.conversation import Conversation
+from rumourwatch.stream.monitor.conversation import source_rank
 from rumourwatch.stream.monitor.versions import StoredPost
 from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.training.corpora.conversations import in_order
@@ -54,10 +54,8 @@ def _winner(known: Post, rival: Post) -> Post:
 def _settle(
     name: str, posts: dict[str, Post], amendments: _Amendments, file: str
 ) -> EditedConversation:
-    conversation, kept, deleted = Conversation(name), [], set()
+    kept, deleted = [], set()
     for post in posts.values():
-        if post.parent_id is None:
-            conversation.count_post(StoredPost.of(post))
         here, anywhere = (
             amendments.get((scope, post.id), MergedChanges()) for scope in (name, None)
         )
@@ -66,5 +64,6 @@ def _settle(
             deleted.add(post.id)
         else:
             kept.append(amendment.apply(post) if amendment.latest_edit else post)
-    source_id = conversation.source.post.id if conversation.source else None
+    ranks = [source_rank(name, p.id, p.created_at) for p in posts.values() if p.parent_id is None]
+    source_id = min(ranks)[-1] if ranks else None
     return EditedConversation(file, source_id, in_order(kept, source_id or ""), deleted)

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rumourwatch.inference.posts import parse_message
-from rumourwatch.stream.monitor.expiry import DAY, Limits
+from rumourwatch.stream.config.pipeline import ExpirySettings
+from rumourwatch.stream.monitor.expiry import DAY
 from rumourwatch.stream.monitor.monitor import Monitor
 from tests.invented import START, conversation, deletion, post
 
@@ -85,7 +86,7 @@ def test_dates_are_not_trusted_while_posts_are_being_forwarded(model):
 
 
 def test_in_a_flood_the_longest_idle_make_room(model):
-    monitor = Monitor(model, limits=Limits(live_posts=300))
+    monitor = Monitor(model, limits=ExpirySettings(max_live_posts=300))
     play(monitor, [post(1)])
     for second in range(1, 20):
         play(monitor, [*chatter(second, START, 50), post(second + 1, 1)], NOW + second)
