@@ -81,9 +81,9 @@ def test_a_harmless_campaign_is_listed_whole_once_it_is_judged(model):
 
 @pytest.mark.parametrize("threshold", [0, 1], ids=["alerting", "harmless"])
 def test_a_campaign_expires_with_one_change_of_lead(model, threshold, monkeypatch):
-    room, compared, standing = Newsroom(model, threshold), [], Member.standing
+    room, compared, lead_rank = Newsroom(model, threshold), [], Member.lead_rank
     room.send(*copies(room, 500), End())
-    monkeypatch.setattr(Member, "standing", lambda self: compared.append(1) or standing(self))
+    monkeypatch.setattr(Member, "lead_rank", lambda self: compared.append(1) or lead_rank(self))
     assert len(room.send(*(Expired(name(n)) for n in range(500)))) <= 1
     assert len(compared) < 1000
 
