@@ -22,7 +22,7 @@ from rumourwatch.training import measures
 from rumourwatch.training.choices import Choices, set_up
 from rumourwatch.training.corpora.read import read_corpora
 from rumourwatch.training.experiment import Experiment
-from rumourwatch.training.jobs import Jobs, side_by_side
+from rumourwatch.training.jobs import Jobs, in_parallel
 from rumourwatch.training.network.examples import every_leaf
 from rumourwatch.training.network.towers import Tower
 from rumourwatch.training.network.trainer import Trainer
@@ -86,7 +86,7 @@ def main(corpora: list[Path], seeds: int = 3, processes: int = 2) -> None:
     plan = replace(experiment.recipe.veracity, lstm=48, dense=(48,), dropout=RATE)
     experiment = experiment.varied(veracity=plan, mixes=(TrainingMix(columns=64),))
     folds, figures = range(len(experiment.folds.names)), {"after": [], "inside": []}
-    with side_by_side(Jobs(experiment), processes) as jobs:
+    with in_parallel(Jobs(experiment), processes) as jobs:
         for seed in range(seeds):
             parts = jobs.run(
                 "", {str(fold): partial(hold_out, fold, seed) for fold in folds}

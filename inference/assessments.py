@@ -1,4 +1,4 @@
-"""The assessment: what the model makes of a conversation after one more post."""
+"""The assessment: the model's estimate for a conversation after one more post."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,7 +23,7 @@ class Probabilities:
 
 @dataclass(slots=True)
 class Uncertainty:
-    """Every measure rises with uncertainty."""
+    """How uncertain a prediction is, by eight measures. Each rises with uncertainty."""
 
     aleatoric: float
     """The variance that the network predicts for its logits."""

@@ -1,4 +1,4 @@
-"""Calibration: from a score to the chance that it stands for (section 3.5)."""
+"""Calibration: turning a model's scores into probabilities (section 3.5)."""
 
 from typing import Self
 
@@ -9,7 +9,7 @@ from rumourwatch.inference.arrays import Doubles
 
 
 class Curve(BaseModel):
-    """Straight lines between points, which can hold any method's result without a pickle."""
+    """A piecewise-linear map from scores to chances, which stores any method's result as JSON."""
 
     scores: tuple[float, ...]
     chances: tuple[float, ...]
@@ -29,7 +29,7 @@ class Curve(BaseModel):
 
 
 class OperatingPoint(BaseModel):
-    """What the rejector keeps at one threshold."""
+    """The rejector's coverage and precision at one threshold."""
 
     threshold: float
     coverage: float
@@ -39,7 +39,7 @@ class OperatingPoint(BaseModel):
 
 
 class Calibration(BaseModel):
-    """All of it is measured on events that the network did not see."""
+    """A model's calibration curves and operating points, measured on held-out events."""
 
     confidence: Curve
     """From the rejector's score to the chance that the label is right."""

@@ -1,4 +1,4 @@
-"""The lean post: the little of a post that the model reads, and all that is kept of a reply."""
+"""The compact post: only the fields that the model reads."""
 
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -9,11 +9,14 @@ from rumourwatch.inference.posts import Post
 MAX_CHARACTERS = 2000
 """How much of a text the model reads, which bounds the time and memory that a post takes."""
 _SMALL_NETWORK = "mastodon"
-"""Nearly all of its accounts would pass for obscure ones, whose claims the model leans against."""
+"""Its follower counts are left out: they would make nearly every account look obscure."""
 
 
 class CompactPost(NamedTuple):
-    """Each field was known when the post arrived. Repost counts were not, and are left out."""
+    """The model's input for one post, as a tuple that takes far less memory than a `Post`.
+
+    Each field was known when the post arrived. Repost counts were not, and are left out.
+    """
 
     id: str
     parent_id: str | None
@@ -30,7 +33,7 @@ class CompactPost(NamedTuple):
 
     @classmethod
     def of(cls, post: Post) -> Self:
-        """Leave out the rest of a post."""
+        """Take from a post what the model reads."""
         author = post.author
         return cls(
             post.id,

@@ -1,4 +1,4 @@
-"""The errors that a user can mend. Commands print them as one line, with no traceback.
+"""The errors that a user can fix. Commands print them as one line, with no traceback.
 
 RumourwatchError
     InputError      a path, archive or corpus that cannot be used

@@ -77,7 +77,7 @@ def _require_room(record: bytes) -> None:
 
 
 def _whole_characters(text: bytes) -> bytearray:
-    """Mend a text that was cut to a length, and so may end in half of an emoji."""
+    """Repair a text that was cut to a length, and so may end in half of an emoji."""
     mended = bytearray(text)
     for escape in _ESCAPES.finditer(text):
         if escape["half"]:

@@ -1,4 +1,4 @@
-"""Whether a text is in one of some languages, by its words and by what its platform says."""
+"""Detecting a text's language, from its words and from what its platform declares."""
 
 import re
 from collections.abc import Collection
@@ -21,7 +21,7 @@ def primary_language(tag: str | None) -> str | None:
 
 
 def detect(text: str, *, guess: bool = False) -> str | None:
-    """Name a text's language, if there is enough of it to tell or, with `guess`, to guess."""
+    """Name a text's language, if there is enough of it to be sure or, with `guess`, to guess."""
     words = _NOT_WORDS.sub(" ", text[:_READ])
     if guess and words.isascii() and len(words.split(maxsplit=2)) < 3:
         return None
@@ -30,9 +30,10 @@ def detect(text: str, *, guess: bool = False) -> str | None:
 
 
 def is_foreign(text: str, declared: str | None, known: Collection[str]) -> bool:
-    """Believe the words where they are plain, since clients declare their user's language.
+    """Say whether a text is in none of the `known` languages. With none known, it never is.
 
-    Otherwise any sign of another language is enough. With none known, nothing is foreign.
+    A reliable detection beats `declared`, since clients declare their user's language. Without one,
+    any sign of another language is enough.
     """
     if not known or not text:
         return False

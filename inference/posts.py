@@ -54,7 +54,7 @@ class Post(InputModel):
 
 
 class Details(InputModel):
-    """What a hidden post loses beside its text and links."""
+    """The fields, beside text and links, that an edit gives back to a hidden post."""
 
     author: Author | None = None
     media: Addresses = ()

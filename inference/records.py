@@ -84,7 +84,7 @@ Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class InputModel(BaseModel):
-    """A record that a person may have typed, or exported with other field spellings."""
+    """Base of the input messages. It accepts other spellings of fields, such as `parentId`."""
 
     model_config = ConfigDict(frozen=True)
 

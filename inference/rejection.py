@@ -1,4 +1,4 @@
-"""The rejection classifier: what it reads and says (Kochkina and Liakata 2020, section 3.3)."""
+"""The rejection classifier's input and score (Kochkina and Liakata 2020, section 3.3)."""
 
 import numpy as np
 

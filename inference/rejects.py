@@ -25,7 +25,7 @@ class Place(BaseModel, frozen=True):
 
 
 class Reject(BaseModel, frozen=True):
-    """A record that was set aside, and why."""
+    """A record that could not be used, and why."""
 
     place: Place
     fault: Fault = Field(description="The kind of cause.")

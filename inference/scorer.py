@@ -27,7 +27,7 @@ _NO_STANCE = bytes(4 * len(STANCES))
 
 
 class Predictions(NamedTuple):
-    """What the network says of conversations, a row for each update."""
+    """The network's predictions for conversations, with a row for each update."""
 
     probabilities: Doubles  # [rows, classes], the mean over the leaves with dropout off
     uncertainty: Doubles  # [rows, measures]
@@ -51,17 +51,17 @@ class RunningSums:
 
 
 class Update(NamedTuple):
-    """What one post did to its conversation."""
+    """The branches that one post changed, and the running sums to apply them to."""
 
     running: RunningSums
     changes: TreeChanges
     branch: Branch | None
-    """The one that ends in that post, if it is in sight."""
+    """The branch that ends in that post, unless the post is deleted or too deep."""
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """The network, as it is served."""
+    """Runs the exported network over the changed branches of many conversations at once."""
 
     encoder: Encoder
     step: Graph
@@ -78,7 +78,7 @@ class Scorer:
     """Those that it was trained on. With none, every post is read."""
 
     def score(self, updates: Sequence[Update]) -> Predictions:
-        """Apply each update to its tally in turn, and give the prediction after each."""
+        """Apply each update to its running sums in turn, and give the prediction after each."""
         leaves = list({branch: None for update in updates for branch in update.changes.leaves})
         self._fill_states(leaves)
         means = self._sum_leaves(updates, leaves)

@@ -3,7 +3,7 @@
 The shape depends only on the set of posts, never on their order:
 
 - A reply whose parent is missing, or deleted, hangs under the source.
-- A branch is read to `max_depth` posts. Posts below that are out of sight, and so are posts
+- A branch is read to `max_depth` posts. Posts below that are not visible, nor are posts
   whose parents form a cycle, since their depth has no end. A late parent re-scores what hangs
   under it and pushes it deeper, so no post is scored more than `max_depth` times.
 """
@@ -34,7 +34,7 @@ class Branch:
 
 
 class TreeChanges:
-    """How two sets of branches changed: 1 for each that joined a set, and -1 for each that left."""
+    """The branches that joined (1) or left (-1) a tree's leaves, and its visible branches."""
 
     __slots__ = ("leaves", "visible")
 
@@ -44,7 +44,7 @@ class TreeChanges:
 
 
 class Tree:
-    """Reports how each new reply changes its branches."""
+    """A conversation's reply tree. Each change to it returns the branches that it affected."""
 
     __slots__ = ("_branches", "_max_depth", "_replies_to", "_root")
 
@@ -54,17 +54,17 @@ class Tree:
         self._max_depth = max_depth
         self._root = Branch(source, None)
         self._branches: dict[str, Branch | None] = {source.id: self._root}
-        """Every post, with its branch if it is in sight."""
+        """Every post, with its branch if it is visible."""
         self._replies_to: dict[str, dict[str, CompactPost]] = {}
         for reply in replies:
             self.add(reply)
 
     def branches(self) -> Iterator[Branch]:
-        """Yield the branch to every post in sight."""
+        """Yield the branch to every visible post."""
         return filter(None, self._branches.values())
 
     def branch_to(self, post_id: str) -> Branch | None:
-        """Find the branch that ends in a post, if that is in sight."""
+        """Find the branch that ends in a post, if that is visible."""
         return self._branches.get(post_id)
 
     def whole(self) -> TreeChanges:
@@ -79,7 +79,7 @@ class Tree:
         changes = TreeChanges()
         if replacing is not None:
             self._detach(replacing, changes)
-        # Cutting first puts this reply's own parent out of sight if the reply closes a cycle.
+        # Cutting first hides this reply's own parent if the reply closes a cycle.
         for orphan_id in self._replies_to.get(reply.id, ()):
             self._cut(orphan_id, changes)
         self._branches[reply.id] = None

@@ -1,1 +1,1 @@
-"""What makes and judges models."""
+"""Training and evaluating models."""

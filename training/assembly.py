@@ -1,4 +1,4 @@
-"""From a network and its validation to a whole model."""
+"""Assembling a model from a trained network, a rejector and calibration."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -26,7 +26,7 @@ from rumourwatch.training.rejector import (
 )
 
 
-class _Judge(NamedTuple):
+class _Rejection(NamedTuple):
     kind: RejectorKind | None
     rejector: Graph
     calibration: Calibration
@@ -36,10 +36,10 @@ class _Judge(NamedTuple):
 def assemble(
     name: str, network: Network, training_set: TrainingSet, inner: HeldOut | None, recipe: Recipe
 ) -> Model:
-    """Fit a rejector and calibration on what other networks made of folds that they did not see."""
-    judge = _judge(inner, recipe)
-    measured = {f"veracity.{measure}": score for measure, score in judge.scores.items()}
-    curves = judge.calibration
+    """Export a network, with a rejector and calibration fitted on the `inner` predictions."""
+    rejection = _fit_rejection(inner, recipe)
+    measured = {f"veracity.{measure}": score for measure, score in rejection.scores.items()}
+    curves = rejection.calibration
     mixed = inner and inner[scores.in_mixed_folds(inner.fold, inner.is_rumour)]
     if mixed and network.detection:
         rumour = calibration.temperature_scaling(mixed.rumour, mixed.is_rumour, mixed.weight)
@@ -52,7 +52,7 @@ def assemble(
         *(training_set.borrowed if any(mix.borrow for mix in recipe.mixes) else ()),
     ]
     recorded: dict[str, Any] = asdict(
-        replace(recipe, rejector=judge.kind, vectors=Path(recipe.vectors).name)
+        replace(recipe, rejector=rejection.kind, vectors=Path(recipe.vectors).name)
     )
     provenance = Provenance(
         training_corpora=tuple(sorted({c.corpus for c in read})),
@@ -68,14 +68,14 @@ def assemble(
     scorer = replace(
         export(network, recipe), encoder=encoder, languages=population.languages(training_set)
     )
-    return Model(name, scorer, judge.rejector, curves, provenance, trained_on)
+    return Model(name, scorer, rejection.rejector, curves, provenance, trained_on)
 
 
-def _judge(inner: HeldOut | None, recipe: Recipe) -> _Judge:
+def _fit_rejection(inner: HeldOut | None, recipe: Recipe) -> _Rejection:
     if not inner or not (rows := rejector_rows(inner, recipe)):
         guess = Curve(scores=(0,), chances=(1 / recipe.classes,))
         unknown = Calibration(confidence=guess, rumour=calibration.IDENTITY, precision=[])
-        return _Judge(None, reject_all(recipe.classes), unknown, {})
+        return _Rejection(None, reject_all(recipe.classes), unknown, {})
     weight = row_weights(rows, recipe)
     trusts = {
         kind: trust_across_folds(kind, rows, recipe)
@@ -94,4 +94,4 @@ def _judge(inner: HeldOut | None, recipe: Recipe) -> _Judge:
     measured = scores.label_scores(weight[None], rows.gold, rows.predicted)
     area = measures.auroc(weight[None], trusts[kind], rows.correct, rows.fold)
     measured["auroc_within_folds"] = scores.against_chance(area)
-    return _Judge(kind, fit_rejector(kind, rows, recipe), curves, measured)
+    return _Rejection(kind, fit_rejector(kind, rows, recipe), curves, measured)

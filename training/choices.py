@@ -1,4 +1,4 @@
-"""From the corpora that were read and the flags that were given to an experiment."""
+"""Setting up an experiment from the corpora that were read and the command's flags."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Choices:
 def set_up(
     conversations: Sequence[LabelledConversation], task: Task, choices: Choices, fewest_folds: int
 ) -> Experiment:
-    """Take one corpus as the main one, which is parted into folds, and the rest as lessons."""
+    """Choose the main corpus and split it into folds. The others are only trained on."""
     by_corpus = {name: [c for c in conversations if c.corpus == name] for name in _PRECEDENCE}
     by_corpus = {name: own for name, own in by_corpus.items() if own}
     if choices.corpus and choices.corpus not in by_corpus:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rumourwatch.training.choices import Choices
     from rumourwatch.training.jobs import Jobs
 
-app = command_line("Make and judge the models that Rumourwatch serves.")
+app = command_line("Train and evaluate the models that Rumourwatch serves.")
 app.add_typer(controversy.app, name="controversy")
 
 Corpora = Annotated[
@@ -187,7 +187,7 @@ def _files(name: str | Path | None) -> list[Path]:
 
 
 def _holds_simulation(folder: Path) -> bool:
-    """An evaluation's report has the same name, and its folder may hold a `simulation` too."""
+    """Say whether a folder is a simulation's, and not an evaluation's with one inside."""
     from rumourwatch.inference.model.folds import read_folds
 
     return (folder / "simulation").is_dir() and not read_folds(folder)
@@ -208,7 +208,7 @@ def _jobs(
     from rumourwatch.training import terminal
     from rumourwatch.training.choices import set_up
     from rumourwatch.training.corpora.read import read_corpora
-    from rumourwatch.training.jobs import Jobs, side_by_side
+    from rumourwatch.training.jobs import Jobs, in_parallel
 
     with counting("Reading") as advance:
         conversations, rejects = read_corpora(corpora, advance)
@@ -221,7 +221,7 @@ def _jobs(
     processes = options.processes(processes)
     with (
         terminal.reporting() as report,
-        side_by_side(Jobs(experiment, report=report), processes) as jobs,
+        in_parallel(Jobs(experiment, report=report), processes) as jobs,
     ):
         yield jobs
 

@@ -19,12 +19,12 @@ from rumourwatch.training.recipe import Recipe
 
 @dataclass(frozen=True)
 class Experiment:
-    """Folds are named by their index."""
+    """A corpus, its folds, a recipe and a trainer. Methods name folds by their index."""
 
     corpus: Sequence[LabelledConversation]
     folds: Folds
     recipe: Recipe
-    curriculum: TrainingCorpora
+    corpora: TrainingCorpora
     trainer: Trainer
 
     @classmethod
@@ -39,7 +39,7 @@ class Experiment:
         return cls(corpus, folds, recipe, TrainingCorpora(corpus, others), Trainer(recipe))
 
     def varied(self, **changes: Any) -> Self:
-        """Change the recipe, but for how posts are read, and share all that has been loaded."""
+        """Copy it with another recipe, sharing what is loaded. The encoding must not change."""
         return replace(self, recipe=replace(self.recipe, **changes))
 
     def members(self, *folds: int) -> Integers:
@@ -48,14 +48,14 @@ class Experiment:
 
     def training_set(self, *held_out: int) -> TrainingSet:
         """Give all that may be learnt from while these folds are held out."""
-        return self.curriculum.without([self.corpus[index] for index in self.members(*held_out)])
+        return self.corpora.without([self.corpus[index] for index in self.members(*held_out)])
 
     def train(self, training_set: TrainingSet) -> Network:
         """Train a network by the recipe."""
         return self.trainer.train(training_set, self.recipe)
 
     def predict(self, scorer: Scorer, *folds: int) -> HeldOut:
-        """Score every moment of some folds."""
+        """Predict after every post of some folds' conversations."""
         return HeldOut.join(
             [predict_growing(scorer, self.corpus, self.members(f), f) for f in folds]
         )

@@ -1,4 +1,4 @@
-"""The ways to part a corpus for cross-validation."""
+"""Splitting a corpus into folds for cross-validation."""
 
 import warnings
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _DEVELOPMENT = {"pheme": "charliehebdo", "twitter15": "0", "twitter16": "0"}
 
 
 class Folds(NamedTuple):
-    """A partition of one corpus."""
+    """The assignment of a corpus's conversations to folds."""
 
     scheme: Scheme
     names: list[str]
@@ -38,7 +38,7 @@ class Folds(NamedTuple):
 def make_folds(
     conversations: Sequence[LabelledConversation], scheme: Scheme | None, fewest: int
 ) -> Folds:
-    """Part a corpus as asked, or by its events if it has enough of them, or else by its claims."""
+    """Split a corpus as asked, or by its events if it has enough of them, or else by its claims."""
     events = [c.event for c in conversations]
     scheme = scheme or ("events" if len(set(events)) >= fewest else "claims")
     named: Sequence[str | None]

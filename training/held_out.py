@@ -16,13 +16,13 @@ _CONVERSATIONS_A_CALL = 64
 
 @dataclass(frozen=True)
 class HeldOut:
-    """A row for each moment of each conversation, in order."""
+    """Held-out predictions as columns, with a row for each post of each conversation, in order."""
 
     conversation: Integers
     """Its index in the corpus."""
     fold: Integers
     posts: Integers
-    """The conversation's size at that moment."""
+    """The conversation's size after that post."""
     final_posts: Integers
     gold: Integers
     is_rumour: Flags
@@ -33,7 +33,7 @@ class HeldOut:
 
     @property
     def weight(self) -> Doubles:
-        """Weigh the moments so that each conversation counts once, however long it ran."""
+        """Weigh the rows so that each conversation counts once, however long it ran."""
         return np.asarray(1 / self.final_posts)
 
     @property

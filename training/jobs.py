@@ -1,4 +1,4 @@
-"""Running an experiment's networks side by side, each in its own process."""
+"""Running an experiment's jobs in parallel processes, and caching their results."""
 
 import multiprocessing
 from collections.abc import Callable, Iterator, Mapping
@@ -28,7 +28,7 @@ _experiment: Any
 
 
 class Jobs(NamedTuple, Generic[_Shared]):
-    """Each process is given the experiment once, and keeps what it has encoded."""
+    """Runs named jobs on a shared experiment, which each process is given only once."""
 
     experiment: _Shared
     pool: ProcessPoolExecutor | None = None
@@ -38,7 +38,7 @@ class Jobs(NamedTuple, Generic[_Shared]):
 
     def run(self, stage: str, jobs: Mapping[str, Job[_Shared]]) -> dict[str, Arrays]:
         """Run the jobs that have no result yet. Their names serve as names of files."""
-        results = {name: kept for name in jobs if (kept := self._recall(name)) is not None}
+        results = {name: kept for name in jobs if (kept := self._load(name)) is not None}
         if waiting := {name: job for name, job in jobs.items() if name not in results}:
             self.report(stage, len(results) / len(jobs))
         for name, result in self._as_done(waiting):
@@ -48,7 +48,7 @@ class Jobs(NamedTuple, Generic[_Shared]):
         return {name: results[name] for name in jobs}
 
     def forget(self, name: str) -> None:
-        """Have a job run again."""
+        """Delete a job's cached result, so that it runs again."""
         if self.folder:
             (self.folder / f"{name}.npz").unlink(missing_ok=True)
 
@@ -58,8 +58,8 @@ class Jobs(NamedTuple, Generic[_Shared]):
         names = {self.pool.submit(_run, job): name for name, job in jobs.items()}
         return ((names[future], future.result()) for future in as_completed(names))
 
-    def _recall(self, name: str) -> Arrays | None:
-        """Take a file that an interruption cut short for a missing one."""
+    def _load(self, name: str) -> Arrays | None:
+        """Load a cached result, or give None if it is missing or was cut short."""
         if self.folder is None:
             return None
         try:
@@ -75,7 +75,7 @@ class Jobs(NamedTuple, Generic[_Shared]):
 
 
 @contextmanager
-def side_by_side(jobs: Jobs[_Shared], processes: int) -> Iterator[Jobs[_Shared]]:
+def in_parallel(jobs: Jobs[_Shared], processes: int) -> Iterator[Jobs[_Shared]]:
     """Start the processes, or with one use this process. Their number changes no result."""
     if processes == 1:
         with threadpool_limits(1):

@@ -23,7 +23,7 @@ def resampled(rng: np.random.Generator, count: int, times: int) -> Doubles:
 
 
 def mean(weights: Doubles, values: Doubles | Flags) -> Doubles:
-    """Average some values; of being right, that is the accuracy."""
+    """Give the weighted mean of some values. Of whether each is right, that is the accuracy."""
     return _ratio(weights @ values, weights.sum(1))
 
 

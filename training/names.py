@@ -1,4 +1,4 @@
-"""The words that a user chooses among. The command's help needs them before anything heavy."""
+"""The values that flags choose among, kept apart so that help needs no heavy import."""
 
 from typing import Literal
 

@@ -38,7 +38,7 @@ def processes(asked: int | None) -> int:
 def require_room(
     corpora: list[Path], folder: Path, kind: str, holds_one: Callable[[Path], object]
 ) -> None:
-    """Fail before the training, not after it."""
+    """Check before training that `folder` is writable, and empty or of the same `kind`."""
     from rumourwatch.stream.sources.archive import require_paths
 
     require_paths(corpora)
@@ -76,7 +76,7 @@ def _may_write(folder: Path, file: Path) -> bool:
 def require_room_for_bundle(
     corpora: list[Path], folder: Path, kind: type["BaseManifest"], *, replace: bool
 ) -> None:
-    """Never write over a model unasked."""
+    """Check as `require_room` does, and refuse to overwrite a bundle without `replace`."""
     from rumourwatch.inference.model.files import is_bundle
 
     require_room(corpora, folder, "a bundle", lambda found: is_bundle(found, kind))

@@ -1,4 +1,4 @@
-"""What a model's lessons were like, which a feed may not be."""
+"""Statistics of a training set that a feed may not share: rumours, languages and authors."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rumourwatch.training.names import Corpus, Preset
-from rumourwatch.training.recipe import Plan, Recipe, TrainingMix
+from rumourwatch.training.recipe import Recipe, TowerSettings, TrainingMix
 
 TWITTER = "twitter15", "twitter16"
 TFIDF_WIDTH = 1024
@@ -16,7 +16,7 @@ def recipe_for(preset: Preset, corpus: Corpus) -> Recipe:
     if corpus not in TWITTER:
         return Recipe()
     # Here a claim comes round again, and non-rumours are all by news accounts. Chosen on fold 0.
-    plan = Plan(48, (32,), epochs=8, keep_source=True, dropout=0.2, learning_rate=5e-3)
+    plan = TowerSettings(48, (32,), epochs=8, keep_source=True, dropout=0.2, learning_rate=5e-3)
     return Recipe(
         "tfidf", TFIDF_WIDTH, "authors", plan, classes=4, mixes=(TrainingMix(),), rejector=None
     )
@@ -24,7 +24,7 @@ def recipe_for(preset: Preset, corpus: Corpus) -> Recipe:
 
 def _paper(corpus: Corpus) -> Recipe:
     """Kochkina and Liakata (2020), with the settings of the authors' code."""
-    pheme = Plan(
+    pheme = TowerSettings(
         lstm=300,
         layers=2,
         dense=(400,),

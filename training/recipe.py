@@ -8,7 +8,7 @@ from rumourwatch.training.names import RejectorKind
 
 
 @dataclass(frozen=True)
-class Plan:
+class TowerSettings:
     """The size of one tower, and how it is trained."""
 
     lstm: int
@@ -20,7 +20,7 @@ class Plan:
     keep_source: bool = False
     """Start with gates that let the source in and keep it. It needs the cues."""
     vector_dropout: float = 0.3
-    """Training only: it keeps the tower from leaning on topic, and is not sampled later."""
+    """Training only: it keeps the tower from relying on topic, and is not sampled later."""
     dropout: float = 0.3
     """Before each dense layer and after the last."""
     branches: int | None = 4
@@ -46,24 +46,28 @@ class TrainingMix:
     claim_balance: float = 0
     """From 0, where every conversation weighs the same, to 1, where every claim does."""
     joint: bool = False
-    """Learn to tell non-rumours too, as a class that is dropped afterwards."""
+    """Learn non-rumours too, as a class that is dropped afterwards."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults were chosen on the development event; see docs/model.md."""
+    """Every setting of a rumour model. The defaults were chosen on the development event."""
 
     vectors: str = "wordllama"
     """`wordllama`, `corpus`, `tfidf`, or the path of a word2vec file."""
     vector_width: int = 256
     text: Text = "cues"
-    veracity: Plan = Plan(
+    veracity: TowerSettings = TowerSettings(
         12, (12,), epochs=6, keep_source=True, vector_dropout=0.5, dropout=0.2, learning_rate=5e-3
     )
-    detection: Plan = Plan(16, (16,), epochs=6, keep_source=True, branches=2, class_balance=0.5)
-    stance: Plan = Plan(24, (32,), epochs=20, vector_dropout=0.6, batch_size=64, class_balance=0.7)
+    detection: TowerSettings = TowerSettings(
+        16, (16,), epochs=6, keep_source=True, branches=2, class_balance=0.5
+    )
+    stance: TowerSettings = TowerSettings(
+        24, (32,), epochs=20, vector_dropout=0.6, batch_size=64, class_balance=0.7
+    )
     classes: Literal[3, 4] = 3
-    """With four, the veracity tower tells non-rumours too, and there is no detection tower."""
+    """With four, the veracity tower detects non-rumours too, and there is no detection tower."""
     mixes: tuple[TrainingMix, ...] = (
         TrainingMix(borrow=True, claim_balance=1),
         TrainingMix(columns=64, borrow=True, claim_balance=0.5),
@@ -82,7 +86,7 @@ class Recipe:
     max_depth: int = 48
     """Posts of a branch that the model reads."""
     rejector: RejectorKind | None = "entropy"
-    """With none, whichever best tells right from wrong within held-out folds."""
+    """With none, whichever best separates right from wrong within held-out folds."""
     paper_protocol: bool = False
     """Fit the paper's rejector and histogram binning, on the development fold alone."""
     seed: int = 0

@@ -23,7 +23,7 @@ _NOT_IN_THE_PAPER = [*range(MEASURES.index("least_confidence"), len(MEASURES)), 
 
 
 def rejector_rows(inner: HeldOut, recipe: Recipe) -> HeldOut:
-    """Take every labelled moment, or as the paper does only whole conversations."""
+    """Take every labelled row, or as the paper does only whole conversations."""
     return inner.labelled().after() if recipe.paper_protocol else inner.labelled()
 
 
@@ -33,7 +33,7 @@ def row_weights(rows: HeldOut, recipe: Recipe) -> Doubles:
 
 
 def fit_rejector(kind: RejectorKind, rows: HeldOut, recipe: Recipe) -> Graph:
-    """Fit a rejector whose threshold is 0.5. With nothing to tell apart, it rejects everything."""
+    """Fit a rejector whose threshold is 0.5. With one outcome only, it rejects everything."""
     if rows.correct.all() or not rows.correct.any():
         return reject_all(recipe.classes)
     if kind == "entropy":
@@ -54,7 +54,7 @@ def fit_rejector(kind: RejectorKind, rows: HeldOut, recipe: Recipe) -> Graph:
 
 
 def reject_all(classes: int) -> Graph:
-    """Make the rejector of a model that nothing is known about."""
+    """Make a rejector that rejects everything, for a model with no validation data."""
     example = rejector_features(np.ones((1, classes)), np.ones((1, len(MEASURES))), np.ones(1, int))
     return _linear(np.zeros(example.shape[1]), -1)
 

@@ -10,7 +10,7 @@ from rumourwatch.training.held_out import HeldOut
 
 
 class Score(NamedTuple):
-    """A figure for each weighting."""
+    """A model's score and its baseline's, each with a figure for each weighting."""
 
     model: Doubles
     baseline: Doubles

@@ -15,9 +15,9 @@ from rumourwatch.stream.telemetry.terminal import err, out, plain, progress_bar,
 from rumourwatch.training.report.wording import (
     caveats,
     interval,
-    means,
     number,
     percent,
+    scenario_name,
     summary,
     title,
 )
@@ -95,7 +95,7 @@ def show_evaluation(metrics: dict[str, Any]) -> None:
 def show_simulation(metrics: dict[str, Any]) -> None:
     """Print the scores for the conversations that nobody reviewed."""
     runs = metrics["rumours"]
-    table = _table("Rumours not reviewed: macro-F1", *(means(run) for run in runs))
+    table = _table("Rumours not reviewed: macro-F1", *(scenario_name(run) for run in runs))
     for name in runs[0]["macro_f1"]:
         table.add_row(title(name), *(number(run["macro_f1"][name]["mean"]) for run in runs))
     for name in "reviewed", "false_suggested_as_true":

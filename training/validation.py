@@ -20,8 +20,8 @@ Unseen = tuple[int, ...]
 """The folds that a model must never see."""
 
 
-class Validated(NamedTuple):
-    """What the inner networks of one model predicted."""
+class InnerPredictions(NamedTuple):
+    """The predictions of one model's inner networks, which its validation trains."""
 
     inner: HeldOut
     """For the other folds. A rejector and calibration are fitted on these alone."""
@@ -29,24 +29,26 @@ class Validated(NamedTuple):
     """For the unseen folds themselves, which only the paper's Table 2 scores."""
 
 
-def validate(jobs: Jobs, models: Sequence[Unseen], seed: int) -> list[Validated | None]:
+def validate(jobs: Jobs, models: Sequence[Unseen], seed: int) -> list[InnerPredictions | None]:
     """Train and score each model's inner networks, if it has any folds to hold out."""
     runs = [
         {
-            f"seed-{seed}-without-{'-'.join(map(str, held))}": partial(_hold_out, held, seed)
-            for held in _inner_runs(jobs.experiment, unseen)
+            f"seed-{seed}-without-{'-'.join(map(str, held_out))}": partial(
+                _hold_out, held_out, seed
+            )
+            for held_out in _inner_runs(jobs.experiment, unseen)
         }
         for unseen in models
     ]
     results = jobs.run(
         f"Seed {seed}: validating", {n: job for own in runs for n, job in own.items()}
     )
-    validated: list[Validated | None] = []
+    validated: list[InnerPredictions | None] = []
     for unseen, own in zip(models, runs, strict=True):
         if own:
             rows = HeldOut.join([HeldOut(**results[name]) for name in own])
             is_unseen = np.isin(rows.fold, unseen)
-            validated.append(Validated(rows[~is_unseen], rows[is_unseen]))
+            validated.append(InnerPredictions(rows[~is_unseen], rows[is_unseen]))
         else:
             validated.append(None)
     return validated
@@ -59,7 +61,7 @@ def _inner_runs(experiment: Experiment, unseen: Unseen) -> list[Unseen]:
     return [tuple(sorted((*unseen, fold))) for fold in others]
 
 
-def _hold_out(held: Unseen, seed: int, experiment: Experiment) -> Arrays:
+def _hold_out(held_out: Unseen, seed: int, experiment: Experiment) -> Arrays:
     experiment = experiment.varied(seed=seed)
-    network = experiment.train(experiment.training_set(*held)._replace(stances=()))
-    return experiment.predict(export(network, experiment.recipe), *held).arrays()
+    network = experiment.train(experiment.training_set(*held_out)._replace(stances=()))
+    return experiment.predict(export(network, experiment.recipe), *held_out).arrays()

@@ -1,1 +1,1 @@
-"""What sources claim, how alike two claims are, and what verdicts say of the claims around them."""
+"""Comparing the claims that sources make, and predicting a claim's verdict from others'."""

@@ -1,4 +1,4 @@
-"""The gist of a source: what it claims, in a form that can be compared and that holds no text."""
+"""A source's claim as features that can be compared, and that hold no text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,14 +40,17 @@ _NEGATORS = """aren't didn't doesn't don't hasn't haven't isn't never no nobody 
     weren't"""
 _DEBUNKERS = """debunked debunks denied denies deny fake false hoax incorrect untrue"""
 _NEGATING, _DEBUNKING = frozenset(_NEGATORS.split()), frozenset(_DEBUNKERS.split())
-# A denial must have the gist of what it denies.
+# A denial must have the same terms as what it denies.
 _IGNORED = frozenset(f"{_FILLERS} {_FRAMING}".split()) | _NEGATING | _DEBUNKING
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
 @dataclass(frozen=True, slots=True)
 class ClaimFeatures:
-    """Terms are hashes of stems, of a number with the word that it counts, and of links."""
+    """What a source claims, as weighted terms and a vector.
+
+    Terms are hashes of stems, of a number with the word that it counts, and of links.
+    """
 
     terms: tuple[int, ...]
     weights: tuple[float, ...]
@@ -68,7 +71,7 @@ class ClaimFeatures:
         return any(term in other.terms and term not in other.negated for term in self.negated)
 
     def similarity_to(self, others: Sequence["ClaimFeatures"]) -> list[float]:
-        """Give what `Similarity.to_last` does, without the cost of comparing every pair."""
+        """Give the similarity to each of some others, as `Similarity.to_last` does but quicker."""
         meanings = _cosines(_vectors([self, *others]))[0, 1:].tolist()
         return [
             (one + other) / 2 for one, other in zip(self._wordings(others), meanings, strict=True)
@@ -82,7 +85,7 @@ class ClaimFeatures:
             yield shared and shared / length / hypot(*other.weights)
 
     def differs_in_a_detail(self, other: "ClaimFeatures") -> bool:
-        """Tell "11 dead" from "12 dead", and "the mayor has died" from "the mayor has resigned"."""
+        """Say whether a number or one word is swapped: "has died" and "has resigned", say."""
         mine, theirs = set(self.numbers), set(other.numbers)
         return bool(mine - theirs and theirs - mine) or any(
             self.slots[slot] not in other.terms and other.slots[slot] not in self.terms
@@ -93,7 +96,7 @@ class ClaimFeatures:
 def features_of(
     source: Post, stance: Stance | None, rarity: Callable[[int], float]
 ) -> ClaimFeatures:
-    """Take the gist of a source, given the stance that the model reads in it."""
+    """Extract a source's features, given its predicted stance and each term's rarity."""
     written = split_words(clean(source.text[:MAX_CHARACTERS]))[:_MOST_WORDS]
     written = [_AS_DIGITS.get(word, word) for word in written]
     words = [word for word in written if word not in _IGNORED]
@@ -152,7 +155,7 @@ def _attitude(written: list[str], stance: Stance | None) -> Attitude:
 
 
 class Similarity(NamedTuple):
-    """The cosines between each pair of some gists, and how far apart they are: [gists, gists]."""
+    """Three cosines, and the hours apart, for each pair of some claims: [claims, claims]."""
 
     wording: Floats
     numbers: Floats
@@ -161,7 +164,7 @@ class Similarity(NamedTuple):
 
     @staticmethod
     def among(claims: Sequence[ClaimFeatures]) -> "Similarity":
-        """Compare every gist with every other."""
+        """Compare every claim with every other."""
         hours = np.array([features.hour for features in claims])
         weights = [weight for features in claims for weight in features.weights]
         return Similarity(
@@ -172,7 +175,7 @@ class Similarity(NamedTuple):
         )
 
     def to_last(self) -> Floats:
-        """Give one figure, from about 0 to 1, for how alike each other text is to the last."""
+        """Give each other claim's similarity to the last, from about 0 to 1."""
         return np.asarray((self.wording[-1, :-1] + self.meaning[-1, :-1]) / 2, "f4")
 
 

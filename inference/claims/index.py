@@ -1,4 +1,4 @@
-"""Finding the gists that share rare terms with another, at a cost that ignores their number."""
+"""An inverted index of claims, whose searches take the same time however many it holds."""
 
 from collections.abc import Hashable
 from heapq import nlargest
@@ -17,11 +17,11 @@ _TERMS_SEARCHED = 10
 _CANDIDATES = 6
 _LEAST_OVERLAP = 0.15
 _PSEUDO_COUNT = 20
-"""Gists imagined beside the real ones, so that the first few do not make their terms common."""
+"""Added to the number of claims, so that the first few do not make their terms common."""
 
 
 class ClaimIndex(Generic[_Key]):
-    """Gists by key, in the order that they were added."""
+    """Finds the claims that share rare terms with a source. It keeps their order of arrival."""
 
     def __init__(self) -> None:
         self.claims: dict[_Key, ClaimFeatures] = {}
@@ -29,13 +29,13 @@ class ClaimIndex(Generic[_Key]):
         """By term."""
 
     def add(self, key: _Key, features: ClaimFeatures) -> None:
-        """Add a gist under a key that has none."""
+        """Add a claim under a new key."""
         self.claims[key] = features
         for term, weight in zip(features.terms, features.weights, strict=True):
             self._weights.setdefault(term, {})[key] = weight
 
     def discard(self, key: _Key) -> None:
-        """Take a gist out, if it is there."""
+        """Remove a claim, if it is there."""
         if features := self.claims.pop(key, None):
             for term in features.terms:
                 del self._weights[term][key]
@@ -62,9 +62,9 @@ class ClaimIndex(Generic[_Key]):
     def match(
         self, features: ClaimFeatures, quoted: _Key | None = None
     ) -> tuple[_Key | None, float]:
-        """Find the gist with the same claim, given any that the source quotes.
+        """Find the key of the same claim, if any, given that of a claim which the source quotes.
 
-        Also count the echoes: the others just before it that are nearly as alike, each in part.
+        Also count the other recent claims that are nearly as similar, each as a fraction.
         """
         if quoted is not None and quoted in self.claims:
             similarity = features.similarity_to([self.claims[quoted]])[0]
@@ -88,7 +88,7 @@ class ClaimIndex(Generic[_Key]):
 
 
 def _weigh(score: float, features: ClaimFeatures, earlier: ClaimFeatures) -> float:
-    """Rule out a gist that differs in a detail, and allow for the reasons that a denial adds."""
+    """Rule out a claim that differs in a detail, and allow for the reasons that a denial adds."""
     if score < _SAME_IF_DENIED or features.differs_in_a_detail(earlier):
         return 0
     is_denial = features.attitude == "denies" or features.negates(earlier)

@@ -1,6 +1,6 @@
 """Learning from verdicts with no retraining: a Gaussian process over the few that are nearest.
 
-With K the covariance among the lessons and k that between them and a claim:
+With K the covariance among the training examples and k that between them and a claim:
 
     mean     = prior + k' (K + noise I)^-1 (verdicts - their priors)
     variance = k(claim, claim) - k' (K + noise I)^-1 k
@@ -26,11 +26,11 @@ _NEAREST, _LATEST = 16, 12
 _RELATED, _SAME_STORY = 0.03, 0.25
 """A verdict counts from this correlation, if it shares a term or this much meaning."""
 CLOSE = 0.4
-"""The likeness from which two sources are worded alike."""
+"""The similarity from which two sources are worded alike."""
 
 
 class Kernel(NamedTuple):
-    """How much one claim's truth says of another's. The defaults were fitted on all of PHEME.
+    """The Gaussian process's covariance function. Its defaults were fitted on all of PHEME.
 
     Its methods take torch's tensors too, which is how `simulate` fits it.
     """
@@ -52,7 +52,7 @@ class Kernel(NamedTuple):
     sharpness: float = 5.1
 
     def covariance(self, among: Similarity) -> Any:
-        """Give the covariance between each pair of gists."""
+        """Give the covariance between each pair of claims."""
         fade = 0.5 ** (among.hours / self.moment_hours) * self.moment
         fade = fade + 0.5 ** (among.hours / self.story_hours) * self.story
         fade = fade + 0.5 ** (among.hours / self.numbers_hours) * self.numbers * among.numbers
@@ -67,7 +67,7 @@ class Kernel(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """A source, and what the model makes of its conversation."""
+    """The learner's input: a source's features, and the model's estimate for its conversation."""
 
     features: Annotated[ClaimFeatures, Field(alias="gist")]
     estimate: tuple[float, float, float]
@@ -92,19 +92,22 @@ class TrainingExample:
 
 
 class Forecast(NamedTuple):
-    """What the lessons make of a case."""
+    """The learner's prediction for a case."""
 
     chances: dict[Finding, float]
-    """Those of the three labels are given that it is a rumour."""
+    """Those of the three labels are conditional on its being a rumour."""
     novelty: float
     """The share of the prior variance that no verdict, given or awaited, explains."""
     cited: TrainingExample | None = None
-    """The closest lesson with the finding that is suggested, if any is."""
+    """The closest example with the suggested finding, or None if nothing is suggested."""
     similarity: float = 0
 
 
 class VerdictLearner:
-    """Holds the lessons. "True" is suggested only if `caution` times as likely as "false"."""
+    """Predicts a claim's verdict from the verdicts on similar claims.
+
+    "True" is suggested only if it is `caution` times as likely as "false".
+    """
 
     def __init__(self, kernel: Kernel, caution: float) -> None:
         self._kernel, self._caution = kernel, caution
@@ -112,12 +115,12 @@ class VerdictLearner:
         self._index: ClaimIndex[int] = ClaimIndex()
 
     def add(self, example: TrainingExample) -> None:
-        """Take a lesson, whose number is higher than any before."""
+        """Add an example, whose number is higher than any before."""
         self._examples[example.number] = example
         self._index.add(example.number, example.case.features)
 
     def remove(self, example: TrainingExample) -> None:
-        """Forget a lesson."""
+        """Remove an example."""
         del self._examples[example.number]
         self._index.discard(example.number)
 
@@ -128,7 +131,7 @@ class VerdictLearner:
         )
 
     def predict(self, case: Case, ignoring: frozenset[int] = frozenset()) -> Forecast:
-        """Weigh the nearest and the latest lessons, but for those with certain numbers."""
+        """Predict from the nearest and latest examples, but for the numbers in `ignoring`."""
         numbers = {
             *self._index.near(case.features, _NEAREST),
             *islice(reversed(self._examples), _LATEST),
@@ -175,7 +178,7 @@ class VerdictLearner:
         return Forecast(chances, round(novelty, 4), judged[best], round(float(similarity[best]), 2))
 
     def _residuals(self, examples: list[TrainingExample]) -> Doubles:
-        """Give how far each verdict is from its prior: [lessons, labels]."""
+        """Give how far each verdict is from its prior: [examples, labels]."""
         found = np.array([[example.finding == label for label in LABELS] for example in examples])
         priors = self._kernel.prior(np.array([example.case.estimate for example in examples]))
         return np.asarray((found - 1 / len(LABELS) - priors) * found.any(1, keepdims=True))

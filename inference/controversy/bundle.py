@@ -1,4 +1,4 @@
-"""A controversy model as a bundle."""
+"""Loading and saving a controversy model's bundle."""
 
 from pathlib import Path
 from typing import Any, Literal

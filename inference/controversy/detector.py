@@ -22,16 +22,16 @@ _OPENING = 2000
 
 
 class PageCalibration(BaseModel):
-    """From the network's output to an answer, as fitted on pages that it was not trained on."""
+    """The calibration curve and threshold, fitted on pages outside training."""
 
     curve: Curve
     threshold: float = Field(ge=0, le=1)
     share: float = Field(ge=0, le=1)
-    """Of those pages, the controversial ones."""
+    """The share of those pages that are controversial."""
 
 
 class NetworkOutput(NamedTuple):
-    """What a network says, before calibration."""
+    """A network's output for one page, before calibration."""
 
     chance: float
     samples: Doubles
@@ -40,11 +40,11 @@ class NetworkOutput(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """One that weighed towards controversy."""
+    """A sentence that raised a page's score."""
 
     text: str
     weight: float
-    """Its share of all that did."""
+    """Its share of the weight of all such sentences."""
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ class Network:
 
 @dataclass(frozen=True)
 class Detector:
-    """Everything that a controversy bundle holds, in memory."""
+    """Scores pages for controversy: a loaded controversy bundle."""
 
     name: str
     network: Network

@@ -24,7 +24,7 @@ _END = re.compile(
 
 
 class PageTokens(NamedTuple):
-    """The sentences that have a word, and their rows of a table of vectors."""
+    """A page's sentences, and their tokens as rows of a table of vectors."""
 
     sentences: list[str]
     tokens: NDArray[np.intc]
@@ -32,7 +32,7 @@ class PageTokens(NamedTuple):
 
     @staticmethod
     def of(text: str, vectors: Vectors) -> "PageTokens":
-        """Split a text."""
+        """Split a text into sentences and tokens, leaving out sentences with no word."""
         look_up, sentences, packed = vectors.rows.__getitem__, [], []
         for sentence in _END.split(text[:MAX_CHARACTERS]):
             if own := b"".join(map(look_up, split_words(clean(sentence)))):

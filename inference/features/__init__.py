@@ -1,1 +1,1 @@
-"""What the network sees of a post."""
+"""Turning a post into the network's input features."""

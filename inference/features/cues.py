@@ -1,4 +1,4 @@
-"""Signs of how a post is written and by whom, which do not depend on its topic."""
+"""Cues: features of a post's style and author that do not depend on its topic."""
 
 from math import log10
 
@@ -53,7 +53,7 @@ UNKNOWN: AuthorCues = 0.0, 0.0
 
 
 def author_cues(post: CompactPost, usual: AuthorCues = UNKNOWN) -> AuthorCues:
-    """Measure the author, and take the usual one's cue for a field that is absent."""
+    """Give the `verified` and `followers` cues, taking `usual`'s for a field that is absent."""
     verified, followers = post.verified, post.followers
     return (
         usual[0] if verified is None else verified - 0.5,

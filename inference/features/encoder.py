@@ -27,12 +27,12 @@ _pack_cues = Struct(f"{len(CUES)}f").pack  # Several times quicker than an array
 
 @dataclass(frozen=True)
 class Encoder:
-    """Word vectors, and a way to read a post with them."""
+    """Turns posts into feature vectors, from their word vectors and cues."""
 
     vectors: Vectors
     text: Text = "cues"
     usual_authors: tuple[AuthorCues, AuthorCues] = UNKNOWN, UNKNOWN
-    """Of a reply, and of a source."""
+    """The author cues assumed where a field is absent: for a reply, and for a source."""
 
     @property
     def vector_width(self) -> int:

@@ -17,7 +17,7 @@ _REMEMBERED_WORDS = 2**16
 
 
 class RowLookup(dict[str, bytes]):
-    """From a word to its rows of a table, packed as C ints so that a post's are quick to join."""
+    """A cache from a word to its rows of a table, packed as C ints to be quick to join."""
 
     def __init__(self, find: Callable[[str], Iterable[int]]) -> None:
         self._find = find

@@ -1,4 +1,4 @@
-"""A rumour model as a bundle."""
+"""Loading and saving a rumour model's bundle."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What every bundle is: a folder of ONNX graphs and JSON, with checksums and no pickles."""
+"""Reading and writing a bundle: a folder of ONNX graphs and JSON, with checksums and no pickles."""
 
 import json
 from hashlib import sha256
@@ -24,7 +24,7 @@ class _Head(BaseModel):
 
 
 class BundleFiles(Generic[_Manifest]):
-    """An open bundle of one family, in a format that this release knows."""
+    """Reads a bundle's files, after checking its format version and family."""
 
     def __init__(self, folder: Path, kind: type[_Manifest]) -> None:
         self.folder = folder

@@ -11,7 +11,7 @@ FOLDS = "folds.json"
 
 
 class Fold(BaseModel):
-    """What one bundle was kept from."""
+    """One fold of an evaluation: its bundle's folder, and the data held out from that bundle."""
 
     name: str
     folder: str

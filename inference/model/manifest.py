@@ -32,7 +32,7 @@ class Provenance(BaseModel):
 
 
 class BaseManifest(BaseModel):
-    """What the `manifest.json` of either family of models has."""
+    """The fields of `manifest.json` that rumour and controversy bundles share."""
 
     format_version: int
     family: str
@@ -43,7 +43,7 @@ class BaseManifest(BaseModel):
 
 
 class Manifest(BaseManifest):
-    """A rumour model's. `Scorer` and `Encoder` describe the fields that they take."""
+    """A rumour model's `manifest.json`. `Scorer` and `Encoder` describe the fields they take."""
 
     family: Literal["rumour"] = "rumour"
     max_depth: int = Field(ge=2, le=200)

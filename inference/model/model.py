@@ -50,7 +50,7 @@ class Estimate(TypedDict):
 
 @dataclass(frozen=True)
 class Model:
-    """Everything that a bundle holds, in memory."""
+    """A loaded rumour bundle: the network, its rejector and their calibration."""
 
     name: str
     scorer: Scorer
@@ -62,16 +62,16 @@ class Model:
     """The fingerprint of every training source."""
     threshold: float = TRUST_THRESHOLD
     rumour_share: float | None = None
-    """Of the feed, if that is not the one of training."""
+    """The share of the feed's conversations that are rumours, if it differs from training's."""
 
     def with_rumour_share(self, share: float | None) -> Self:
-        """Give chances of a rumour for a feed in which this share of conversations are rumours."""
+        """Copy the model, adjusted for a feed in which this share of conversations are rumours."""
         if share is not None and self.provenance.rumour_share in (0, 1):
             raise SettingsError(f"rumour_share: the model {self.name} has not learnt to detect any")
         return replace(self, rumour_share=share)
 
     def with_target_precision(self, precision: float | None) -> Self:
-        """Reject just enough that, on held-out events, this share of the rest was right."""
+        """Copy the model, with the rejection threshold that gave this precision in validation."""
         if precision is None:
             return self
         if (threshold := self.calibration.threshold_for(precision)) is not None:
@@ -83,7 +83,7 @@ class Model:
         )
 
     def estimate(self, updates: Sequence[Update], posts: Sequence[int]) -> list[Estimate]:
-        """Judge a conversation after each update, at which point it has `posts` posts."""
+        """Give an estimate after each update. `posts` has the conversation's size after each."""
         predictions = self.scorer.score(updates)
         features = rejector_features(
             predictions.probabilities, predictions.uncertainty, np.array(posts)
@@ -144,7 +144,7 @@ class Model:
 
 
 def fingerprint(source: CompactPost) -> str:
-    """Hash a source, so that a bundle can know it again without holding its text."""
+    """Hash a source, so that a bundle can recognise it without holding its text."""
     content = f"{_PREFIX.sub('', source.id)}\n{source.text}"
     return blake2b(content.encode(), digest_size=8).hexdigest()
 

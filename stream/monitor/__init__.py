@@ -1,1 +1,1 @@
-"""The engine: posts in, assessments and signals out."""
+"""The monitor: posts in, assessments out, and signals for triage."""

@@ -14,7 +14,7 @@ from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.monitor.timeline import Moment
 from rumourwatch.stream.monitor.versions import StoredPost
 
-# It bounds the memory that a source with a crowd of waiting replies takes.
+# Bounds the memory used when a source arrives after very many of its replies.
 _BATCH = 512
 
 
@@ -32,7 +32,10 @@ class _Accepted(NamedTuple):
 
 
 class Assessor:
-    """Fills outcomes. How posts fall into batches never changes the result."""
+    """Scores accepted posts in batches, and adds their assessments and signals to an outcome.
+
+    How posts fall into batches never changes the result.
+    """
 
     def __init__(self, model: Model, policy: Policy) -> None:
         self._model, self._policy = model, replace(policy, trust_threshold=model.threshold)
@@ -55,7 +58,7 @@ class Assessor:
             self.flush()
 
     def store(self, item: StateItem) -> None:
-        """Queue state that needs no assessment. Kept in order, any prefix of the state is whole."""
+        """Queue state that needs no assessment, in order, so that any stored prefix is valid."""
         self._queue.append((self.outcome, item))
 
     def flush(self) -> Outcome:

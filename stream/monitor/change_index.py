@@ -1,4 +1,4 @@
-"""Edits and deletions, remembered in case their post comes later, or comes again."""
+"""Edits and deletions by post id, kept in case their post comes later, or comes again."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from rumourwatch.stream.monitor.versions import StoredPost
 
 
 class PostChanges(NamedTuple):
-    """The changes to a post id in one conversation, or in whichever has it."""
+    """The changes to one post. With no `conversation_id`, they apply wherever the id is found."""
 
     post_id: str
     conversation_id: str | None
@@ -17,7 +17,7 @@ class PostChanges(NamedTuple):
 
 
 class ChangeIndex:
-    """All the notices, by post id."""
+    """Every `PostChanges` that a monitor remembers, by post id."""
 
     def __init__(self) -> None:
         self._by_post: dict[str, dict[str | None, PostChanges]] = {}
@@ -30,17 +30,17 @@ class ChangeIndex:
         return (record for own in self._by_post.values() for record in own.values())
 
     def changes(self, post_id: str, conversation_id: str | None) -> MergedChanges:
-        """Give what is on record for exactly this pair."""
+        """Give the changes recorded for exactly this post id and conversation id."""
         known = self._by_post.get(post_id, {}).get(conversation_id)
         return known.changes if known else MergedChanges()
 
     def add(self, record: PostChanges) -> list[PostChanges]:
-        """Merge a notice in, and list the notices that changed."""
+        """Merge in a record, and list the records that this changed."""
         post_id, scope = record.post_id, record.conversation_id
         before = self.changes(post_id, scope)
         merged = before.merge(record.changes)
         own = self._by_post.setdefault(post_id, {})
-        # A deletion also takes the text from the other notices that may concern the same post.
+        # A deletion also takes the text from the other records that may concern the same post.
         related = [n for n in (own.values() if scope is None else [own.get(None)]) if n]
         changed = []
         for other in related:
@@ -54,14 +54,14 @@ class ChangeIndex:
         return changed
 
     def apply(self, stored: StoredPost, conversation_id: str) -> StoredPost:
-        """Amend a post by the notices that concern it."""
+        """Apply the recorded changes to a post that has just arrived."""
         if own := self._by_post.get(stored.post.id):
             for record in filter(None, (own.get(None), own.get(conversation_id))):
                 stored = stored.apply_changes(record.changes)
         return stored
 
     def remove(self, record: PostChanges) -> None:
-        """Forget a notice."""
+        """Drop a record that has expired."""
         own = self._by_post[record.post_id]
         del own[record.conversation_id]
         self._count -= 1

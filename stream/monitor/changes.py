@@ -1,4 +1,4 @@
-"""The sum of a post's edits and deletions, which is the same in any order and with any repeats."""
+"""A post's edits and deletions, merged so that their order and repeats do not matter."""
 
 from datetime import datetime
 from hashlib import blake2b
@@ -10,7 +10,7 @@ from rumourwatch.inference.posts import Change, Deletion, Details, Post
 
 
 class EditContent(NamedTuple):
-    """The content of an edit. Rewrites sort by time, and by content where that ties."""
+    """The content of an edit. Edits sort by time, and by content where that ties."""
 
     edited_at: datetime
     text: str
@@ -18,27 +18,27 @@ class EditContent(NamedTuple):
 
 
 class Restoration(NamedTuple):
-    """What an edit that restores a post has beside its rewrite."""
+    """The author, media and other details that an edit gives back to a hidden post."""
 
     at: datetime
     details: str
-    """As JSON, so that restorations sort as rewrites do."""
+    """As JSON, so that restorations sort as edits do."""
 
 
 class MergedChanges(NamedTuple):
-    """A reversible deletion hides a post: it erases all that is dated no later than itself."""
+    """The net effect of a post's edits and deletions."""
 
     edits: frozenset[str] = frozenset()
-    """The digest of every edit and reversible deletion, to know it again without its text."""
+    """The digest of every edit and reversible deletion, to recognise a repeat."""
     latest_edit: EditContent | None = None
     deleted: bool = False
-    """For good."""
+    """Permanently."""
     hidden_at: datetime | None = None
     restoration: Restoration | None = None
 
     @staticmethod
     def of(change: Change) -> "MergedChanges":
-        """Take the effect of one message."""
+        """Convert one edit or deletion."""
         if isinstance(change, Deletion):
             if not change.reversible:
                 return MergedChanges(deleted=True)
@@ -69,7 +69,7 @@ class MergedChanges(NamedTuple):
         return merged.erased_by(merged)
 
     def erased_by(self, other: "MergedChanges") -> "MergedChanges":
-        """Drop the content that another's deletions erase."""
+        """Drop the content that another's deletions erase: all, or all up to `hidden_at`."""
         latest_edit, restoration = self.latest_edit, self.restoration
         return self._replace(
             latest_edit=latest_edit
@@ -79,7 +79,7 @@ class MergedChanges(NamedTuple):
         )
 
     def apply(self, post: Post) -> Post:
-        """Give a post that is not gone its latest content."""
+        """Copy a post with its latest text, links and restored details."""
         fields = (
             {"text": self.latest_edit.text, "urls": self.latest_edit.urls}
             if self.latest_edit

@@ -16,7 +16,7 @@ _Time = TypeVar("_Time", datetime, float)
 _NO_EPISODE = Episode()
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _LAST_LIKELY_YEAR = datetime.now(UTC).year + 10
-# A tally takes more memory than a post, and most conversations never get far.
+# Running sums take more memory than a post, and most conversations never get far.
 _WORTH_A_CACHE = 4
 
 
@@ -44,13 +44,13 @@ class Conversation:
     _cache: tuple[Tree, RunningSums] | None = None
 
     def take_waiting(self) -> list[StoredPost]:
-        """Hand over the waiting replies, oldest first."""
+        """Remove and give the replies that wait for the source, oldest first."""
         waiting, self.stored_posts = self.stored_posts, {}
         released = (stored._replace(raw_record=None) for stored in waiting.values())
         return sorted(released, key=lambda stored: time_order(stored.post))
 
     def accept(self, stored: StoredPost, max_depth: int) -> Update:
-        """Take in a source, or a reply once there is a source, and say what to score."""
+        """Add a post, or a new version of one, and give the branches to score. Needs a source."""
         before = self.count_post(stored)
         if self._cache is None:
             assert self.source is not None
@@ -85,7 +85,7 @@ class Conversation:
         return changes
 
     def count_post(self, stored: StoredPost) -> StoredPost | None:
-        """Count a post without scoring it, and give what it replaces."""
+        """Store a post and update the counts, without scoring. Give the version it replaces."""
         post = stored.post
         before = self.stored_posts.get(post.id)
         self.stored_posts[post.id] = stored
@@ -105,7 +105,7 @@ class Conversation:
         return before
 
     def would_be_source(self, stored: StoredPost) -> bool:
-        """Say whether a post would be the source, beside the one that is now."""
+        """Say whether a post would become, or remain, the conversation's source."""
         return not stored.is_reply and self._rank(stored) <= self._rank(self.source or stored)
 
     def _rank(self, stored: StoredPost) -> tuple[bool, datetime, str]:
@@ -121,7 +121,7 @@ class Conversation:
         return moments
 
     def timeline(self) -> Timeline | None:
-        """Put the moments in order, if there are any."""
+        """Give the conversation's timeline, or None if it has not been assessed."""
         if self.least_uncertain is None:
             return None
         moments = (moment for own in self.moments.values() for moment in own)
@@ -142,7 +142,7 @@ def _as_read(stored: StoredPost) -> tuple[CompactPost, bool]:
 
 
 def _newer(one: datetime, other: datetime) -> datetime:
-    """Choose the later date, but never a slip such as 2099 over a likely one."""
+    """Choose the later date, but never a mistake such as 2099 over a likely one."""
     if other < one:
         one, other = other, one
     return one if one.year <= _LAST_LIKELY_YEAR < other.year else other

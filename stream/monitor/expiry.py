@@ -25,7 +25,7 @@ Expirable = Conversation | PostChanges
 
 
 class Expiry:
-    """Keeps the clocks, and chooses what has expired."""
+    """Keeps the arrival clock and the feed's clock, and chooses what has expired."""
 
     def __init__(self, settings: ExpirySettings) -> None:
         self._idle, self._wait = settings.expire_days * DAY, settings.wait_hours * 3600
@@ -61,7 +61,7 @@ class Expiry:
     def sweep(
         self, conversations: Iterable[Conversation], changes: Iterable[PostChanges]
     ) -> tuple[list[Expirable], list[Expirable]]:
-        """List what has been idle too long, and what else must go to make room."""
+        """List what has been idle too long, and what else must go to keep `max_live_posts`."""
         self._swept_at, self._swept_feed = self.now, self._feed
         idle: list[Expirable] = []
         kept: list[Expirable] = []

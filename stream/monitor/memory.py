@@ -1,4 +1,4 @@
-"""Everything that a monitor remembers."""
+"""A monitor's state in memory."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from rumourwatch.stream.monitor.versions import StoredPost
 
 
 class Memory:
-    """The live conversations and notices, and the way from a post's id to its conversation."""
+    """The live conversations, the edits and deletions, and an index from post to conversation."""
 
     def __init__(self) -> None:
         self.conversations: dict[str, Conversation] = {}
@@ -30,7 +30,7 @@ class Memory:
         return found
 
     def index(self, post_id: str, conversation: Conversation) -> None:
-        """Note that a conversation has gained a post."""
+        """Record that a conversation has a new post."""
         self.posts += 1
         if self._by_post.setdefault(post_id, conversation) is not conversation:
             self._others_by_post.setdefault(post_id, {})[conversation] = None
@@ -59,7 +59,7 @@ class Memory:
                     del self._others_by_post[post_id]
 
     def restore(self, state: Iterable[StateItem]) -> list[tuple[Conversation, StoredPost]]:
-        """Take in what was stored, and list the replies that still wait beside their source."""
+        """Load stored state, and list the replies that have a source but no assessment yet."""
         items = []
         for item in state:
             if isinstance(item, PostChanges):

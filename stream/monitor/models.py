@@ -11,7 +11,10 @@ from rumourwatch.stream.config.pipeline import ModelSettings
 
 
 class Models:
-    """Gives each conversation to the model that never saw it or its event, or else to the first."""
+    """The loaded models, and the choice of one for each conversation.
+
+    With folds, that is the model that never saw it or its event, or else the first.
+    """
 
     def __init__(self, models: Sequence[Model], folds: Sequence[Fold] = ()) -> None:
         self.all = models
@@ -28,14 +31,14 @@ class Models:
             bundles = [bundle_of(settings.model, fold) for fold in folds]
             if not all(bundle and bundle.is_dir() for bundle in bundles):
                 raise BundleError(f"{settings.model} lacks bundles; run its `evaluate` to the end")
-        aimed = (
+        tuned = (
             load_bundle(bundle).with_target_precision(settings.target_precision)
             for bundle in bundles
         )
-        return cls([model.with_rumour_share(settings.rumour_share) for model in aimed], folds)
+        return cls([model.with_rumour_share(settings.rumour_share) for model in tuned], folds)
 
     def expect(self, events: Iterable[tuple[str, str]]) -> None:
-        """Place conversations by event now, as a reply may come before the post that names it."""
+        """Assign conversations to folds by event now, as a reply may come before its source."""
         for conversation_id, event in events if self._by_event else ():
             if event in self._by_event:
                 self._by_conversation.setdefault(conversation_id, self._by_event[event])

@@ -28,7 +28,7 @@ MAX_RESCORED = 1_000_000
 
 
 class Monitor:
-    """Follows conversations. Times are in seconds since the epoch, and by default the present."""
+    """Assesses conversations as their posts arrive. Times are Unix seconds, by default now."""
 
     def __init__(
         self, model: Model, policy: Policy | None = None, limits: ExpirySettings | None = None
@@ -60,7 +60,7 @@ class Monitor:
         arrived: float | None,
         positions: Iterable[int] | None,
     ) -> Outcome:
-        """Begin an outcome, which is whole once the assessor is flushed.
+        """Do what `process` does, but leave the outcome incomplete until `assessor` is flushed.
 
         Each call of the model has a fixed cost, which several monitors can share in this way.
         """
@@ -90,12 +90,12 @@ class Monitor:
         return assessor.flush()
 
     def expiry_is_due(self, now: float | None = None) -> bool:
-        """Say whether `expire` has anything to look for."""
+        """Say whether it is time to call `expire`."""
         self.expiry.advance(time.time() if now is None else now)
         return self.expiry.is_due(len(self.memory))
 
     def expire(self, *, everything: bool = False) -> Outcome:
-        """Forget what is idle, or at the end of the input everything, and refuse what waited."""
+        """Drop idle conversations, or all, and refuse the replies whose source never came."""
         live = self.memory.conversations.values()
         if everything:
             return self._forget(Outcome(idle=list(live)), signal_triage=False)
@@ -103,7 +103,7 @@ class Monitor:
         return self._forget(Outcome(idle=idle, evicted=evicted), signal_triage=True)
 
     def make_room(self, ended: Sequence[str], room: int) -> Outcome | None:
-        """Note conversations that have no more to come. Beyond `room` posts, forget the oldest."""
+        """Record conversations that have ended. Beyond `room` posts, drop the oldest of them."""
         live = self.memory.conversations
         self._ended += (id for id in ended if id in live)
         if len(self._ended) > 2 * len(live):

@@ -1,4 +1,4 @@
-"""What the monitor hands back to whatever drives it."""
+"""What the monitor returns for a batch."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from rumourwatch.stream.monitor.versions import StoredPost
 
 
 class PostState(NamedTuple):
-    """What must outlive a process, for one post. Hidden states are rebuilt from the posts."""
+    """The stored record of one post. Hidden states are not stored, but rebuilt from the posts."""
 
     conversation_id: str
     stored: StoredPost
@@ -29,20 +29,23 @@ StateItem = PostState | PostChanges
 
 
 class Refusal(NamedTuple):
-    """A valid message that the monitor cannot use, and where the driver said it was."""
+    """A valid message that the monitor cannot use, with its position in the input."""
 
     position: int
     record: bytes
     error: RecordError
 
     def reject(self, place: Place) -> Reject:
-        """Make its reject."""
+        """Make the published reject, given the place that the position stands for."""
         return Reject.of(self.record, place, self.error)
 
 
 @dataclass
 class Outcome:
-    """Publish the first three. Only then store `stored` in order, and forget `expired`."""
+    """The result of one batch: messages to publish, and state to store or delete.
+
+    Publish the first three fields. Only then store `stored` in order, and delete `expired`.
+    """
 
     assessments: list[Assessment] = field(default_factory=list)
     signals: list[Signal | Expired] = field(default_factory=list)
@@ -53,16 +56,16 @@ class Outcome:
     evicted: list[Conversation | PostChanges] = field(default_factory=list)
     """Expired before their time, to make room."""
     begun: list[Assessment] = field(default_factory=list)
-    """Those that are the first of their conversation."""
+    """The assessments that are the first of their conversation."""
     accepted: int = 0
     repeats: int = 0
 
     @property
     def expired(self) -> list[Conversation | PostChanges]:
-        """List all that the monitor has forgotten."""
+        """All that the monitor has dropped, whether idle or evicted."""
         return self.idle + self.evicted
 
     @property
     def ended(self) -> list[Conversation]:
-        """List the conversations among that."""
+        """The conversations that have expired."""
         return [subject for subject in self.expired if isinstance(subject, Conversation)]

@@ -1,4 +1,4 @@
-"""When a conversation is a concern, and which of its changes are material."""
+"""When a conversation belongs in the queue, and which of its changes triage is sent."""
 
 from dataclasses import dataclass
 
@@ -14,16 +14,16 @@ _CONCERN_FOR: dict[Label, Concern] = {
 }
 _DEFAULT = AlertSettings()
 _NOTABLE_POSTS = 16
-"""The posts from which a conversation is worth telling of, whatever the model makes of it."""
+"""From this many posts, triage is sent a conversation's growth even if it has no concern."""
 _LABEL_FOR = {concern: label for label, concern in _CONCERN_FOR.items()}
 
 
 @dataclass(frozen=True)
 class Policy:
-    """The first concern comes at once. After it, only a material change counts.
+    """Turns assessments into concerns, with a margin so that a wobbling score changes nothing.
 
-    A change is material when a score has gone past its threshold by more than `margin`. Between
-    any two changes some score has therefore moved by at least that much.
+    The first concern is raised at once. It changes only when a score passes its threshold by more
+    than `margin`, so between any two changes some score has moved by at least that much.
     """
 
     rumour_threshold: float = _DEFAULT.rumour_threshold
@@ -38,7 +38,7 @@ class Policy:
         if not assessment.posts:  # All of it has been deleted.
             return Episode(episode.number) if episode.concern else episode
         if episode.concern and episode.model != assessment.model:
-            # A new model's other opinion is no news about the conversation.
+            # A new model that disagrees with the old one is not a change in the conversation.
             return episode._replace(model=assessment.model, basis=concern)
         if concern == episode.basis or (
             episode.number and self._is_within_margin(episode.basis, assessment)
@@ -56,7 +56,7 @@ class Policy:
         return "needs_review" if assessment.rejected else _CONCERN_FOR[assessment.label]
 
     def is_milestone(self, posts: int, episode: Episode) -> bool:
-        """Say whether a conversation has gained traction, or doubled from a size worth telling."""
+        """Say whether a conversation has just gained traction, or doubled to a notable size."""
         if episode.concern and posts == self.traction + 1:
             return True
         return posts & (posts - 1) == 0 and posts >= (4 if episode.concern else _NOTABLE_POSTS)

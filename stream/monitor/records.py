@@ -1,4 +1,4 @@
-"""A monitor's state as records, one for each post and notice, in Kafka or a watch's database.
+"""A monitor's state as key-value records, for Kafka or a watch's database.
 
 A value is `{"format": 1, "entry": [...]}` or `{"format": 1, "notice": [...]}`, with the fields of
 each named tuple in order. A new field goes last and has a default; other changes need a new format.
@@ -28,13 +28,13 @@ _VALUE = TypeAdapter(_Value)
 
 
 def parse_value(value: bytes) -> StateItem | str:
-    """Give an entry, a notice or a group's name, or raise pydantic's `ValidationError`."""
+    """Give a stored item or a group's name, or raise pydantic's `ValidationError`."""
     fields = _VALUE.validate_json(value)
     return fields.get("entry") or fields.get("notice") or fields["group"]
 
 
 def parse_record(key: bytes, value: bytes | None) -> StateItem | tuple[str, str] | None:
-    """Give a record's entry or notice, or the conversation and id of a post that has expired."""
+    """Give a record's item or, for a post's tombstone, its conversation id and post id."""
     if value is None:
         match from_json(key):
             case ["post", str(conversation_id), str(post_id)]:
@@ -44,7 +44,7 @@ def parse_record(key: bytes, value: bytes | None) -> StateItem | tuple[str, str]
 
 
 def group_value(group: str) -> bytes:
-    """Give the value by which a group claims a partition."""
+    """Give the record value that names a partition's consumer group."""
     return _VALUE.dump_json({"format": 1, "group": group})
 
 

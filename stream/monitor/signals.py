@@ -1,4 +1,4 @@
-"""What a monitor tells triage: a conversation's material changes, and its end."""
+"""What a monitor sends to triage: a conversation's material changes, and its expiry."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -13,7 +13,7 @@ Concern = Literal["needs_review", "likely_false", "unverified", "likely_true", "
 
 @dataclass(slots=True)
 class Signal:
-    """A conversation as it stands. It replaces any signal with a lower revision."""
+    """A conversation's state after a material change. It replaces any with a lower revision."""
 
     source: Post
     source_deleted: bool
@@ -26,17 +26,16 @@ class Signal:
 
 @dataclass(slots=True)
 class Expired:
-    """The monitor has forgotten a conversation, and would not pass on its deletion."""
+    """The monitor has dropped a conversation, and will send no more of it, not even a deletion."""
 
     conversation_id: str
     kind: Literal["lapse"] = "lapse"
 
 
 class Episode(NamedTuple):
-    """Where the concern about a conversation stands."""
+    """A conversation's current concern, and how many it has had."""
 
     number: int = 0
-    """Counts the concerns so far."""
     concern: Concern | None = None
     model: str | None = None
     basis: Concern | None = None

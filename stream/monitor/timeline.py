@@ -50,7 +50,7 @@ class Moment:
 
 
 class Timeline(BaseModel):
-    """Every moment of a conversation, in the order that its messages arrived."""
+    """A conversation's prediction and uncertainty after each message, in order of arrival."""
 
     conversation_id: str
     least_uncertain: Moment = Field(description="Lowest variation ratio, then lowest entropy.")

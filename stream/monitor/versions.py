@@ -1,4 +1,4 @@
-"""One post id, and everything that has been said of it: rival versions, edits and its deletion.
+"""A post as the monitor stores it, with its conflicting versions, edits and deletion merged.
 
 Each merge here gives the same result in any order, and changes nothing when it is repeated.
 """
@@ -15,7 +15,7 @@ _LONGEST_BYLINE = 2000
 
 
 class PackedSource(NamedTuple):
-    """What an alert shows of a source, beyond what the model reads."""
+    """A whole source as JSON, kept because alerts quote it and `CompactPost` is too little."""
 
     json: str
     """The whole post, which takes a quarter of the memory in this form."""
@@ -33,7 +33,7 @@ class PackedSource(NamedTuple):
 
 
 class Byline(NamedTuple):
-    """What the desk shows of a reply, beyond what the model reads."""
+    """A reply's handle and permalink, which the desk shows and the model does not read."""
 
     handle: str | None
     permalink: str | None
@@ -51,21 +51,24 @@ def _if_short(text: str | None) -> str | None:
 
 
 class RawRecord(NamedTuple):
-    """What a reject would need, kept while a reply waits for its source."""
+    """A waiting reply as it came, kept for its reject in case the source never comes."""
 
     position: int
     record: str
 
 
 class StoredPost(NamedTuple):
-    """The version of a post that counts, as amended."""
+    """A `CompactPost`, with what it takes to merge later versions, edits and deletions into it.
+
+    A monitor holds very many, so only a source keeps its whole `Post`.
+    """
 
     post: CompactPost
     packed_source: PackedSource | None = None
     """Kept for posts that have no parent, since any of them may be the source."""
     raw_record: RawRecord | None = None
     original: str | None = None
-    """The digest of this version before it was amended."""
+    """The digest of this version before any edit or deletion."""
     superseded: frozenset[str] = frozenset()
     """The digests of the versions that lost to it."""
     changes: MergedChanges = MergedChanges()
@@ -73,7 +76,7 @@ class StoredPost(NamedTuple):
 
     @staticmethod
     def of(post: Post) -> "StoredPost":
-        """Hold a post as it came."""
+        """Convert a post that has just arrived."""
         if post.parent_id:
             return StoredPost(CompactPost.of(post), byline=Byline.of(post))
         return StoredPost(CompactPost.of(post), PackedSource.of(post))
@@ -89,7 +92,7 @@ class StoredPost(NamedTuple):
         return 1 + len(self.superseded) + len(self.changes.edits) + self.changes.deleted
 
     def merge_version(self, version: "StoredPost") -> "StoredPost":
-        """Take in another version. A source beats a reply, then the older wins, then the digest."""
+        """Choose between two versions: a source over a reply, then the older, then by digest."""
         digest = version._digest()
         if digest == self._digest() or digest in self.superseded:
             return self
@@ -127,5 +130,5 @@ class StoredPost(NamedTuple):
         )
 
     def _digest(self) -> str:
-        # Digests are stored, so they cover fixed fields. The evidence has a source's author id.
+        # Digests are stored, so they cover fixed fields. A source's JSON has its author's id.
         return self.original or digest_of((self.post[:8], self.packed_source))

@@ -14,7 +14,7 @@ from rumourwatch.stream.monitor.timeline import Moment
 from rumourwatch.stream.triage.verdicts import Verdict
 
 Reopening = Literal["second_look", "contradicted", "edited"]
-"""Why a verdict is in doubt."""
+"""Why a claim that has a verdict is back in the queue."""
 Reason = Literal[Concern, Reopening, "resembles_false", "repeated", "split_off"]
 Status = Literal["raised", "updated", "merged", "resolved", "withdrawn"]
 OPEN: tuple[Status, ...] = "raised", "updated"
@@ -22,7 +22,7 @@ OPEN: tuple[Status, ...] = "raised", "updated"
 
 @dataclass(slots=True)
 class Listed:
-    """One of a claim's conversations."""
+    """One of a claim's conversations, as its alert lists it."""
 
     id: str
     attitude: Attitude
@@ -35,7 +35,7 @@ class Listed:
 
 @dataclass(slots=True)
 class Spread:
-    """How far a claim has gone. A conversation is counted again each time that it doubles."""
+    """How far a claim has spread. A conversation is counted again each time that it doubles."""
 
     conversations: int = 0
     posts: int = 0
@@ -43,14 +43,14 @@ class Spread:
     quotes: int = 0
     """Sources that quote one of the claim's."""
     denials: int = 0
-    """Posts that seem to deny it."""
+    """Posts that seem to deny the claim."""
     posts_an_hour: int = 0
-    """At its newest post."""
+    """The claim's rate of growth, at its newest post."""
 
 
 @dataclass(slots=True)
 class Suggestion:
-    """What verdicts elsewhere suggest. It is no verdict."""
+    """The label that verdicts on similar claims suggest. It is not a verdict."""
 
     label: Finding
     chance: float
@@ -60,7 +60,7 @@ class Suggestion:
     claim_id: str
     """The claim which that verdict is about."""
     likeness: float
-    """How alike the two are worded, up to 1. Under 0.4 they share little but the story."""
+    """The two claims' similarity, up to 1. Under 0.4 they share little but the story."""
 
 
 @dataclass(slots=True)
@@ -73,19 +73,22 @@ class Link:
     """The calibrated chance that it is about something contested."""
     controversial: bool | None = None
     sentence: str | None = None
-    """Of a controversial page, the one that weighed most."""
+    """The sentence that contributed most, if the page is controversial."""
     failure: str | None = None
     """Why it could not be scored."""
 
     @property
     def is_unread(self) -> bool:
-        """Whether nobody has tried it yet."""
+        """Whether no fetch of it has been tried yet."""
         return self.score is None and self.failure is None
 
 
 @dataclass(slots=True)
 class Alert(ModelMethods):
-    """An alert's whole state. Of those with one `claim_id`, the highest `revision` is current."""
+    """A claim that a fact-checker should look at.
+
+    Each message has the whole state. Of those with one `claim_id`, the highest `revision` counts.
+    """
 
     id: str
     """The claim's id and the episode. A repeat keeps it."""
@@ -99,7 +102,7 @@ class Alert(ModelMethods):
     status: Status
     reason: Reason
     why: list[str]
-    """The same, and the priority, in plain words."""
+    """The reason and the priority, in plain words."""
     priority: float
     """What a review is worth, from 0 to 100."""
     active_at: datetime
@@ -112,17 +115,17 @@ class Alert(ModelMethods):
     source_deleted: bool
     """`source` is blank; remove any copy of it."""
     assessment: Assessment
-    """The lead's, at its last material change."""
+    """The lead's assessment at its last material change."""
     least_uncertain: Moment
-    """The lead's surest prediction until then."""
+    """The lead's least uncertain prediction until then."""
     conversations: list[Listed]
     """The newest 20, and any others that have joined or changed since the last message."""
     spread: Spread
     links: list[Link]
-    """Up to five, of the lead's source and then of the earliest others."""
+    """Up to five linked pages, of the lead's source and then of the earliest others."""
     suggestion: Suggestion | None
     verdict: Verdict | None
-    """A person's. While the alert is open, it does not cover the lead or is due another look."""
+    """The claim's verdict. In an open alert, it does not cover the lead or is due another look."""
     merged_into: str | None
     """The claim that now has this one's conversations."""
     replay: bool

@@ -1,4 +1,4 @@
-"""A claim: the conversations that repeat it, and what has been decided and told about it."""
+"""A claim: the conversations that repeat it, its verdict, and its last alert."""
 
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -20,13 +20,13 @@ _SPEED_HALF_LIFE_HOURS = 0.5
 
 
 def claim_id_for(subject: str) -> str:
-    """Derive a claim's id from whatever began it."""
+    """Derive a claim's id by hashing the name of whatever began it."""
     return blake2b(subject.encode(), digest_size=10).hexdigest()
 
 
 @dataclass(slots=True)
 class Member:
-    """A conversation, as triage knows it."""
+    """One conversation of a claim, with its latest signal."""
 
     signal: Signal
     features: Annotated[ClaimFeatures, Field(alias="gist")]
@@ -41,12 +41,12 @@ class Member:
     checked: bool = False
     """The claim's verdict covers it."""
     verdict: Verdict | None = None
-    """The latest that was given on its words, unless that has been corrected."""
+    """The latest verdict that was given on this conversation, unless that has been corrected."""
     removed_text: str | None = None
-    """A digest of a source that is gone, to tell whether it comes back unchanged."""
+    """A digest of a source that is gone, to check whether it comes back unchanged."""
     quotes: int = 0
     links: list[Link] = field(default_factory=list)
-    """Those of its source that have been read."""
+    """Its source's linked pages that have been fetched."""
 
     @property
     def id(self) -> str:
@@ -55,16 +55,16 @@ class Member:
 
     @property
     def case(self) -> Case:
-        """What the learner needs of it."""
+        """The learner's input for it."""
         return Case.of(self.features, self.signal.assessment)
 
     @property
     def needs_check(self) -> bool:
-        """Whether there is anything of it left to check."""
+        """Whether it has posts that no verdict covers."""
         return not self.checked and self.signal.assessment.posts > 0
 
     def lead_rank(self) -> tuple[bool, ...]:
-        """Rank it as a lead: what is left to check first, then what shows the claim best."""
+        """Rank it as a lead, higher being better: unchecked first, then clearest on the claim."""
         signal, left = self.signal, self.needs_check
         shown = not signal.source_deleted, self.attitude == "asserts"
         return left and signal.concern is not None, left, *shown
@@ -72,7 +72,7 @@ class Member:
 
 @dataclass(slots=True)
 class LastAlert:
-    """A claim's last alert message, as far as it takes to see a material change."""
+    """The fields of a claim's last alert that are compared to detect a material change."""
 
     episode: int
     status: Status
@@ -82,7 +82,7 @@ class LastAlert:
     priority: float
     suggested: Finding | None
     cited_claim: Annotated[str | None, Field(alias="informant")]
-    """The claim whose verdict was named."""
+    """The claim whose verdict the suggestion cited."""
 
     @property
     def is_open(self) -> bool:
@@ -92,36 +92,40 @@ class LastAlert:
 
 @dataclass(slots=True)
 class Claim:
-    """Its stored record has a bounded size: its members, and all that follows, are not in it."""
+    """The conversations that one verdict covers, with that verdict and the state of their alert.
+
+    Members are stored apart, so that a claim's record has a bounded size.
+    """
 
     id: str
     replay: bool
     anchor: ClaimFeatures
-    """What a newcomer is compared with. Comparing with any member would chain claims together."""
+    """What new sources are compared with. Comparing with any member would chain claims."""
     number: int = 0
     """Orders the claims in the index or, once they are empty, by when they emptied."""
     lead_id: str = ""
     listed_revision: int = 0
-    """That of its last alert message."""
+    """The revision of its last alert message."""
     list_at: float | None = None
-    """When an alert goes out for the members that wait for one."""
+    """When the alert that lists the `waiting` members is due."""
     similar_claims: Annotated[float, Field(alias="echoes")] = 0
     """How many other claims, just before its newest conversation, were worded much like it."""
     recent_posts: Annotated[float, Field(alias="heat")] = 0
+    """Its posts, each decayed by its age at `recent_hour`."""
     recent_hour: Annotated[float, Field(alias="heated_hour")] = 0
     active_at: float = 0
     verdict: Verdict | None = None
     past_verdicts: list[str] = field(default_factory=list)
-    """By id, so that a repeat is known."""
+    """Their ids, to recognise a repeat."""
     examples: Annotated[list[TrainingExample], Field(alias="lessons")] = field(default_factory=list)
     look_again_at: float | None = None
     reopened: Reopening | None = None
     split_from: Annotated[list[str], Field(alias="apart")] = field(default_factory=list)
-    """Claims that a person has split from it, whose verdicts therefore say nothing of it."""
+    """Claims that a person has separated from it, whose verdicts therefore suggest nothing."""
     merged_into: str | None = None
     last_alert: Annotated[LastAlert | None, Field(alias="told")] = None
     posts_when_seen: int = 0
-    """When people last had it before them, by a notification or a verdict."""
+    """Its size at its last notification or verdict."""
     asked_at: float | None = None
     """Since when it has waited for a notification."""
     by_hand: bool = False
@@ -148,7 +152,7 @@ class Claim:
 
     @property
     def posts_an_hour(self) -> int:
-        """The speed at its newest post."""
+        """Its rate of growth at its newest post."""
         return round(self.recent_posts * log(2) / _SPEED_HALF_LIFE_HOURS)
 
     def count(self, member: Member, sign: int = 1) -> None:
@@ -167,7 +171,7 @@ class Claim:
         return "denies" if member.features.negates(self.anchor) else member.features.attitude
 
     def offer_lead(self, member: Member) -> None:
-        """Let a member lead if it is fitter to."""
+        """Make a member the lead if it ranks above the present one."""
         if self.lead_id not in self.members or member.lead_rank() > self.lead.lead_rank():
             self.lead_id = member.id
 
@@ -183,15 +187,15 @@ class Claim:
                 return
 
     def set_verdict(self, verdict: Verdict | None) -> None:
-        """Make a verdict the one that stands on it."""
+        """Make a verdict the claim's current one."""
         self.verdict = verdict and verdict.model_copy(update={"claim_id": self.id})
 
     def reopen(self, reason: Reopening, now: float) -> None:
-        """Put its verdict in doubt."""
+        """Put a claim that has a verdict back in the queue."""
         self.look_again_at, self.reopened, self.active_at = None, reason, now
 
     def grow(self, posts: int, hour: float, now: float) -> None:
-        """Note new posts, the newest of which is dated `hour`. No date counts as later than now."""
+        """Add posts to the rate of growth. `hour` is the newest one's date, capped at now."""
         hour, self.recent_hour = min(hour, now / 3600), min(self.recent_hour, now / 3600)
         latest = max(hour, self.recent_hour)
         cooled = self.recent_posts * 0.5 ** ((latest - self.recent_hour) / _SPEED_HALF_LIFE_HOURS)

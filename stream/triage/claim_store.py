@@ -1,4 +1,4 @@
-"""The register of claims: which conversations belong together, and what has changed."""
+"""Which conversations belong to which claim, and what has changed since it was last stored."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,11 +15,11 @@ from rumourwatch.stream.triage.verdicts import digest_of
 
 _STRAY_HOURS = 30 * 24
 _RECENT = 9
-"""Sources, most of which show whether the feed keeps up with the clock or is an archive."""
+"""How many of the latest sources decide whether the feed is current or an archive."""
 
 
 class ClaimStore:
-    """Archives and live feeds share no claim."""
+    """Groups conversations into claims, and holds both. Replays and live feeds share no claim."""
 
     def __init__(self) -> None:
         self.claims: dict[str, Claim] = {}
@@ -28,14 +28,14 @@ class ClaimStore:
         """Claims that have lost every conversation, oldest first."""
         self.serial = 0
         self.revision = 0
-        """That of the last alert message."""
+        """The revision of the last alert message."""
         self.changed: dict[tuple[str, str], None] = {}
-        """The kind and id of everything that has to be stored, or unstored."""
+        """The kind and id of everything that has to be stored or deleted."""
         self._anchors: dict[bool, ClaimIndex[str]] = {False: ClaimIndex(), True: ClaimIndex()}
         self._by_source: dict[str, Member] = {}
 
     def restore(self, claims: Iterable[Claim], members: Iterable[Member]) -> None:
-        """Take in what was stored. A topic's retention may have taken any part of it."""
+        """Load stored claims and members. A topic's retention may have removed any of them."""
         self.claims = {claim.id: claim for claim in sorted(claims, key=attrgetter("number"))}
         for member in sorted(members, key=attrgetter("number")):
             if claim := self.claims.get(member.claim_id):
@@ -64,17 +64,17 @@ class ClaimStore:
         return claim
 
     def find_via_lead(self, claim_id: str) -> Claim | None:
-        """Find a claim likewise, but follow a merged one's lead through any later split."""
+        """Do what `find` does, but follow a merged claim's lead through any later split."""
         named = self.claims.get(claim_id.partition("-")[0])
         lead = self.members.get(named.lead_id) if named and named.merged_into else None
         return self.claims[lead.claim_id] if lead else self.find(claim_id)
 
     def near(self, claim: Claim, features: ClaimFeatures, count: int) -> list[str]:
-        """List the ids of the claims that are worded most like a gist of one claim."""
+        """List the ids of the claims most similar to `features`, in `claim`'s kind of feed."""
         return self._anchors[claim.replay].near(features, count)
 
     def admit(self, signal: Signal, now: float) -> list[Claim]:
-        """Put a new conversation with its claim. List that, and then any other that it quotes."""
+        """Add a conversation to its claim, or a new one. List that, then any other it quotes."""
         replay = signal.assessment.replay
         member = Member(signal, self._features(signal, self._source_hour(signal, now)))
         quoted = self._by_source.get(signal.source.quoted_id or "")
@@ -105,7 +105,7 @@ class ClaimStore:
         return [claim] if origin is claim else [claim, origin]
 
     def update(self, member: Member, signal: Signal, now: float) -> Claim:
-        """Take a later signal. A conversation stays with its claim, however its source changes."""
+        """Apply a later signal. A conversation keeps its claim, however its source changes."""
         claim, before, rank = self.claims[member.claim_id], member.signal, member.lead_rank()
         claim.count(member, -1)
         self._by_source.pop(before.source.id, None)
@@ -137,7 +137,7 @@ class ClaimStore:
         return claim
 
     def anchor(self, claim: Claim, features: ClaimFeatures) -> None:
-        """Compare newcomers, and the members, with another gist from now on."""
+        """Set the features that a claim's members and new sources are compared with."""
         anchors = self._anchors[claim.replay]
         anchors.discard(claim.id)
         anchors.add(claim.id, features)
@@ -180,13 +180,13 @@ class ClaimStore:
         self.mark_changed(claim)
 
     def mark_changed(self, claim: Claim, *members: Member) -> None:
-        """Note what has changed."""
+        """Mark a claim, and some of its members, as needing to be stored."""
         self.changed["claim", claim.id] = None
         for member in members:
             self.changed["member", member.id] = None
 
     def mark_for_listing(self, claim: Claim, *members: Member) -> None:
-        """Note members that the claim's next alert must list. Its first lists them all."""
+        """Mark members that the claim's next alert must list. Its first lists them all."""
         self.mark_changed(claim, *members)
         for member in members:
             member.changed = self.revision + 1
@@ -210,7 +210,7 @@ class ClaimStore:
     def _source_hour(self, signal: Signal, now: float) -> float:
         """Give a source's date, or the present if it is later, or far older than a current feed's.
 
-        A claim is matched and advised by one source's date, so a wrong one would cut off the rest.
+        A claim is matched and scored by one source's date, so a wrong one would cut off the rest.
         """
         hour, present = _posted(signal), now / 3600
         if present - hour <= _STRAY_HOURS:

@@ -19,7 +19,7 @@ _PAST_VERDICTS, _SPLITS_KEPT = 50, 20
 
 
 class Decisions:
-    """Applies each decision, and has the claims that it changed alert. A repeat changes nothing."""
+    """Applies people's decisions, and updates the alerts they affect. A repeat changes nothing."""
 
     def __init__(
         self, store: ClaimStore, emitter: AlertEmitter, feedback: FeedbackUpdater, rules: Rules
@@ -57,7 +57,7 @@ class Decisions:
         return None
 
     def take(self, take: Take, now: float) -> None:
-        """Count a claim in hand as checked already, so that its like sink in the queue."""
+        """Record that a claim is being checked, or no longer is. Similar claims then rank lower."""
         claim = self._store.find(take.claim_id)
         if claim and claim.members and claim.is_taken != take.taken:
             self._feedback.add_take(claim, take.taken)
@@ -98,7 +98,7 @@ class Decisions:
             self._feedback.review_citing(target, now)
 
     def split(self, split: Split, now: float) -> None:
-        """Make a claim of some conversations. Each verdict stays with the one it was given on."""
+        """Move some conversations to a new claim. A verdict stays with its conversation."""
         claim, claim_store = self._store.find(split.claim_id), self._store
         if claim is None or split.new_claim_id in claim_store.claims:
             return
@@ -123,13 +123,13 @@ class Decisions:
             self._feedback.add_verdict(new, new.members[division.moved.conversation_id or ""].case)
         for each in claim, new:
             if each.reopened in ("edited", "contradicted") and not each.lead.needs_check:
-                each.reopened = None  # What put its verdict in doubt is in the other.
+                each.reopened = None  # The conversation that reopened it is in the other claim.
         self._list_all(now, claim, new)
         if division.moved:
             self._feedback.review_citing(claim, now)
 
     def retire(self, claim: Claim) -> None:
-        """Keep an empty claim only for its verdict or its merge, and only so many of those."""
+        """Drop an empty claim, unless it has a verdict or was merged. Keep only so many."""
         self._emitter.forget(claim)
         self._feedback.add_take(claim, taken=False)
         claim.look_again_at = None
@@ -141,7 +141,7 @@ class Decisions:
             self._store.drop(oldest)
 
     def _cover(self, claim: Claim, verdict: Verdict, read: Member | None) -> None:
-        """Make a verdict the one that stands, over the conversations that its giver saw."""
+        """Make a verdict the one that stands, over the conversations that its author saw."""
         for member in claim.members.values():
             if not agree(member.verdict, verdict):
                 member.verdict = None
@@ -179,13 +179,13 @@ class Decisions:
         return new
 
     def _list_all(self, now: float, *claims: Claim) -> None:
-        """List every conversation, since a desk may have foreseen another outcome."""
+        """List every conversation, since a desk may already show another outcome."""
         for claim in claims:
             self._store.mark_for_listing(claim, *claim.members.values())
             self._emitter.review(claim, now, force=True)
 
 
 def _most_likely_read(claim: Claim, verdict: Verdict) -> Member | None:
-    """Give the lead, or if the verdict's giver cannot have seen it, the first that they saw."""
+    """Give the lead, or if the verdict's author cannot have seen it, the first that they saw."""
     members = [claim.lead, *claim.members.values()] if claim.members else []
     return next((m for m in members if verdict.covers(m.since)), members[0] if members else None)

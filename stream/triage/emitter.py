@@ -1,4 +1,4 @@
-"""Telling of claims: an alert message whenever one has changed materially."""
+"""Emitting an alert message whenever a claim has changed materially."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -21,25 +21,25 @@ _SURGE, _LEAST_SURGE = 4, 50
 
 
 def has_surged(claim: Claim) -> bool:
-    """Say whether a claim has far outgrown what people last saw of it."""
+    """Say whether a claim has grown far beyond its size at its last notification or verdict."""
     return claim.sums.posts >= max(_SURGE * claim.posts_when_seen, _LEAST_SURGE)
 
 
 class AlertEmitter:
-    """Compares each claim with what was last told of it."""
+    """Compares a claim with its last alert, and emits a new one if the change is material."""
 
     def __init__(self, claim_store: ClaimStore, learner: VerdictLearner, rules: Rules) -> None:
         self._store, self._learner, self._traction = claim_store, learner, rules.traction
         self.budgets = {replay: NotificationBudget(rules.hourly_budget) for replay in (False, True)}
-        """An archive never spends the live feed's."""
+        """By whether the claim is a replay's, so that an archive never spends the live feed's."""
         self.listings = Timers(lambda claim: claim.list_at)
         """The large claims whose new conversations wait for an alert."""
         self.alerts: list[Alert] = []
         self.cited_by: dict[str, set[str]] = {}
-        """From a claim to those whose suggestion names its verdict."""
+        """From a claim's id to those of the claims whose suggestion cites its verdict."""
 
     def restore(self, now: float) -> None:
-        """Pick up from a register that was restored."""
+        """Rebuild the timers, citations and waiting notifications from the restored claims."""
         for claim in self._store.claims.values():
             self._update_citations(claim, claim.last_alert)
             self.listings.add(claim)
@@ -55,7 +55,7 @@ class AlertEmitter:
         notify: bool = False,
         coalesce: bool = False,
     ) -> None:
-        """Send a message if the claim calls for one, or has an alert and the caller insists.
+        """Emit an alert if the claim has changed materially or, with `force`, if it has one.
 
         With `coalesce`, a large claim's new conversations may wait for one message together.
         """
@@ -114,7 +114,7 @@ class AlertEmitter:
             self._emit(claim, closed, now, [], None, notify=False)
 
     def forget(self, claim: Claim) -> None:
-        """Stop minding a claim that has emptied."""
+        """Drop the alert state of a claim that has emptied."""
         self.budgets[claim.replay].withdraw(claim)
         self._update_citations(claim, None)
         claim.last_alert = claim.list_at = None
@@ -161,7 +161,7 @@ class AlertEmitter:
         listed, signal, claim_store = _to_list(claim), claim.lead.signal, self._store
         claim.last_alert, claim.waiting, claim.list_at = last_alert, set(), None
         status = last_alert.status
-        # A record has a largest size.
+        # Kafka limits a record's size, so a long list takes several messages.
         size = min(_MOST_LISTED, _MOST_ID_CHARACTERS // max(len(each.id) for each in listed))
         for start in range(0, len(listed), size):
             claim.listed_revision = claim_store.revision = claim_store.revision + 1
@@ -209,8 +209,8 @@ def _reason(claim: Claim) -> Reason | None:
         return lead.signal.concern or ("split_off" if claim.by_hand and lead.needs_check else None)
     if claim.reopened and claim.sums.posts:
         return claim.reopened
-    is_doubtful = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
-    return "repeated" if is_doubtful and lead.needs_check else None
+    is_suspect = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
+    return "repeated" if is_suspect and lead.needs_check else None
 
 
 def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
@@ -265,7 +265,7 @@ def _can_wait(claim: Claim) -> bool:
 
 
 def _to_list(claim: Claim) -> list[Listed]:
-    """List the members that consumers have yet to hear of as they are, and the newest."""
+    """List the members that have joined or changed since the last alert, and the newest."""
     newest = islice(reversed(claim.members), _NEWEST_LISTED)
     ids = claim.waiting.union(newest) if claim.last_alert else claim.members
     members = sorted((claim.members[id] for id in ids), key=attrgetter("number"))

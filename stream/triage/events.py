@@ -1,4 +1,4 @@
-"""All that triage takes in. The same events at the same times always give the same alerts."""
+"""Triage's input events. The same events at the same times always give the same alerts."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -31,7 +31,7 @@ class VerdictEvent:
         return VerdictEvent(verdict.received(place, arrived), place)
 
     def reject(self, cause: str) -> Reject:
-        """Set the verdict aside."""
+        """Make the reject for a verdict that cannot be applied."""
         return Reject.of(self.verdict.to_json(), self.place, RecordError("invalid", cause))
 
 
@@ -46,18 +46,18 @@ class Take:
 
 @dataclass(slots=True)
 class Merge:
-    """One claim is another."""
+    """A person has found that two claims are the same."""
 
     claim_id: str
     into: str
     revisions: dict[str, int] = field(default_factory=dict)
-    """Of each claim's alert, as the person saw it. No verdict extends to what joined later."""
+    """The alert revision that the person saw, by claim. No verdict covers what joined later."""
     kind: Literal["merge"] = "merge"
 
 
 @dataclass(slots=True)
 class Split:
-    """Some of a claim's conversations are about another."""
+    """A person has found that some of a claim's conversations are about another claim."""
 
     claim_id: str
     conversation_ids: list[str]
@@ -67,7 +67,7 @@ class Split:
 
 @dataclass(slots=True)
 class Linked:
-    """A linked page has been read, or cannot be."""
+    """A linked page has been scored, or could not be."""
 
     link: Link
     kind: Literal["linked"] = "linked"
@@ -75,7 +75,7 @@ class Linked:
 
 @dataclass(slots=True)
 class Tick:
-    """Only time has passed."""
+    """Time has passed, so timers may be due."""
 
     kind: Literal["tick"] = "tick"
 

@@ -1,4 +1,4 @@
-"""What each claim teaches the learner, and which other claims that changes."""
+"""Feeding verdicts and takes to the learner, and re-ranking the claims that they affect."""
 
 from collections.abc import Sequence
 
@@ -13,19 +13,19 @@ _NEIGHBOURS_OF_A_VERDICT, _NEIGHBOURS_OF_A_TAKE = 100, 20
 
 
 class FeedbackUpdater:
-    """Keeps the learner in step with the lessons that the claims store."""
+    """Keeps the learner in step with the training examples that each claim stores."""
 
     def __init__(self, store: ClaimStore, learner: VerdictLearner, emitter: AlertEmitter) -> None:
         self._store, self._learner, self._emitter = store, learner, emitter
 
     def restore(self) -> None:
-        """Pick up from a register that was restored."""
+        """Give the learner the examples of the restored claims, in their original order."""
         examples = (example for claim in self._store.claims.values() for example in claim.examples)
         for example in sorted(examples, key=lambda example: example.number):
             self._learner.add(example)
 
     def add_verdict(self, claim: Claim, read: Case | None) -> None:
-        """Give a claim's new finding to the conversation that was read, and those read before."""
+        """Label the conversation that was read, and those read before, with the new verdict."""
         assert claim.verdict is not None
         cases = [example.case for example in claim.examples if example.finding]
         if read:
@@ -35,19 +35,19 @@ class FeedbackUpdater:
         )
 
     def add_take(self, claim: Claim, taken: bool) -> None:
-        """Add or remove the lesson with no finding that stands for a check under way."""
+        """Add or remove the example with no finding that stands for a check under way."""
         judged = [(example.case, example.finding) for example in claim.examples if example.finding]
         self._set_examples(claim, [*judged, (claim.lead.case, None)] if taken else judged)
 
     def replace_by_lead(self, claim: Claim, gone: list[ClaimFeatures]) -> None:
-        """Teach no more by the conversations that have left a claim."""
+        """Replace the examples of conversations that have left a claim by its lead's."""
         examples = [(example.case, example.finding) for example in claim.examples]
         self._set_examples(
             claim, [(claim.lead.case if c.features in gone else c, f) for c, f in examples]
         )
 
     def transfer(self, claim: Claim, target: Claim) -> None:
-        """Hand a merged claim's lessons and take to its target, where a correction finds them."""
+        """Move a merged claim's examples and take to its target, for corrections to find."""
         if claim.examples:
             examples = [*target.examples, *claim.examples]
             is_taken = claim.is_taken or target.is_taken
@@ -57,18 +57,18 @@ class FeedbackUpdater:
             self.add_take(target, is_taken)
 
     def forget(self, claim: Claim) -> None:
-        """Drop all that a claim teaches."""
+        """Drop a claim's examples."""
         self._set_examples(claim, [])
 
     def review_after_verdict(self, claim: Claim, now: float) -> None:
-        """Review the claims nearest to one just judged, and all that name its last verdict."""
+        """Review the claims nearest to one just judged, and all that cite its last verdict."""
         named = self._emitter.cited_by.get(claim.id, set()).copy()
         near = self._store.near(claim, claim.examples[-1].case.features, _NEIGHBOURS_OF_A_VERDICT)
         for id in sorted(named.union(near)):
             self._review(id, claim, now, force=id in named)
 
     def review_citing(self, claim: Claim, now: float) -> None:
-        """Review all that name a claim's verdict, which a merge or a split has moved."""
+        """Review the claims that cite a claim's verdict, which a merge or a split has moved."""
         for id in sorted(self._emitter.cited_by.get(claim.id, ())):
             self._review(id, claim, now, force=True)
 

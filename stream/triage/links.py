@@ -25,7 +25,7 @@ def addresses_in(source: Post) -> Sequence[str]:
 
 
 def links_of(claim: Claim) -> list[Link]:
-    """List them with what is known of each. A deleted or edited source takes its own away."""
+    """List a claim's linked pages with their scores, from its sources as they now read."""
     links: dict[str, Link] = {}
     for member in chain([claim.lead], islice(claim.members.values(), _MOST_SOURCES)):
         read = {link.url: link for link in member.links}

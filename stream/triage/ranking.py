@@ -1,4 +1,4 @@
-"""What a review of a claim is worth, and why."""
+"""A claim's priority for review, and the sentences that explain it."""
 
 from math import log1p, log2
 
@@ -27,7 +27,7 @@ REASON_TEXT: dict[Reason, str] = {
 def priority(
     forecast: Forecast, spread: Spread, similar_claims: float, controversy: float
 ) -> float:
-    """Multiply the chance of a rumour, the doubt, the novelty, the stir and the repetition.
+    """Multiply the chance of a rumour, uncertainty, novelty, activity and repetition: 0 to 100.
 
     A claim that keeps being repeated will be again, so its verdict goes furthest. A contested
     page behind it adds up to a half.
@@ -47,7 +47,7 @@ def priority(
 
 
 def rank(priority: float, active_at: float) -> float:
-    """Order a queue as priorities that halve over time would, by a figure that never changes."""
+    """Give a fixed sort key that orders claims as their decaying priorities would."""
     return log2(max(priority, 0.01)) + active_at / HALF_LIFE_SECONDS
 
 
@@ -74,7 +74,7 @@ def why(
 
 
 def figures(spread: Spread, *, exact: bool = False) -> list[str]:
-    """Put a claim's spread into words. Triage hears of only some posts, so its count is a floor."""
+    """Put a claim's spread into words. Triage sees only some posts, so its count is a floor."""
     sentences = []
     if spread.posts > 1:
         across = f" in {spread.conversations:,} conversations" if spread.conversations > 1 else ""
@@ -99,5 +99,5 @@ def _up_to(count: float, full: float) -> float:
 
 
 def _at_least(floor: float, factor: float) -> float:
-    """Let no single factor bury a claim."""
+    """Rescale a factor to run from `floor` to 1, so that none alone makes a priority zero."""
     return floor + (1 - floor) * factor

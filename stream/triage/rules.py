@@ -10,7 +10,7 @@ _DEFAULT = AlertSettings()
 
 @dataclass(frozen=True)
 class Rules:
-    """What a newsroom can set, and what `simulate` fits."""
+    """Triage's parameters: those that a newsroom sets, and those that `simulate` fits."""
 
     hourly_budget: int = _DEFAULT.hourly_budget
     second_look_hours: float = _DEFAULT.second_look_hours
@@ -20,5 +20,5 @@ class Rules:
 
     @staticmethod
     def of(settings: AlertSettings) -> "Rules":
-        """Take what the settings ask for, with the shipped learner."""
+        """Take the newsroom's settings, with the shipped learner's parameters."""
         return Rules(settings.hourly_budget, settings.second_look_hours, settings.traction)

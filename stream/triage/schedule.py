@@ -1,4 +1,4 @@
-"""What waits for its time: notifications, timers on claims, and verdicts that came early."""
+"""Triage's waiting lists: notifications, timers on claims, and verdicts that came early."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ from rumourwatch.stream.triage.ranking import rank
 
 HOUR = 3600.0
 _LONGEST_WAIT = 2 * HOUR
-"""After waiting this long for its turn, a claim is no longer news."""
+"""After waiting this long for its turn, a claim is not notified."""
 MAX_EARLY_VERDICTS = 10_000
 
 
 class NotificationBudget:
-    """Lets so many claims through in any sixty minutes, the best first."""
+    """Limits notifications in any sixty minutes, and queues the rest by priority."""
 
     def __init__(self, hourly: int) -> None:
         self._hourly = hourly
@@ -30,19 +30,19 @@ class NotificationBudget:
 
     @property
     def due(self) -> float:
-        """When the next claim can go."""
+        """When the next waiting claim can be notified."""
         if not self._waiting or not self._hourly:
             return inf
         return self.spent[-self._hourly] + HOUR if len(self.spent) >= self._hourly else -inf
 
     def request(self, claim: Claim, now: float) -> None:
-        """Have a claim wait for its turn."""
+        """Queue a claim for a notification."""
         if self._hourly:
             claim.asked_at = now if claim.asked_at is None else claim.asked_at
             self._waiting[claim.id] = claim
 
     def withdraw(self, claim: Claim) -> None:
-        """Have a claim wait no longer."""
+        """Take a claim out of the queue."""
         claim.asked_at = None
         self._waiting.pop(claim.id, None)
 
@@ -65,7 +65,7 @@ def _order(claim: Claim) -> tuple[float, str]:
 
 
 class Timers:
-    """Claims in the order of a time that each has stored, such as that of its second look."""
+    """A heap of claims, ordered by a time that each stores, such as that of its second look."""
 
     def __init__(self, time_of: Callable[[Claim], float | None]) -> None:
         self._time_of = time_of
@@ -74,7 +74,7 @@ class Timers:
 
     @property
     def due(self) -> float:
-        """When the next comes up. Entries whose claim has another time by now are dropped."""
+        """The earliest time. Entries whose claim has another time by now are dropped."""
         while self._heap:
             at, id = self._heap[0]
             if id in self._claims and self._time_of(self._claims[id]) == at:
@@ -85,13 +85,13 @@ class Timers:
         return inf
 
     def add(self, claim: Claim) -> None:
-        """Note a claim's time, if it has one."""
+        """Schedule a claim, if it has a time."""
         if (at := self._time_of(claim)) is not None:
             heappush(self._heap, (at, claim.id))
             self._claims[claim.id] = claim
 
     def pop(self) -> Claim:
-        """Give the claim that `due` spoke of."""
+        """Remove and give the earliest claim. Read `due` first."""
         return self._claims.pop(heappop(self._heap)[1])
 
 
@@ -105,7 +105,7 @@ class EarlyVerdict:
 
 
 class EarlyVerdicts:
-    """The latest verdict on each conversation that triage has yet to hear of."""
+    """The latest verdict on each conversation that has not reached triage yet."""
 
     def __init__(self, claim_store: ClaimStore) -> None:
         self._store = claim_store
@@ -127,13 +127,13 @@ class EarlyVerdicts:
         return self.refuse(now)
 
     def pop(self, conversation_id: str) -> VerdictEvent | None:
-        """Hand over the verdict on a conversation, if one waits."""
+        """Remove and give the verdict on a conversation, if one waits."""
         if early := self.waiting.pop(conversation_id, None):
             self._store.changed["early", conversation_id] = None
         return early.event if early else None
 
     def refuse(self, now: float) -> list[Reject]:
-        """Give up on those that are due by some time, or beyond the room."""
+        """Reject the verdicts that have waited too long, and the oldest beyond the limit."""
         rejects = []
         while self.waiting and (self.due <= now or len(self.waiting) > MAX_EARLY_VERDICTS):
             id, early = next(iter(self.waiting.items()))

@@ -1,7 +1,7 @@
 """Which verdict stands on a claim. Triage and the desk both decide by these rules.
 
 A verdict is given on the words of one conversation, its `conversation_id`, and stays with that
-conversation through merges and splits. A later verdict with another finding corrects it for good.
+conversation through merges and splits. A later verdict with another finding replaces it.
 Of a claim's uncorrected verdicts, which therefore all agree, the latest stands.
 """
 

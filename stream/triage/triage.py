@@ -17,12 +17,15 @@ from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdicts
 
 MAX_QUIET = 20_000
-"""Conversations in claims that have never alerted. One that is forgotten returns if it grows."""
+"""The most conversations kept in claims that never alerted. A dropped one returns if it grows."""
 _SWEEP = 4096
 
 
 class Triage:
-    """Times are in seconds since the epoch. How events fall into batches changes nothing."""
+    """Groups signals into claims, applies people's decisions, and emits ranked alerts.
+
+    Times are in seconds since the epoch. How events fall into batches changes nothing.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -37,7 +40,7 @@ class Triage:
         self._rejects: list[Reject] = []
 
     def resume(self) -> None:
-        """Rebuild all that follows from the register, once that is restored."""
+        """Rebuild the learner, timers and budgets, once the claim store is restored."""
         self._feedback.restore()
         for claim in self.claim_store.claims.values():
             self._second_looks.add(claim)
@@ -45,12 +48,12 @@ class Triage:
 
     @property
     def due(self) -> float:
-        """When something will happen even if no event comes."""
+        """When the next timer is due, even if no event comes."""
         budgets = (budget.due for budget in self.emitter.budgets.values())
         return min(*budgets, self._second_looks.due, self.emitter.listings.due, self.early.due)
 
     def process(self, events: Iterable[tuple[float, Event]]) -> tuple[list[Alert], list[Reject]]:
-        """Take each event at its time."""
+        """Apply each event at its time, and give the resulting alerts and rejects."""
         for at, event in events:
             while (due := self.due) <= at:
                 self.now = max(self.now, due)
@@ -121,7 +124,7 @@ class Triage:
             self._drop_unalerted()
 
     def _drop_unalerted(self) -> None:
-        """Keep a feed of lone chatter from filling memory."""
+        """Drop the oldest conversations that never alerted, so that they cannot fill memory."""
         claims = (claim for claim in self.claim_store.claims.values() if claim.last_alert is None)
         quiet = sorted((m.number, m.id) for claim in claims for m in claim.members.values())
         for _, id in quiet[:-MAX_QUIET]:

@@ -23,7 +23,7 @@ def is_web_address(text: str) -> bool:
 
 
 def digest_of(text: str) -> str:
-    """Give a short code by which to tell whether a post's words have changed."""
+    """Hash a post's text, to detect later whether it has changed."""
     return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
@@ -66,7 +66,7 @@ class Verdict(InputModel):
     by: Annotated[str, _text(200)] | None = Field(None, description="Who gave it.")
     given_at: Time | None = Field(None, description="By default, when the record arrived.")
     revision: int | None = Field(
-        None, description="The alert's, as it was read. Later conversations are not covered."
+        None, description="The alert revision that was read. Later conversations are not covered."
     )
     wording: Annotated[str, _text(1000)] | None = Field(
         None, description="The claim in the fact-checker's own words."
@@ -86,7 +86,7 @@ class Verdict(InputModel):
         return self.model_copy(update={"id": self.id or str(place), "given_at": given_at})
 
     def covers(self, since: int) -> bool:
-        """Say whether its giver saw a conversation that has been listed since some revision."""
+        """Say whether its author saw a conversation that was first listed at revision `since`."""
         return self.revision is None or since <= self.revision
 
     def precedes(self, other: "Verdict") -> bool:

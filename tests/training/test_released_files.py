@@ -17,7 +17,7 @@ from yarl import URL
 from rumourwatch.training.controversy.frontier import Frontier
 from rumourwatch.training.held_out import HeldOut
 from rumourwatch.training.report.page import render
-from rumourwatch.training.study.trials import Served
+from rumourwatch.training.study.trials import ModelRows
 from tests.commands import read_lines, succeed
 
 
@@ -43,7 +43,7 @@ def test_each_bundle_of_an_evaluation_assesses_as_it_did(old, tmp_path):
 def test_its_metrics_still_make_a_report_and_its_stored_rows_load(old):
     metrics = json.loads((old / "evaluation/metrics.json").read_text())
     assert "is right on 33% of 27" in render("report.html", metrics)
-    for kind, name in (HeldOut, "without-0-1"), (Served, "test-0"):
+    for kind, name in (HeldOut, "without-0-1"), (ModelRows, "test-0"):
         with np.load(old / f"evaluation/work/seed-0-{name}.npz") as arrays:
             assert len(kind(**arrays).after()) == (24 if kind is HeldOut else 12)
 

@@ -1,1 +1,1 @@
-"""What makes and judges controversy models."""
+"""Training and evaluating controversy models."""

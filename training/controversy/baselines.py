@@ -25,7 +25,7 @@ _CHOSEN = 0.2
 
 
 @dataclass(frozen=True)
-class Words:
+class WordCounts:
     """The counts of every page's words. A model uses only the words of its training pages."""
 
     tiles: Any  # sparse [pages * tiles, words]
@@ -34,7 +34,7 @@ class Words:
     lengths: Integers
 
     @staticmethod
-    def of(texts: Sequence[str]) -> "Words":
+    def of(texts: Sequence[str]) -> "WordCounts":
         """Count each quarter of each text."""
         lengths, tiles = [], list[str]()
         for text in texts:
@@ -43,7 +43,7 @@ class Words:
         counter = CountVectorizer(dtype=np.float32, token_pattern=r"\w+")
         counts = counter.fit_transform(tiles)
         pages = sum(counts[n::_TILES] for n in range(_TILES))
-        return Words(counts, pages, counter.vocabulary_, np.array(lengths))
+        return WordCounts(counts, pages, counter.vocabulary_, np.array(lengths))
 
     def density(self, weights: dict[str, float]) -> Doubles:
         """Give each page's mean weight of a word."""
@@ -53,11 +53,11 @@ class Words:
         return np.asarray(self.pages @ known / np.asarray(self.pages.sum(1)).ravel().clip(min=1))
 
 
-Baseline = Callable[[Words, Integers, Flags, Integers], Doubles]
+Baseline = Callable[[WordCounts, Integers, Flags, Integers], Doubles]
 """Takes the pages to train on, their labels, and the pages to score."""
 
 
-def svm(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
+def svm(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
     """Fit a linear SVM, with the labels balanced, to sublinear TF-IDF."""
     counts = words.pages[:, _seen(words, train)]
     machine = LinearSVC(class_weight="balanced", random_state=0)
@@ -65,7 +65,7 @@ def svm(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles
     return np.asarray(expit(model.decision_function(counts[test])))
 
 
-def language_model(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
+def language_model(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
     """Compare the likelihood of a word under the two labels' unigram models."""
     counts = words.pages[:, _seen(words, train)]
     sums = np.array([np.asarray(counts[train[labels == x]].sum(0), "f8")[0] for x in (False, True)])
@@ -75,21 +75,21 @@ def language_model(words: Words, train: Integers, labels: Flags, test: Integers)
     return np.asarray(expit(10 * (counts[test] @ (towards - against)) / sizes))
 
 
-def lexicon_model(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
-    """Do the same, with the fifth of the pages that use the lexicon most in place of labels."""
+def lexicon_model(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
+    """Fit `language_model`, labelling as controversial the fifth that use the lexicon most."""
     density = words.density(dict.fromkeys(LEXICON.split(), 1))[train]
     rank = np.argsort(np.argsort(-density, kind="stable"))
     return language_model(words, train, rank < _CHOSEN * len(train), test)
 
 
-def sentiment(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
+def sentiment(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
     """Regress the label on how positive and how negative a page's words are, by VADER's lexicon."""
     valences = SentimentIntensityAnalyzer().lexicon
     sides = ({w: max(sign * v, 0) for w, v in valences.items()} for sign in (1, -1))
     return _regress(np.column_stack([*map(words.density, sides)]), train, labels, test)
 
 
-def neighbours(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
+def neighbours(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
     """Match each tile to its nearest training pages, each blended with its own nearest."""
     seen = _seen(words, train)
     tfidf = TfidfTransformer(sublinear_tf=True).fit(words.pages[train][:, seen])
@@ -111,7 +111,7 @@ def neighbours(words: Words, train: Integers, labels: Flags, test: Integers) -> 
     return np.asarray(share / usual / (share / usual + (1 - share) / (1 - usual)))
 
 
-def length(words: Words, train: Integers, labels: Flags, test: Integers) -> Doubles:
+def length(words: WordCounts, train: Integers, labels: Flags, test: Integers) -> Doubles:
     """Regress the label on the logarithm of the number of words."""
     return _regress(np.log1p(words.lengths)[:, None], train, labels, test)
 
@@ -126,7 +126,7 @@ def _quarters(words: list[str]) -> list[list[str]]:
     return [words[n * len(words) // _TILES : (n + 1) * len(words) // _TILES] for n in range(_TILES)]
 
 
-def _seen(words: Words, train: Integers) -> Integers:
+def _seen(words: WordCounts, train: Integers) -> Integers:
     return np.flatnonzero(words.pages[train].getnnz(0))
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rumourwatch.inference.features.vectors import Vectors
     from rumourwatch.training.controversy.pages import Corpus
 
-app = command_line("Crawl for, make and judge models of controversy in web pages.")
+app = command_line("Crawl for pages, and train and evaluate models of their controversy.")
 
 Pages = Annotated[
     list[Path],
@@ -96,15 +96,15 @@ def fit(
     with counting("Training"):
         detector, provenance = fitting.fit(_read(paths), _vectors(vectors), recipe, name)
     manifest = save_detector(detector, folder, provenance)
-    taught, held = provenance["trained_on"], provenance["calibrated_on"]
+    trained, held_out = provenance["trained_on"], provenance["calibrated_on"]
     decided = (
-        f"Calibrated on {held['pages']:,} in {held['set']!r}, its threshold is "
+        f"Calibrated on {held_out['pages']:,} in {held_out['set']!r}, its threshold is "
         f"{detector.decision.threshold}."
-        if held["set"]
+        if held_out["set"]
         else "It is not calibrated, for want of five validation pages of each label."
     )
     said = (
-        f"Wrote {manifest.name} to {folder}, from {taught['pages']:,} pages in {taught['set']!r}."
+        f"Wrote {manifest.name} to {folder}, from {trained['pages']:,} pages in {trained['set']!r}."
     )
     say(f"{said} {decided} `evaluate` says how good it is.")
 
@@ -130,18 +130,18 @@ def evaluate(
     from rumourwatch.training.controversy import evaluate as study
     from rumourwatch.training.controversy.designs import designs
     from rumourwatch.training.controversy.trainer import Recipe
-    from rumourwatch.training.jobs import Jobs, side_by_side
+    from rumourwatch.training.jobs import Jobs, in_parallel
 
     corpus = _read(paths)
     if not designs(corpus):
         raise InputError("found no pages to test on that have both labels")
     with counting("Splitting into words"):
-        material = study.SharedInputs.of(
+        inputs = study.SharedInputs.of(
             corpus, _vectors(vectors), Recipe("pooled", width, steps, seed)
         )
     with (
         terminal.reporting() as report,
-        side_by_side(Jobs(material, report=report), options.processes(processes)) as jobs,
+        in_parallel(Jobs(inputs, report=report), options.processes(processes)) as jobs,
     ):
         metrics = study.evaluate(jobs, corpus, folder, study.NETWORKS if paper else ["pooled"])
     terminal.show_controversy(metrics)

@@ -27,7 +27,7 @@ _AT_ONCE, _FEWEST_WORDS = 16, 100
 
 @dataclass(frozen=True)
 class Crawl:
-    """Where to start, how far to go, and how gently."""
+    """A crawl's settings: the wiki, its seeds and hops, and the delay between requests."""
 
     wiki: URL
     seeds: int | None
@@ -56,9 +56,9 @@ class Crawl:
     async def _crawl(self, frontier: Frontier, report: Callable[[str, float], None]) -> None:
         agent = f"{AGENT} ({self.contact})" if self.contact else AGENT
         async with Fetcher(self.also, agent=agent) as fetcher:
-            robot = PoliteFetcher(fetcher, self.delay)
+            polite = PoliteFetcher(fetcher, self.delay)
             try:
-                await self._sow(frontier, robot)
+                await self._add_seeds(frontier, polite)
             except DisallowedError:
                 closed = "Special:Random; give --titles a file of all the wiki's titles"
                 closed = closed if frontier.seeds(label=True) else LIST
@@ -66,16 +66,16 @@ class Crawl:
             except PageError as error:
                 raise InputError(f"the seeds cannot be had from {self.wiki}: {error}") from None
             for hop in range(self.hops + 1):  # Every page is thus met from its nearest seed.
-                await self._fetch_all(frontier.waiting(hop), frontier, robot, report)
+                await self._fetch_all(frontier.waiting(hop), frontier, polite, report)
 
-    async def _sow(self, frontier: Frontier, robot: PoliteFetcher) -> None:
-        page = await robot.get(self.wiki / "wiki" / LIST)
+    async def _add_seeds(self, frontier: Frontier, polite: PoliteFetcher) -> None:
+        page = await polite.get(self.wiki / "wiki" / LIST)
         listed = dict(reversed(list(wiki.listed(page.content, page.url))))
         if not listed:
             raise PageError(f"{LIST} lists no article")
         wanted, rng = min(self.seeds or len(listed), len(listed)), random.Random(0)
         if frontier.seeds(label=True) < wanted:
-            frontier.sow(rng.sample(list(listed.items()), len(listed))[:wanted], label=True)
+            frontier.add_seeds(rng.sample(list(listed.items()), len(listed))[:wanted], label=True)
         if self.titles and (lacking := wanted - frontier.seeds(label=False)) > 0:
             lines = (line.strip() for file in walk(self.titles) for line in read_lines(file))
             urls = (
@@ -85,18 +85,20 @@ class Crawl:
                 )
             )
             fresh = [u for u in urls if u not in listed and wiki.is_article(u, self.wiki)]
-            frontier.sow(((url, None) for url in fresh[wanted - lacking : wanted]), label=False)
+            frontier.add_seeds(
+                ((url, None) for url in fresh[wanted - lacking : wanted]), label=False
+            )
         for _ in range(0 if self.titles else 3 * wanted):
             if frontier.seeds(label=False) >= wanted:
                 break
-            found = (await robot.get(self.wiki / "wiki" / "Special:Random")).url
-            frontier.sow([(found, None)] * (found not in listed), label=False)
+            found = (await polite.get(self.wiki / "wiki" / "Special:Random")).url
+            frontier.add_seeds([(found, None)] * (found not in listed), label=False)
 
     async def _fetch_all(
         self,
         pages: list[Row],
         frontier: Frontier,
-        robot: PoliteFetcher,
+        polite: PoliteFetcher,
         report: Callable[[str, float], None],
     ) -> None:
         remaining = iter(enumerate(pages))
@@ -105,19 +107,19 @@ class Crawl:
             for done, page in remaining:
                 report(f"Hop {page['hop']}: {len(pages):,} pages", done / len(pages))
                 try:
-                    await self._fetch(page, frontier, robot)
+                    await self._fetch(page, frontier, polite)
                 except PageError as error:
                     frontier.fail(page, error)
 
         await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
 
-    async def _fetch(self, page: Row, frontier: Frontier, robot: PoliteFetcher) -> None:
-        found, text, links = await robot.get(URL(page["url"], encoded=True)), "", []
+    async def _fetch(self, page: Row, frontier: Frontier, polite: PoliteFetcher) -> None:
+        found, text, links = await polite.get(URL(page["url"], encoded=True)), "", []
         with suppress(PageError):
             text = await asyncio.to_thread(
                 main_text, found.content, is_html=found.is_html, charset=found.charset
             )
         if page["hop"] < self.hops and wiki.is_article(found.url, self.wiki):
-            links = wiki.onward(found.content, found.url)
+            links = wiki.onward_links(found.content, found.url)
             links = random.Random(page["url"]).sample(links, min(len(links), self.links))
         frontier.keep(page, found.url, text if len(text.split()) >= _FEWEST_WORDS else None, links)

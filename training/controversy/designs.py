@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from rumourwatch.inference.arrays import Integers
-from rumourwatch.training.controversy.deciding import training_pages
+from rumourwatch.training.controversy.calibration import training_pages
 from rumourwatch.training.controversy.pages import Corpus
 
 _FOLDS, _TOPICS = 5, 10
@@ -23,7 +23,7 @@ class Fold(NamedTuple):
 
 
 class Design(NamedTuple):
-    """One table of the report."""
+    """One experiment, as folds to train and test on. It gives one table of the report."""
 
     section: str
     title: str
@@ -31,7 +31,7 @@ class Design(NamedTuple):
 
 
 def designs(corpus: Corpus) -> list[Design]:
-    """List those that have enough pages of both labels to train on, and some to score."""
+    """List the experiments that have enough pages of both labels to train on, and some to score."""
     sections = _in_domain, _rated, _across_time, _across_topics, _across_domains
     offered = [design for section in sections for design in section(corpus)]
     usable = (d._replace(folds=[f for f in d.folds if _is_usable(corpus, f)]) for d in offered)
@@ -39,7 +39,7 @@ def designs(corpus: Corpus) -> list[Design]:
 
 
 def _is_usable(corpus: Corpus, fold: Fold) -> bool:
-    return corpus.can_teach(fold.train) and len(set(corpus.labels[fold.test])) == 2
+    return corpus.can_train_on(fold.train) and len(set(corpus.labels[fold.test])) == 2
 
 
 def _whole(corpus: Corpus, name: str, test: Integers) -> list[Fold]:
@@ -58,7 +58,7 @@ def _in_domain(corpus: Corpus) -> Iterator[Design]:
     main = corpus.main()
     test = corpus.within(main, "test")
     yield Design("same", f"{main}: its test split", _whole(corpus, main, test))
-    if corpus.can_teach(own := _matched(corpus, main)):
+    if corpus.can_train_on(own := _matched(corpus, main)):
         parts = StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(own, corpus.labels[own])
         folds = [Fold(own[train], own[test]) for train, test in parts]
         yield Design("same", f"{main}: length-matched, cross-validated", folds)
@@ -103,8 +103,8 @@ def _across_topics(corpus: Corpus) -> Iterator[Design]:
             p.topic or (None if p.label else topics[crc32(p.id.encode()) % len(topics)])
             for p in pages
         ]
-        held = (np.array([each == topic for each in of_page]) for topic in topics)
-        folds = [Fold(own[~out], own[out]) for out in held]
+        held_out = (np.array([each == topic for each in of_page]) for topic in topics)
+        folds = [Fold(own[~out], own[out]) for out in held_out]
         how = "length-matched, " * bool(len(matched))
         yield Design("topics", f"{name}: {how}each of {len(topics)} topics held out", folds)
 

@@ -1,4 +1,4 @@
-"""Every model through every design, and the report. Networks are scored as they are served."""
+"""Evaluating every model in every design, and writing the report. Networks run as exported."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +14,12 @@ from rumourwatch.inference.controversy.detector import Architecture
 from rumourwatch.inference.controversy.tokens import PageTokens
 from rumourwatch.inference.features.vectors import Vectors
 from rumourwatch.training.controversy import scoring
-from rumourwatch.training.controversy.baselines import BASELINES, Words
-from rumourwatch.training.controversy.deciding import calibration_pages, decide, training_pages
+from rumourwatch.training.controversy.baselines import BASELINES, WordCounts
+from rumourwatch.training.controversy.calibration import (
+    calibrate,
+    calibration_pages,
+    training_pages,
+)
 from rumourwatch.training.controversy.designs import Design, Fold, designs
 from rumourwatch.training.controversy.fit import read
 from rumourwatch.training.controversy.pages import Corpus
@@ -29,10 +33,10 @@ _FEWEST_RATINGS, _FEWEST_RATED = 3, 10
 
 @dataclass(frozen=True)
 class SharedInputs:
-    """What every process is given once."""
+    """The tokenised pages, labels and settings, which each process is given once."""
 
-    readings: list[PageTokens]
-    words: Words
+    tokenised: list[PageTokens]
+    words: WordCounts
     labels: Flags
     vectors: Vectors
     recipe: Recipe
@@ -41,26 +45,26 @@ class SharedInputs:
     def of(corpus: Corpus, vectors: Vectors, recipe: Recipe) -> "SharedInputs":
         """Read every page."""
         texts = [page.text for page in corpus.pages]
-        readings = [read(text, vectors) for text in texts]
-        return SharedInputs(readings, Words.of(texts), corpus.labels, vectors, recipe)
+        tokenised = [read(text, vectors) for text in texts]
+        return SharedInputs(tokenised, WordCounts.of(texts), corpus.labels, vectors, recipe)
 
 
-class _Chances:
+class _ModelScores:
     """Trains each model once for each distinct set of training pages."""
 
     def __init__(
         self, jobs: Jobs[SharedInputs], folds: Sequence[Fold], models: Sequence[str]
     ) -> None:
-        material, self._scored = jobs.experiment, dict[bytes, Integers]()
-        for taught, test in folds:
-            self._scored[taught.tobytes()] = np.union1d(
-                self._scored.get(taught.tobytes(), test), test
+        inputs, self._scored = jobs.experiment, dict[bytes, Integers]()
+        for train_pages, test in folds:
+            self._scored[train_pages.tobytes()] = np.union1d(
+                self._scored.get(train_pages.tobytes(), test), test
             )
         self._names, wanted = {}, {}
         for model in models:
             for key, test in self._scored.items():
                 fold = Fold(np.frombuffer(key, np.int64), test)
-                name = self._names[model, key] = f"{model}-{_digest(material, fold)}"
+                name = self._names[model, key] = f"{model}-{_digest(inputs, fold)}"
                 wanted[name] = partial(_score, model, fold)
         self._results = jobs.run("Training and scoring", wanted)
 
@@ -75,16 +79,20 @@ def evaluate(
 ) -> dict[str, Any]:
     """Write the report, and give its metrics."""
     models, tables = [*networks, *BASELINES], designs(corpus)
-    taught = training_pages(corpus, corpus.main())
-    source, held = calibration_pages(corpus) or (None, np.arange(0))
-    rated = {name: Fold(taught, corpus.sets[name]) for name in corpus.rated}
-    tests = {name: Fold(taught, corpus.within(name, "test")) for name in rated or [corpus.main()]}
+    train_pages = training_pages(corpus, corpus.main())
+    source, held_out = calibration_pages(corpus) or (None, np.arange(0))
+    rated = {name: Fold(train_pages, corpus.sets[name]) for name in corpus.rated}
+    tests = {
+        name: Fold(train_pages, corpus.within(name, "test")) for name in rated or [corpus.main()]
+    }
     folds = [*(f for design in tables for f in design.folds), *rated.values(), *tests.values()]
-    chances = _Chances(
-        jobs._replace(folder=folder / "scores"), [*folds, Fold(taught, held)], models
+    chances = _ModelScores(
+        jobs._replace(folder=folder / "scores"), [*folds, Fold(train_pages, held_out)], models
     )
     labels = corpus.labels
-    decisions = {m: decide(chances(m, Fold(taught, held)), labels[held]) for m in models}
+    decisions = {
+        m: calibrate(chances(m, Fold(train_pages, held_out)), labels[held_out]) for m in models
+    }
 
     def calibrated(model: str, fold: Fold) -> scoring.Table:
         decision, together = decisions[model], np.zeros(len(fold.test), np.int64)
@@ -114,22 +122,22 @@ def evaluate(
     return metrics
 
 
-def _score(model: str, fold: Fold, material: SharedInputs) -> Arrays:
-    labels, pages = material.labels[fold.train], material.readings
+def _score(model: str, fold: Fold, inputs: SharedInputs) -> Arrays:
+    labels, pages = inputs.labels[fold.train], inputs.tokenised
     if model in BASELINES:
-        return {"chances": BASELINES[model](material.words, fold.train, labels, fold.test)}
-    recipe = replace(material.recipe, architecture=NETWORKS[NETWORKS.index(model)])
-    trained = train([pages[n] for n in fold.train], labels, material.vectors, recipe)
-    network = export(trained, material.vectors, recipe)
+        return {"chances": BASELINES[model](inputs.words, fold.train, labels, fold.test)}
+    recipe = replace(inputs.recipe, architecture=NETWORKS[NETWORKS.index(model)])
+    trained = train([pages[n] for n in fold.train], labels, inputs.vectors, recipe)
+    network = export(trained, inputs.vectors, recipe)
     return {"chances": np.array([network(pages[n]).chance for n in fold.test])}
 
 
-def _digest(material: SharedInputs, fold: Fold) -> str:
+def _digest(inputs: SharedInputs, fold: Fold) -> str:
     """Name a job by all that goes into it, so that no other's result is taken for its own."""
-    digest = blake2b(repr((material.recipe, len(fold.train))).encode(), digest_size=8)
-    digest.update(material.vectors.table[:100].tobytes() + material.labels[fold.train].tobytes())
+    digest = blake2b(repr((inputs.recipe, len(fold.train))).encode(), digest_size=8)
+    digest.update(inputs.vectors.table[:100].tobytes() + inputs.labels[fold.train].tobytes())
     for n in *fold.train, *fold.test:
-        digest.update(material.readings[n].tokens.tobytes())
+        digest.update(inputs.tokenised[n].tokens.tobytes())
     return digest.hexdigest()
 
 
@@ -137,7 +145,9 @@ def _sizes(labels: Flags) -> dict[str, int]:
     return {"pages": len(labels), "controversial": int(labels.sum())}
 
 
-def _table(design: Design, models: list[str], chances: _Chances, labels: Flags) -> scoring.Table:
+def _table(
+    design: Design, models: list[str], chances: _ModelScores, labels: Flags
+) -> scoring.Table:
     gold = labels[np.concatenate([fold.test for fold in design.folds])]
     groups = np.arange(len(design.folds)).repeat([len(fold.test) for fold in design.folds])
     found = {
@@ -151,10 +161,12 @@ def _table(design: Design, models: list[str], chances: _Chances, labels: Flags) 
 
 
 def _agreement(
-    corpus: Corpus, rated: dict[str, Fold], models: list[str], chances: _Chances
+    corpus: Corpus, rated: dict[str, Fold], models: list[str], chances: _ModelScores
 ) -> Iterator[scoring.Table]:
-    for name, (taught, own) in rated.items():
-        fold = Fold(taught, own[[len(corpus.pages[n].ratings) >= _FEWEST_RATINGS for n in own]])
+    for name, (train_pages, own) in rated.items():
+        fold = Fold(
+            train_pages, own[[len(corpus.pages[n].ratings) >= _FEWEST_RATINGS for n in own]]
+        )
         if len(fold.test) >= _FEWEST_RATED:
             gold, ratings = corpus.labels[fold.test], [corpus.pages[n].ratings for n in fold.test]
             found = {m: scoring.agreement(gold, chances(m, fold), ratings) for m in models}
@@ -162,7 +174,7 @@ def _agreement(
 
 
 def _predictions(
-    corpus: Corpus, tables: list[Design], models: list[str], chances: _Chances
+    corpus: Corpus, tables: list[Design], models: list[str], chances: _ModelScores
 ) -> Iterator[dict[str, Any]]:
     for design in tables:
         for number, fold in enumerate(design.folds):

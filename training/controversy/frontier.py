@@ -24,12 +24,15 @@ _ADD = """
 
 
 class Frontier(SqliteFile):
-    """A page belongs to one seed, and so to one split, under whichever address it is met."""
+    """A crawl's database of pages, fetched and waiting.
+
+    A page belongs to one seed, and so to one split, under whichever address it is met.
+    """
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, CRAWL)
 
-    def sow(self, seeds: Iterable[tuple[URL, str | None]], *, label: bool) -> None:
+    def add_seeds(self, seeds: Iterable[tuple[URL, str | None]], *, label: bool) -> None:
         """Add seeds, with their topics."""
         with self.write() as db:
             db.executemany(_ADD, ((str(url), str(url), label, topic, 0) for url, topic in seeds))
@@ -98,7 +101,7 @@ class Frontier(SqliteFile):
 
 
 def _is_known(db: Connection, page: Row, final_url: str, digest: object) -> bool:
-    """A redirect may also lead to a page that is nearer to its own seed, and still waits."""
+    """Say whether a page repeats a stored one, or redirects to one nearer to its own seed."""
     query = """SELECT 1 FROM pages WHERE url != ?1
                AND (final_url = ?2 OR digest = ?3 OR (url = ?2 AND hop < ?4))"""
     return bool(db.execute(query, (page["url"], final_url, digest, page["hop"])).fetchone())

@@ -1,7 +1,7 @@
 """The paper's two networks (section 2), and a small one over pooled vectors.
 
 Each reads a batch of pages into features, with a weight for each row of each page. A dropout
-layer and the prediction layer follow, so that all of MC dropout's samples share one reading.
+layer and the prediction layer follow, so that all of MC dropout's samples share one pass.
 """
 
 import torch
@@ -16,7 +16,7 @@ _NEVER = -1e4
 
 
 class PageNetwork(nn.Module):
-    """What the three have in common."""
+    """Base of the three networks: features for a page, then dropout and one logit."""
 
     output: nn.Linear
 
@@ -33,7 +33,7 @@ class PageNetwork(nn.Module):
 
 
 class _OverTokens(PageNetwork):
-    """Its pages are [pages, rows, tokens], and its vectors are tuned with the rest."""
+    """Base of the networks that read tokens, [pages, rows, tokens], and tune their vectors."""
 
     def __init__(self, table: Floats) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class Convolutional(_OverTokens):
         self.output = nn.Linear(3 * 128, 1)
 
     def read(self, pages: Tensor) -> tuple[Tensor, Tensor]:
-        """A row weighs what the maps that are strongest in it add to the logit."""
+        """Give features, and as a row's weight what the maps strongest in it add to the logit."""
         vectors, there = self.embed(pages)
         channels = vectors.transpose(1, 2)
         strongest = torch.cat([window(channels).max(2)[0] for window in self.windows], 1)
@@ -88,7 +88,7 @@ class Hierarchical(_OverTokens):
         self.output = nn.Linear(100, 1)
 
     def read(self, pages: Tensor) -> tuple[Tensor, Tensor]:
-        """A row weighs its attention."""
+        """Give features, and as a row's weight its attention."""
         vectors, there = self.embed(pages)
         rows = (self.words(vectors, there)[0] * there[:, :1]).reshape(*pages.shape[:2], -1)
         read: tuple[Tensor, Tensor] = self.sentences(rows, pages[..., 0] != PADDING)
@@ -109,7 +109,7 @@ class Pooled(PageNetwork):
         self.hidden, self.output = nn.Linear(examples.shape[1], 256), nn.Linear(256, 1)
 
     def read(self, pages: Tensor) -> tuple[Tensor, Tensor]:
-        """A row weighs what the logit would lose without it."""
+        """Give features, and as a row's weight what the logit would lose without it."""
         whole = pages.sum(1, keepdim=True)
         directions = functional.normalize(torch.cat([whole, whole - pages], 1), dim=-1)
         standard = functional.dropout((directions - self.centre) / self.scale, 0.7, self.training)

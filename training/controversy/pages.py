@@ -29,7 +29,7 @@ _FEWEST = 5
 
 
 class LabelledPage(Page):
-    """One line. docs/controversy-training.md describes the fields."""
+    """A page with its label: one line of a set. See docs/controversy-training.md."""
 
     label: Annotated[bool, _Word]
     split: Annotated[Split | None, _Word] = None
@@ -49,7 +49,7 @@ def split_of(key: str) -> Split:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Every set's pages in one list, so that a selection is an array of indices."""
+    """The labelled pages of every set in one list, so that a selection is an array of indices."""
 
     pages: list[LabelledPage]
     sets: dict[str, Integers]
@@ -65,12 +65,12 @@ class Corpus:
 
     @property
     def rated(self) -> list[str]:
-        """The sets that people labelled, which no network is trained on."""
+        """The names of the sets that people labelled, which no network is trained on."""
         return [name for name, own in self.sets.items() if self.pages[own[0]].ratings]
 
     @property
     def weak(self) -> list[str]:
-        """The sets to train on, the latest first. Beside dated ones, the undated only test."""
+        """The weakly labelled sets, latest first. If any is dated, the undated are left out."""
         years = {n: self.pages[own[0]].year for n, own in self.sets.items() if n not in self.rated}
         dated = sorted((name for name in years if years[name]), key=lambda n: -(years[n] or 0))
         return dated or list(years)
@@ -80,16 +80,16 @@ class Corpus:
         own = self.sets[name]
         return own[np.isin(self.column("split")[own], splits)]
 
-    def can_teach(self, selection: Integers) -> bool:
-        """Say whether a selection has a few pages of each label."""
+    def can_train_on(self, selection: Integers) -> bool:
+        """Say whether a selection has enough pages of each label."""
         return bool(np.bincount(self.labels[selection], minlength=2).min() >= _FEWEST)
 
     def main(self) -> str:
-        """Give the set that a model is made from, or say why there is none."""
+        """Name the set that a model is trained on, or raise `InputError` if there is none."""
         if not self.weak:
             line = '{"id": "1", "text": "...", "label": 1}'
             raise InputError(f"found no set without ratings to train on; a line is like {line}")
-        if not self.can_teach(own := self.within(self.weak[0], "train")):
+        if not self.can_train_on(own := self.within(self.weak[0], "train")):
             raise InputError(
                 f"the set to train on, {self.weak[0]}, needs {_FEWEST} training pages of each "
                 f"label; {self.labels[own].sum()} of its {len(own)} are controversial"

@@ -1,4 +1,4 @@
-"""A crawler's manners: each site's robots.txt (RFC 9309), and a pause between its requests."""
+"""Polite crawling: obeying each site's robots.txt (RFC 9309), and pausing between requests."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ class _Site:
 
 
 class PoliteFetcher:
-    """Fetches as a good robot does, at each step of a redirect too."""
+    """Fetches pages within each site's robots.txt and delay, at each step of a redirect too."""
 
     def __init__(self, fetcher: Fetcher, delay: float) -> None:
         self._fetcher, self._delay = fetcher, delay
@@ -72,7 +72,7 @@ class PoliteFetcher:
         return max(self._delay, asked or 0)
 
     async def _rules(self, origin: URL) -> Protego | PageError:
-        """A site with no such file is open, and one that cannot say is closed."""
+        """Fetch a site's robots.txt. If there is none all is allowed, and on an error nothing."""
         try:
             found = await self._fetcher.get(str(origin / "robots.txt"))
         except PageError as error:

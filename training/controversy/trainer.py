@@ -35,7 +35,7 @@ Draw = Callable[[Integers], Tensor]
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a network is made."""
+    """A controversy network's architecture and training settings."""
 
     architecture: Architecture = "pooled"
     width: int = 64
@@ -115,8 +115,8 @@ def _stretches(pages: Sequence[PageTokens], rng: np.random.Generator) -> Draw:
     return draw
 
 
-class Served(nn.Module):
-    """One page in. Its stored masks stand in for dropout, which an export would drop."""
+class Exportable(nn.Module):
+    """A network for one page, with stored dropout masks, since an export would drop dropout."""
 
     masks: Tensor
 
@@ -142,7 +142,7 @@ def export(network: PageNetwork, vectors: Vectors, recipe: Recipe) -> Network:
     content, axes = io.BytesIO(), {"page": {0: "rows"}, "answer": {0: "outputs"}}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            Served(network, recipe.seed).eval(),
+            Exportable(network, recipe.seed).eval(),
             (torch.ones(3, width),),
             content,  # type: ignore[arg-type]
             input_names=["page"],

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from yarl import URL
 
 _FOLLOWED = "see also", "references", "external links"
-_FURNITURE = (
+_NAVIGATION = (
     ".navbox, .sistersitebox, .side-box, .catlinks, .printfooter, .mw-editsection, .toc, nav"
 )
 _NOT_AN_ARTICLE = re.compile(r"[A-Za-z_]+:[^_]|Main_Page$|.*_\(identifier\)$")
@@ -28,7 +28,7 @@ def listed(html: bytes, base: URL) -> Iterator[tuple[URL, str]]:
             yield from ((url, section) for url in _target(first, base) if is_article(url, base))
 
 
-def onward(html: bytes, base: URL) -> list[URL]:
+def onward_links(html: bytes, base: URL) -> list[URL]:
     """List the articles and outside pages under See also, References and External links."""
     links = (link for section, link in _by_section(html, "a[href]") if section in _FOLLOWED)
     urls = dict.fromkeys(url for link in links for url in _target(link, base))
@@ -37,8 +37,8 @@ def onward(html: bytes, base: URL) -> list[URL]:
 
 def _by_section(html: bytes, selector: str) -> Iterator[tuple[str, LexborNode]]:
     page, section = LexborHTMLParser(html), ""
-    for furniture in reversed(page.css(_FURNITURE)):
-        furniture.decompose()
+    for navigation in reversed(page.css(_NAVIGATION)):
+        navigation.decompose()
     for node in (page.css_first("#mw-content-text") or page).css(f"h2, {selector}"):
         if node.tag == "h2":
             section = node.text().strip().lower()

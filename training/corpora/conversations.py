@@ -14,7 +14,7 @@ NO_CLASS = -1
 
 @dataclass(frozen=True)
 class LabelledConversation:
-    """Posts in the order that the monitor would assess them, the source first."""
+    """A conversation with its gold labels. Its posts are in time order, the source first."""
 
     event: str
     posts: list[Post]

@@ -1,4 +1,4 @@
-"""Conversations as the monitor would hold them after the last of some messages."""
+"""Applying edits and deletions to a corpus's posts, as the monitor would."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from rumourwatch.stream.monitor.versions import StoredPost
 from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.training.corpora.conversations import in_order
 
-_Amendments = dict[tuple[str | None, str], MergedChanges]
+_Changes = dict[tuple[str | None, str], MergedChanges]
 """By conversation and post. A change that names no conversation applies in all of them."""
 
 
@@ -24,11 +24,11 @@ class EditedConversation(NamedTuple):
     deleted: set[str]
 
 
-def settle(messages: Sequence[LocatedMessage[Message]]) -> dict[str, EditedConversation]:
-    """Merge repeats, rival versions, edits and deletions, whatever their order."""
+def apply_changes(messages: Sequence[LocatedMessage[Message]]) -> dict[str, EditedConversation]:
+    """Merge repeats, conflicting versions, edits and deletions, whatever their order."""
     versions: dict[str, dict[str, Post]] = {}
     files: dict[str, str] = {}
-    amendments: _Amendments = {}
+    changes: _Changes = {}
     for message, file, _ in messages:
         if isinstance(message, Post):
             files.setdefault(message.conversation_id, file)
@@ -37,33 +37,31 @@ def settle(messages: Sequence[LocatedMessage[Message]]) -> dict[str, EditedConve
             posts[message.id] = _winner(known, message) if known else message
         else:
             key = message.conversation_id, message.id
-            merged = amendments.get(key, MergedChanges()).merge(MergedChanges.of(message))
-            # The digests only tell a live monitor of repeats, and copying them is quadratic.
-            amendments[key] = merged._replace(edits=frozenset())
-    return {name: _settle(name, posts, amendments, files[name]) for name, posts in versions.items()}
+            merged = changes.get(key, MergedChanges()).merge(MergedChanges.of(message))
+            # Only a live monitor needs the digests, and copying them is quadratic.
+            changes[key] = merged._replace(edits=frozenset())
+    return {name: _edited(name, posts, changes, files[name]) for name, posts in versions.items()}
 
 
-def _winner(known: Post, rival: Post) -> Post:
-    held = StoredPost.of(known)
-    winner = held.merge_version(StoredPost.of(rival))
+def _winner(known: Post, other: Post) -> Post:
+    stored = StoredPost.of(known)
+    winner = stored.merge_version(StoredPost.of(other))
     return (
-        known if (winner.post, winner.packed_source) == (held.post, held.packed_source) else rival
+        known
+        if (winner.post, winner.packed_source) == (stored.post, stored.packed_source)
+        else other
     )
 
 
-def _settle(
-    name: str, posts: dict[str, Post], amendments: _Amendments, file: str
-) -> EditedConversation:
+def _edited(name: str, posts: dict[str, Post], changes: _Changes, file: str) -> EditedConversation:
     kept, deleted = [], set()
     for post in posts.values():
-        here, anywhere = (
-            amendments.get((scope, post.id), MergedChanges()) for scope in (name, None)
-        )
-        amendment = here.merge(anywhere)
-        if amendment.is_gone:
+        here, anywhere = (changes.get((scope, post.id), MergedChanges()) for scope in (name, None))
+        merged = here.merge(anywhere)
+        if merged.is_gone:
             deleted.add(post.id)
         else:
-            kept.append(amendment.apply(post) if amendment.latest_edit else post)
+            kept.append(merged.apply(post) if merged.latest_edit else post)
     ranks = [source_rank(name, p.id, p.created_at) for p in posts.values() if p.parent_id is None]
     source_id = min(ranks)[-1] if ranks else None
     return EditedConversation(file, source_id, in_order(kept, source_id or ""), deleted)

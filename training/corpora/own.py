@@ -10,14 +10,14 @@ from rumourwatch.stream.sources.files.tables import Row
 from rumourwatch.training.corpora.conversations import LabelledConversation
 from rumourwatch.training.corpora.edits import EditedConversation
 from rumourwatch.training.corpora.sheets import known_id
-from rumourwatch.training.corpora.spellings import Names, parse_own_label, parse_stance
+from rumourwatch.training.corpora.spellings import NameNormaliser, parse_own_label, parse_stance
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
 
 class _Column(Generic[_Key, _Value]):
-    """What the rows say in one column. Where two disagree, neither is believed."""
+    """The values of one label column, by key. Where two rows disagree, neither is used."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -35,17 +35,17 @@ class _Column(Generic[_Key, _Value]):
 
 
 class OwnLabels:
-    """Labels conversations, and their posts' stances."""
+    """Joins a user's rows of labels and stances to their conversations."""
 
     def __init__(self, conversations: Mapping[str, EditedConversation]) -> None:
         self._conversations = conversations
-        self._holders: dict[str, set[str]] = {}
+        self._conversations_with: dict[str, set[str]] = {}
         for name, conversation in conversations.items():
             for post_id in *(post.id for post in conversation.posts), *conversation.deleted:
-                self._holders.setdefault(post_id, set()).add(name)
+                self._conversations_with.setdefault(post_id, set()).add(name)
         self._labels = _Column[str, Label | Literal["rumour"] | None]("label")
         self._groups = {name: _Column[str, str](name) for name in ("event", "claim")}
-        self._names = Names()
+        self._names = NameNormaliser()
         self._stances = _Column[tuple[str, str], Stance]("stance")
 
     def apply(self, rows: Sequence[Row]) -> Iterator[LabelledConversation | Reject]:
@@ -82,18 +82,18 @@ class OwnLabels:
                 if heading in cells:
                     column.add(name, self._names.spell(cells[heading]), row)
         if "stance" in cells:
-            post_id = known_id(row, "post_id", self._holders)
-            key = self._holder(post_id, row), post_id
+            post_id = known_id(row, "post_id", self._conversations_with)
+            key = self._conversation_of(post_id, row), post_id
             self._stances.add(key, parse_stance(cells["stance"]), row)
 
-    def _holder(self, post_id: str, row: Row) -> str:
-        holders = self._holders[post_id]
+    def _conversation_of(self, post_id: str, row: Row) -> str:
+        candidates = self._conversations_with[post_id]
         if "conversation_id" not in row.cells:
-            if len(holders) > 1:
+            if len(candidates) > 1:
                 cause = f"several conversations have a post {post_id}; give its conversation_id"
                 raise RecordError("invalid", cause)
-            return next(iter(holders))
-        if (name := known_id(row, "conversation_id", self._conversations)) not in holders:
+            return next(iter(candidates))
+        if (name := known_id(row, "conversation_id", self._conversations)) not in candidates:
             raise RecordError("invalid", f"post {post_id} is not in conversation {name}")
         return name
 

@@ -8,11 +8,11 @@ from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.sources.archive import read_archive
 from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.training.corpora.conversations import LabelledConversation, in_order
-from rumourwatch.training.corpora.edits import settle
+from rumourwatch.training.corpora.edits import apply_changes
 from rumourwatch.training.corpora.own import OwnLabels
 from rumourwatch.training.corpora.pheme import label_pheme
 from rumourwatch.training.corpora.rumoureval import RumourEvalKeys
-from rumourwatch.training.corpora.sheets import Sheets
+from rumourwatch.training.corpora.sheets import LabelSheets
 from rumourwatch.training.corpora.twitter import TwitterLabels
 
 
@@ -20,9 +20,9 @@ def read_corpora(
     paths: Sequence[Path], advance: Callable[[int], None] = lambda records: None
 ) -> tuple[list[LabelledConversation], list[Reject]]:
     """Read the labelled conversations, sorted by corpus, event and id, and what was set aside."""
-    keys, twitter, sheets = RumourEvalKeys(), TwitterLabels(), Sheets()
+    keys, twitter, sheets = RumourEvalKeys(), TwitterLabels(), LabelSheets()
     archive = read_archive(paths, advance, [keys, twitter, sheets])
-    own = OwnLabels(settle(archive.loose))
+    own = OwnLabels(apply_changes(archive.loose))
     results = [*_label_threads(archive.threads, keys, twitter), *own.apply(sheets.rows)]
     conversations = [result for result in results if isinstance(result, LabelledConversation)]
     rejects = archive.rejects + [result for result in results if isinstance(result, Reject)]

@@ -23,14 +23,14 @@ class _Key(BaseModel):
 
 
 class RumourEvalKeys(CorpusReader):
-    """Holds the keys of both releases. Where they differ, 2019's wins."""
+    """Reads both releases' answer keys, and labels threads. Where they differ, 2019's wins."""
 
     def __init__(self) -> None:
         self._stances: dict[str, Stance] = {}
         self._labels: dict[str, tuple[Label, str]] = {}
 
     def recognises(self, file: File) -> bool:
-        """Know a key by its published name."""
+        """Recognise a key by its published name."""
         return file.parts[-1].lower() in ANSWER_KEYS
 
     def read(self, file: File) -> list[Reject]:

@@ -20,14 +20,14 @@ _HEADERS = [("conversation_id", "label"), ("post_id", "stance")]
 _TABLE = re.compile(r"(?:\.[ct]sv|(?:label|stance).*\.txt)(?:\.gz)?$")
 
 
-class Sheets(CorpusReader):
-    """Holds the rows until the posts that they label are read."""
+class LabelSheets(CorpusReader):
+    """Reads users' label files, and keeps the rows until the posts that they label are read."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
 
     def recognises(self, file: File) -> bool:
-        """Know a table by its suffix."""
+        """Recognise a table by its suffix."""
         name = file.parts[-1].lower()
         return bool(_TABLE.search(name)) or name.endswith(WORKBOOKS)
 

@@ -20,7 +20,7 @@ _STANCES: dict[str, Stance] = {
 
 def parse_label(written: str) -> Label | None:
     """Read a veracity label, or none for a non-rumour."""
-    # Folding would drop the doubt from "true?".
+    # Folding would drop the question mark from "true?".
     if "?" in written or fold(written) not in _LABELS:
         cause = f"{written!r:.40} is not a label; write {', '.join(LABELS)} or non-rumour"
         raise RecordError("invalid", cause)
@@ -40,8 +40,8 @@ def parse_stance(written: str) -> Stance:
     return _STANCES[fold(written)]
 
 
-class Names:
-    """Keeps one event or claim from becoming two through a capital, a space or a full stop."""
+class NameNormaliser:
+    """Gives one spelling to names that differ only in case, spaces or a final full stop."""
 
     def __init__(self) -> None:
         self._first: dict[str, str] = {}

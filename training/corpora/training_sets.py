@@ -1,4 +1,4 @@
-"""What a network may learn from, once something is held out."""
+"""Choosing the training data that does not leak what is held out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ class TrainingSet(NamedTuple):
     stances: Conversations
 
     def for_detection(self) -> Conversations | None:
-        """Corpora differ on what a non-rumour is, so others are used only for want of any."""
+        """Give the conversations to learn detection from, or None if they lack either class.
+
+        Corpora differ on what a non-rumour is, so others are used only if the main one has none.
+        """
         offers = self.main, [*self.main, *self.borrowed]
         return next((offer for offer in offers if len({c.is_rumour for c in offer}) == 2), None)
 
@@ -34,7 +37,7 @@ class TrainingCorpora:
 
     def __init__(self, main: Conversations, others: Conversations) -> None:
         self._main = main
-        # Replies whose text is lost can teach a model of another corpus nothing.
+        # Replies whose text is lost are of no use to a model of another corpus.
         self._others = [
             replace(c, posts=[c.posts[0], *(p for p in c.posts[1:] if p.text)]) for c in others
         ]

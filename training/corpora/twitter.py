@@ -27,7 +27,7 @@ _PATH = re.compile(
 
 
 class TwitterLabels(CorpusReader):
-    """Holds each fact by corpus and thread, since the two corpora share threads."""
+    """Reads labels, claims and folds by corpus and thread, since the two corpora share threads."""
 
     def __init__(self) -> None:
         self._labels: dict[tuple[str, str], Label | None] = {}
@@ -35,7 +35,7 @@ class TwitterLabels(CorpusReader):
         self._folds: dict[tuple[str, str], str] = {}
 
     def recognises(self, file: File) -> bool:
-        """Know the file by its published name."""
+        """Recognise a file by its published name."""
         return _match(file) is not None
 
     def read(self, file: File) -> list[Reject]:

@@ -1,4 +1,4 @@
-"""Gradient descent on one tower."""
+"""The training loop of one tower."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -7,17 +7,20 @@ from math import ceil
 import torch
 from torch import Tensor
 
-from rumourwatch.training.network.examples import Batches, Encoded, Example
+from rumourwatch.training.network.examples import Batches, EncodedConversation, Example
 from rumourwatch.training.network.towers import Tower
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 """From outputs and targets to each branch's loss."""
 
 
-def descend(
-    tower: Tower, conversations: Sequence[Encoded], examples: Sequence[Example], loss: Loss
+def train_tower(
+    tower: Tower,
+    conversations: Sequence[EncodedConversation],
+    examples: Sequence[Example],
+    loss: Loss,
 ) -> Tower:
-    """Train a tower by its plan."""
+    """Train a tower by its settings, stopping early if they give a patience."""
     plan, check = tower.plan, None
     if plan.patience and (aside := [e for e in examples if e.conversation % 10 == 9]):
         check = Batches(conversations, aside)

@@ -1,4 +1,4 @@
-"""Several towers as one, whose weights are theirs along a diagonal."""
+"""Joining an ensemble's towers into one, with block-diagonal weights."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -15,8 +15,8 @@ from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.tree import Tree
 
 
-class Encoded(NamedTuple):
-    """A conversation's posts that are in sight, the source first, each with the branch to it."""
+class EncodedConversation(NamedTuple):
+    """The features of a conversation's visible posts, source first, and the branch to each."""
 
     ids: list[str]
     features: Floats  # [posts, features]
@@ -25,14 +25,14 @@ class Encoded(NamedTuple):
     leaves: list[int]
 
     @staticmethod
-    def of(posts: Sequence[CompactPost], encoder: Encoder, max_depth: int) -> "Encoded":
+    def of(posts: Sequence[CompactPost], encoder: Encoder, max_depth: int) -> "EncodedConversation":
         """Encode posts, the first of which is the source."""
         branches = list(Tree(posts[0], max_depth, posts[1:]).branches())
         row_of = {branch.post.id: row for row, branch in enumerate(branches)}
         paths = np.zeros((len(branches), max_depth), np.int64)
         for path, branch in zip(paths, branches, strict=True):
             path[: branch.depth] = [row_of[post.id] for post in branch.posts()]
-        return Encoded(
+        return EncodedConversation(
             list(row_of),
             encoder([branch.post for branch in branches]),
             paths,
@@ -66,9 +66,11 @@ def pack(features: Tensor, paths: Tensor, lengths: Tensor) -> PackedSequence:
 
 
 class Batches:
-    """Draws as many branches from a quiet conversation as from a viral one."""
+    """Draws training batches, with as many branches from a small conversation as from a large."""
 
-    def __init__(self, conversations: Sequence[Encoded], examples: Sequence[Example]) -> None:
+    def __init__(
+        self, conversations: Sequence[EncodedConversation], examples: Sequence[Example]
+    ) -> None:
         self._features, self._paths, self._lengths, starts = _joined(conversations)
         sizes = [len(conversation.ids) for conversation in conversations]
         self._firsts = torch.tensor([starts[e.conversation] + (e.post or 0) for e in examples])
@@ -94,7 +96,7 @@ class Batches:
             yield Batch(branches, self._targets[examples], self._weights[examples])
 
 
-def every_leaf(conversations: Sequence[Encoded]) -> tuple[PackedSequence, Tensor]:
+def every_leaf(conversations: Sequence[EncodedConversation]) -> tuple[PackedSequence, Tensor]:
     """Pack the branch to each leaf, and give the matrix that averages them by conversation."""
     features, paths, lengths, starts = _joined(conversations)
     leaves = [
@@ -107,7 +109,9 @@ def every_leaf(conversations: Sequence[Encoded]) -> tuple[PackedSequence, Tensor
     return pack(features, paths[leaves], lengths[leaves]), mean
 
 
-def _joined(conversations: Sequence[Encoded]) -> tuple[Tensor, Tensor, Tensor, list[int]]:
+def _joined(
+    conversations: Sequence[EncodedConversation],
+) -> tuple[Tensor, Tensor, Tensor, list[int]]:
     """Join the features, paths and lengths, and give the row at which each conversation starts."""
     starts = [0, *accumulate(len(c.ids) for c in conversations[:-1])]
     paths = [c.paths + start for c, start in zip(conversations, starts, strict=True)]

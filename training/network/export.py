@@ -25,8 +25,8 @@ _traced: dict[Hashable, ModelProto] = {}
 """Tracing takes longer than training, so it is done once for each shape of network."""
 
 
-class _Served(nn.Module):
-    """A state is h and c of each layer of all the towers, and then the post's stance softmax."""
+class _GraphBase(nn.Module):
+    """Base of the two graphs. A state is each layer's h and c, then the post's stance softmax."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class _Served(nn.Module):
         return dict(zip(towers, parts, strict=True))
 
 
-class _Step(_Served):
+class _Step(_GraphBase):
     """One step of every LSTM. Each layer is one cell, as a call costs more than its sums."""
 
     def __init__(self, network: Network) -> None:
@@ -77,7 +77,7 @@ class _Step(_Served):
         return torch.cat([*after, stance(hidden["stance"]).softmax(-1) if stance else no_stance], 1)
 
 
-class _Heads(_Served):
+class _Heads(_GraphBase):
     """The heads and their samples, in the column order that `Scorer` reads."""
 
     def __init__(self, network: Network) -> None:

@@ -21,7 +21,7 @@ from rumourwatch.training.network.towers import Network, logits_and_variance
 
 
 class Rescored(NamedTuple):
-    """The first fields of `Predictions`, for one tree."""
+    """A full pass's prediction for one tree, with the first fields of `Predictions`."""
 
     probabilities: Doubles
     uncertainty: Doubles

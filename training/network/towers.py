@@ -10,14 +10,14 @@ from torch.nn.utils.rnn import PackedSequence
 
 from rumourwatch.inference.features.cues import CUES
 from rumourwatch.inference.features.encoder import Encoder
-from rumourwatch.training.recipe import Plan, Recipe
+from rumourwatch.training.recipe import Recipe, TowerSettings
 
 
 class Tower(nn.Module):
     """An LSTM over the posts of a branch, ReLU layers, and a linear output."""
 
     def __init__(
-        self, encoder: Encoder, plan: Plan, outputs: int, columns: int | None = None
+        self, encoder: Encoder, plan: TowerSettings, outputs: int, columns: int | None = None
     ) -> None:
         super().__init__()
         self.plan, self._cues_start = plan, encoder.vector_width
@@ -97,7 +97,10 @@ class Masks(NamedTuple):
 
 
 class Network(NamedTuple):
-    """The towers share only their input, since what helps one task on a new event harms another."""
+    """The towers for veracity, detection and stance, with their encoder and dropout masks.
+
+    They share only their input, since what helps one task on a new event harms another.
+    """
 
     encoder: Encoder
     veracity: Tower

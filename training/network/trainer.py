@@ -13,9 +13,9 @@ from rumourwatch.inference.features.encoder import Encoder
 from rumourwatch.inference.features.vectors import Vectors, word_llama
 from rumourwatch.training.corpora.conversations import NO_CLASS
 from rumourwatch.training.corpora.training_sets import Conversations, TrainingSet
-from rumourwatch.training.network.descent import descend
+from rumourwatch.training.network.descent import train_tower
 from rumourwatch.training.network.ensemble import join
-from rumourwatch.training.network.examples import Encoded, Example
+from rumourwatch.training.network.examples import EncodedConversation, Example
 from rumourwatch.training.network.loss import veracity_loss
 from rumourwatch.training.network.towers import Masks, Network, Tower, logits_and_variance
 from rumourwatch.training.network.vectors import load_word2vec, train_tfidf, train_word2vec
@@ -27,7 +27,7 @@ _plain_loss = partial(cross_entropy, reduction="none")
 
 
 class Trainer:
-    """Trains fold after fold, by recipes that all read posts as the first one does."""
+    """Trains networks fold after fold, caching encoded posts. Recipes must share one encoding."""
 
     def __init__(self, recipe: Recipe, veracity_tower: type[Tower] = Tower) -> None:
         self._veracity_tower = veracity_tower
@@ -37,11 +37,11 @@ class Trainer:
             self._pretrained = word_llama(recipe.vector_width)
         elif recipe.vectors not in _LEARNT:
             self._pretrained = load_word2vec(Path(recipe.vectors))
-        self._encoded: dict[tuple[str, str], Encoded] = {}
+        self._encoded: dict[tuple[str, str], EncodedConversation] = {}
         """No fold changes these while the vectors are pretrained."""
 
     def train(self, training_set: TrainingSet, recipe: Recipe) -> Network:
-        """Train on these lessons alone."""
+        """Train every tower on one training set."""
         encoder = self.encoder(training_set, recipe)
         veracity = self.veracity(training_set, encoder, recipe)
         detection = self._detection(training_set, encoder, recipe)
@@ -49,7 +49,7 @@ class Trainer:
         return Network(encoder, veracity, detection, stance, Masks.draw(recipe))
 
     def encoder(self, training_set: TrainingSet, recipe: Recipe) -> Encoder:
-        """Begin a fold. Vectors that are learnt see only its lessons."""
+        """Make a fold's encoder. Vectors that are learnt see only its training set."""
         vectors = self._pretrained
         if vectors is None:
             vectors = _LEARNT[recipe.vectors](
@@ -59,17 +59,17 @@ class Trainer:
         return Encoder(vectors, recipe.text)
 
     def veracity(self, training_set: TrainingSet, encoder: Encoder, recipe: Recipe) -> Tower:
-        """Train a member on each diet, and join them."""
+        """Train an ensemble member on each training mix, and join them."""
         members = [self._member(training_set, encoder, recipe, n) for n in range(len(recipe.mixes))]
         return members[0] if len(members) == 1 else join(members, encoder)
 
     def encode(
         self, conversations: Conversations, encoder: Encoder, recipe: Recipe
-    ) -> list[Encoded]:
+    ) -> list[EncodedConversation]:
         """Encode conversations with the present fold's encoder."""
         for c in conversations:
             if (c.corpus, c.id) not in self._encoded:
-                self._encoded[c.corpus, c.id] = Encoded.of(
+                self._encoded[c.corpus, c.id] = EncodedConversation.of(
                     c.compact_posts(), encoder, recipe.max_depth
                 )
         return [self._encoded[c.corpus, c.id] for c in conversations]
@@ -96,7 +96,7 @@ class Trainer:
 
         torch.manual_seed(recipe.seed + (index << 24))  # Afresh, so no tower depends on another.
         tower = self._veracity_tower(encoder, plan, classes + 1, mix.columns)
-        descend(tower, encoded, examples, loss)
+        train_tower(tower, encoded, examples, loss)
         for name, rows in list(tower.output.named_parameters()):  # Drop a joint class.
             setattr(tower.output, name, nn.Parameter(rows[[*range(recipe.classes), -1]]))
         return tower
@@ -115,7 +115,7 @@ class Trainer:
         ]
         encoded = self.encode(counted, encoder, recipe)
         torch.manual_seed(recipe.seed)
-        return descend(Tower(encoder, recipe.detection, 2), encoded, examples, _plain_loss)
+        return train_tower(Tower(encoder, recipe.detection, 2), encoded, examples, _plain_loss)
 
     def _stance(
         self, conversations: Conversations, encoder: Encoder, recipe: Recipe
@@ -132,4 +132,6 @@ class Trainer:
         weights = balanced(np.array([e.target for e in examples]), recipe.stance.class_balance)
         examples = [e._replace(weight=w) for e, w in zip(examples, weights, strict=True)]
         torch.manual_seed(recipe.seed)
-        return descend(Tower(encoder, recipe.stance, len(STANCES)), encoded, examples, _plain_loss)
+        return train_tower(
+            Tower(encoder, recipe.stance, len(STANCES)), encoded, examples, _plain_loss
+        )

@@ -1,4 +1,4 @@
-"""How much each example counts."""
+"""The weights of training examples."""
 
 from collections.abc import Hashable, Sequence
 

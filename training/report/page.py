@@ -32,7 +32,7 @@ def render(template: str, metrics: dict[str, Any]) -> str:
         "number": wording.number,
         "percent": wording.percent,
         "interval": wording.interval,
-        "means": wording.means,
+        "scenario_name": wording.scenario_name,
     }
     page = environment.get_template(template).render(
         metrics, metrics=metrics, plots=plots, wording=wording

@@ -11,7 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rumourwatch.training.report.wording import means, title
+from rumourwatch.training.report.wording import scenario_name, title
 
 Data = dict[str, Any]
 
@@ -141,7 +141,7 @@ def by_share_reviewed(runs: list[Data]) -> str:
             axes.plot(*zip(*points, strict=True), "o-", markersize=3, label=title(name), **style)
         name = "commonest_by_hindsight"
         axes.axhline(run["macro_f1"][name]["mean"], label=title(name), **_EMPHASIS["random"])
-        axes.set(title=means(run), xlabel="Share reviewed", ylabel="Macro-F1 on the rest")
+        axes.set(title=scenario_name(run), xlabel="Share reviewed", ylabel="Macro-F1 on the rest")
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )

@@ -55,7 +55,7 @@ def percent(value: float | None) -> str:
     return "-" if value is None else f"{value:.1%}"
 
 
-def means(run: dict[str, Any]) -> str:
+def scenario_name(run: dict[str, Any]) -> str:
     """Name a simulated newsroom by its delay and its hourly limit."""
     scenario = run["scenario"]
     delay = f"{scenario['delay_minutes']:g} min late" if scenario["delay_minutes"] else "Instant"

@@ -16,7 +16,7 @@ _RECENT = 300
 
 @dataclass(frozen=True)
 class Scenario:
-    """A newsroom's means."""
+    """A simulated newsroom's capacity: how much it reviews, and how quickly."""
 
     share: float
     """At no time have more than this share of the conversations so far been reviewed."""
@@ -27,7 +27,7 @@ class Scenario:
 
 
 class Queue:
-    """All that a consumer of the alerts knows."""
+    """The review queue, as rebuilt from the alerts alone."""
 
     def __init__(self) -> None:
         self.alerts: dict[str, Alert] = {}
@@ -64,7 +64,10 @@ class Queue:
 
 
 class Checkers:
-    """They know only the past, and carry what they have saved from one story to the next."""
+    """Chooses the claims to review, within a scenario's capacity and with no hindsight.
+
+    Reviews that they have not used carry over from one story to the next.
+    """
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
@@ -84,12 +87,12 @@ class Checkers:
         if savings < 1 or is_busy:
             return None
         # The more that they have saved, the less choosy they are.
-        appetite = min(scenario.share * savings / _SAVINGS, 1)
+        eagerness = min(scenario.share * savings / _SAVINGS, 1)
         if scenario.at_random:
-            is_drawn = arrived and queue.wants_review(arrived) and self._rng.random() < appetite
+            is_drawn = arrived and queue.wants_review(arrived) and self._rng.random() < eagerness
             chosen = arrived if is_drawn else None
         elif chosen := queue.top():
-            bar = sorted(self._priorities)[int((1 - appetite) * (len(self._priorities) - 1))]
+            bar = sorted(self._priorities)[int((1 - eagerness) * (len(self._priorities) - 1))]
             idle = now - chosen.active_at.timestamp()
             chosen = chosen if chosen.priority * 0.5 ** (idle / HALF_LIFE_SECONDS) >= bar else None
         if chosen:

@@ -61,8 +61,8 @@ def _loss(kernel: Kernel, run: _Run, reviewed: torch.Tensor) -> torch.Tensor:
     covariance = kernel.covariance(Similarity(*(part[reviewed] for part in run.among)))
     factor = cholesky(covariance[:, reviewed] + (kernel.noise + 1e-3) * torch.eye(len(reviewed)))
     prior = kernel.prior(run.estimates)  # [cases, labels]
-    surprises = (torch.eye(len(LABELS))[run.gold] - 1 / len(LABELS) - prior)[reviewed]
+    residuals = (torch.eye(len(LABELS))[run.gold] - 1 / len(LABELS) - prior)[reviewed]
     weights = solve_triangular(factor, covariance, upper=False)  # [reviewed, cases]
     weights = weights * (reviewed[:, None] < torch.arange(len(run.gold)))
-    mean = prior + weights.T @ solve_triangular(factor, surprises, upper=False)
+    mean = prior + weights.T @ solve_triangular(factor, residuals, upper=False)
     return torch.nn.functional.cross_entropy(mean * kernel.sharpness, run.gold, reduction="sum")

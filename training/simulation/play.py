@@ -25,7 +25,7 @@ _NON_RUMOUR = len(LABELS)
 
 
 def play(stories: Sequence[Story], rules: Mapping[str, Rules], scenario: Scenario) -> Arrays:
-    """Give a row for each conversation, and the hours in which alerts were raised and notified.
+    """Simulate the stories. Give a row for each conversation, and the times of the alerts.
 
     `on_arrival`, `after_an_hour`, `at_the_end`  the class that the queue showed for it then
     `confidence`                                 the chance shown beside the first of those
@@ -83,12 +83,12 @@ class _Run:
         """Give the verdicts that have fallen due, and look at what is an hour old, in turn."""
         while waiting := [q for q in (self._reviews, self._follow_ups) if q and q[0][0] <= now]:
             if min(waiting, key=lambda queue: queue[0][0]) is self._reviews:
-                self._judge(*self._reviews.popleft())
+                self._give_verdict(*self._reviews.popleft())
             else:
                 id = self._follow_ups.popleft()[1]
                 self.rows[id]["after_an_hour"] = self._shown(id)[0]
 
-    def _judge(self, now: float, alert: Alert) -> None:
+    def _give_verdict(self, now: float, alert: Alert) -> None:
         """Give the lead's gold label to its claim, or split it off if that has another verdict."""
         id, claim_id, revision = alert.conversation_id, alert.claim_id, alert.revision
         self._latest = self.story.gold[id]

@@ -1,4 +1,4 @@
-"""What a run of the simulation comes to."""
+"""Scoring a run of the simulation."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -21,7 +21,7 @@ from rumourwatch.training.simulation.fitting import fit_kernel
 from rumourwatch.training.simulation.play import play
 from rumourwatch.training.simulation.scoring import Scoring
 from rumourwatch.training.simulation.stories import Story, record
-from rumourwatch.training.study.folder import claim_folder
+from rumourwatch.training.study.folder import open_folder
 from rumourwatch.training.study.trials import run_trial
 
 _SHARES = 0.02, 0.05, 0.1, 0.2
@@ -39,7 +39,7 @@ def simulate(
     experiment, work = jobs.experiment, folder / "simulation"
     work.mkdir(parents=True, exist_ok=True)
     if models is None:
-        models, index = work, claim_folder(work, experiment, "veracity")
+        models, index = work, open_folder(work, experiment, "veracity")
         run_trial(jobs._replace(folder=work / "work"), work, index, seed=0)
     jobs.report("Monitoring", 0)
     feeds = {"rumours": record(experiment.corpus, models, rumours_only=True)}

@@ -17,7 +17,7 @@ from rumourwatch.training.corpora.conversations import CLASSES, NO_CLASS, Labell
 
 
 class Story(NamedTuple):
-    """One event."""
+    """One event of a corpus: its monitor's signals, and its gold labels."""
 
     event: str
     signals: list[Signal]
@@ -31,7 +31,7 @@ class Story(NamedTuple):
 def record(
     corpus: Sequence[LabelledConversation], models: Path, *, rumours_only: bool
 ) -> list[Story]:
-    """List the events in time order. In a feed of rumours alone, every conversation is queued."""
+    """Run the monitor over each event, in time order. With `rumours_only`, all are queued."""
     settings = PipelineSettings(model=models, expire_days=3650, max_live_posts=sys.maxsize)
     if rumours_only:
         settings.rumour_threshold = 0

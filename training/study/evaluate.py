@@ -13,7 +13,7 @@ from rumourwatch.training.names import Task
 from rumourwatch.training.report.page import write_report
 from rumourwatch.training.scores import in_mixed_folds
 from rumourwatch.training.study import groups, headline, rejection
-from rumourwatch.training.study.folder import claim_folder
+from rumourwatch.training.study.folder import open_folder
 from rumourwatch.training.study.predictions import prediction_lines
 from rumourwatch.training.study.reliability import reliability
 from rumourwatch.training.study.sweep import sweep
@@ -26,7 +26,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Cross-validate, write the predictions, metrics and report, and give the metrics."""
     experiment = jobs.experiment
-    index = claim_folder(folder, experiment, task)
+    index = open_folder(folder, experiment, task)
     jobs = jobs._replace(folder=folder / "work")
     trials = [run_trial(jobs, folder, index, seed) for seed in range(seeds)]
     swept = sweep(jobs) if task == "veracity" and with_sweep else None

@@ -14,8 +14,8 @@ from rumourwatch.training.experiment import Experiment
 from rumourwatch.training.names import Task
 
 
-def claim_folder(folder: Path, experiment: Experiment, task: Task) -> FoldIndex:
-    """Write the index of folds, unless the folder holds the work of another experiment."""
+def open_folder(folder: Path, experiment: Experiment, task: Task) -> FoldIndex:
+    """Write the index of folds, or raise `InputError` if the folder is another experiment's."""
     index = FoldIndex(experiment=_fingerprint(experiment, task), folds=_folds(experiment))
     if (found := read_folds(folder)) is None:
         folder.mkdir(parents=True, exist_ok=True)

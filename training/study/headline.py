@@ -13,20 +13,20 @@ from rumourwatch.training.corpora.conversations import CLASSES, NO_CLASS
 from rumourwatch.training.experiment import Experiment
 from rumourwatch.training.network.weights import numbered
 from rumourwatch.training.scores import Scores, figure
-from rumourwatch.training.study.trials import Served
+from rumourwatch.training.study.trials import ModelRows
 
 RESAMPLES = 1000
 _AT_ONCE = 100
 _REPLIES = {"whole": None, "0_replies": 0, "1_reply": 1, "5_replies": 5}
 
 Table = dict[str, dict[str, Any]]
-Scoring = Callable[[Doubles, Served], Scores]
+Scoring = Callable[[Doubles, ModelRows], Scores]
 
 
-def veracity(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, Any]:
+def veracity(experiment: Experiment, seeds: Sequence[ModelRows]) -> dict[str, Any]:
     """Score the label and its confidence, at each stage of the conversations."""
 
-    def score(weights: Doubles, rows: Served) -> Scores:
+    def score(weights: Doubles, rows: ModelRows) -> Scores:
         labels = scores.label_scores(weights, rows.gold, rows.predicted)
         return labels | scores.confidence_scores(weights, rows, rows.confidence, rows.constant)
 
@@ -40,7 +40,7 @@ def veracity(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, Any]:
     }
 
 
-def detection(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, Any]:
+def detection(experiment: Experiment, seeds: Sequence[ModelRows]) -> dict[str, Any]:
     """Score rumour detection on the folds that have both kinds."""
     seeds = [rows[scores.in_mixed_folds(rows.fold, rows.is_rumour)] for rows in seeds]
     result = _by_stage(
@@ -51,18 +51,18 @@ def detection(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, Any]
     return result
 
 
-def stance(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, Any]:
+def stance(experiment: Experiment, seeds: Sequence[ModelRows]) -> dict[str, Any]:
     """Score the stance of each labelled post, as it was served when the post came."""
     seeds = [rows[gold_stances(experiment, rows) != NO_CLASS] for rows in seeds]
 
-    def answers(rows: Served) -> tuple[Integers, Integers]:
+    def answers(rows: ModelRows) -> tuple[Integers, Integers]:
         return gold_stances(experiment, rows), rows.stance.argmax(1)
 
     table = _table(experiment, seeds, lambda w, rows: scores.label_scores(w, *answers(rows)))
     return {"stages": {"whole": table}, "classes": _by_class(STANCES, list(map(answers, seeds)))}
 
 
-def gold_stances(experiment: Experiment, rows: Served) -> Integers:
+def gold_stances(experiment: Experiment, rows: ModelRows) -> Integers:
     """Give the index of the labelled stance of each row's post, or `NO_CLASS`."""
     conversations = [experiment.corpus[index] for index in rows.conversation]
     named = (
@@ -71,7 +71,7 @@ def gold_stances(experiment: Experiment, rows: Served) -> Integers:
     return np.array([STANCES.index(name) if name else NO_CLASS for name in named], np.int64)
 
 
-def _alerted(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, float | None]:
+def _alerted(experiment: Experiment, seeds: Sequence[ModelRows]) -> dict[str, float | None]:
     """Give the share of each class that ever has a reason to alert."""
     tested = seeds[0].after().conversation
     gold = np.array([experiment.corpus[index].gold(len(CLASSES)) for index in tested])
@@ -79,7 +79,7 @@ def _alerted(experiment: Experiment, seeds: Sequence[Served]) -> dict[str, float
     return {CLASSES[n]: figure(alerts[gold == n].mean()) for n in np.unique(gold) if n != NO_CLASS}
 
 
-def _by_stage(experiment: Experiment, seeds: Sequence[Served], score: Scoring) -> dict[str, Any]:
+def _by_stage(experiment: Experiment, seeds: Sequence[ModelRows], score: Scoring) -> dict[str, Any]:
     stages = {name: [rows.after(replies) for rows in seeds] for name, replies in _REPLIES.items()}
     if all(rows.first_alert.any() for rows in seeds):
         stages["first_alert"] = [rows[rows.first_alert] for rows in seeds]
@@ -94,7 +94,7 @@ def _by_stage(experiment: Experiment, seeds: Sequence[Served], score: Scoring) -
 
 
 def _table(
-    experiment: Experiment, seeds: Sequence[Served], score: Scoring, resamples: int = RESAMPLES
+    experiment: Experiment, seeds: Sequence[ModelRows], score: Scoring, resamples: int = RESAMPLES
 ) -> dict[str, Any]:
     """Score every seed on all rows, then without the development fold, then on each resample."""
     claims = numbered([c.claim or c.id for c in experiment.corpus])

@@ -10,7 +10,7 @@ from rumourwatch.training.experiment import Experiment
 from rumourwatch.training.names import Task
 from rumourwatch.training.scores import in_mixed_folds
 from rumourwatch.training.study.headline import gold_stances
-from rumourwatch.training.study.trials import Served, Trial
+from rumourwatch.training.study.trials import ModelRows, Trial
 
 Line = dict[str, Any]
 
@@ -33,7 +33,7 @@ def prediction_lines(experiment: Experiment, trial: Trial, task: Task) -> Iterat
         yield place | answer | {"claim": conversation.claim, "seed": trial.seed}
 
 
-def _veracities(rows: Served) -> Iterator[Line]:
+def _veracities(rows: ModelRows) -> Iterator[Line]:
     for n, predicted in enumerate(rows.predicted):
         yield _answer(CLASSES[rows.gold[n]], CLASSES[predicted], rows.confidence[n]) | {
             "trust": float(rows.trust[n]),
@@ -45,13 +45,13 @@ def _veracities(rows: Served) -> Iterator[Line]:
         }
 
 
-def _detections(rows: Served) -> Iterator[Line]:
+def _detections(rows: ModelRows) -> Iterator[Line]:
     names = {True: "rumour", False: "non-rumour"}
     for gold, chance in zip(rows.is_rumour.tolist(), rows.rumour_probability.tolist(), strict=True):
         yield _answer(names[gold], names[chance >= 0.5], max(chance, 1 - chance))
 
 
-def _stances(experiment: Experiment, rows: Served) -> Iterator[Line]:
+def _stances(experiment: Experiment, rows: ModelRows) -> Iterator[Line]:
     for n, gold in enumerate(gold_stances(experiment, rows)):
         post, softmax = (
             experiment.corpus[rows.conversation[n]].posts[rows.posts[n] - 1],

@@ -21,12 +21,12 @@ from rumourwatch.training.corpora.conversations import LabelledConversation
 from rumourwatch.training.experiment import Experiment
 from rumourwatch.training.held_out import HeldOut
 from rumourwatch.training.jobs import Jobs
-from rumourwatch.training.validation import Validated, validate
+from rumourwatch.training.validation import InnerPredictions, validate
 
 
 @dataclass(frozen=True)
-class Served(HeldOut):
-    """Held-out rows, with what the fold's whole model made of each."""
+class ModelRows(HeldOut):
+    """Held-out rows, with the rejector's score and calibrated outputs of the fold's model."""
 
     trust: Doubles
     confidence: Doubles
@@ -41,8 +41,8 @@ class Trial:
     """One seed's cross-validation. The lists have an item for each fold."""
 
     seed: int
-    rows: Served
-    validated: list[Validated | None]
+    rows: ModelRows
+    validated: list[InnerPredictions | None]
     calibrations: list[Calibration]
     provenances: list[Provenance]
 
@@ -60,8 +60,8 @@ def run_trial(jobs: Jobs, folder: Path, index: FoldIndex, seed: int) -> Trial:
             load_bundle(bundles[fold])
         except BundleError:
             jobs.forget(name)
-    rows = Served.join(
-        [Served(**arrays) for arrays in jobs.run(f"Seed {seed}: testing", tests).values()]
+    rows = ModelRows.join(
+        [ModelRows(**arrays) for arrays in jobs.run(f"Seed {seed}: testing", tests).values()]
     )
     models = map(load_bundle, bundles)
     calibrations, provenances = zip(*((m.calibration, m.provenance) for m in models), strict=True)
@@ -85,7 +85,7 @@ def _test(
     validation = model.provenance.scores.get(
         "veracity.accuracy", {"model": 1 / model.scorer.classes}
     )
-    return Served(
+    return ModelRows(
         **rows.arrays(),
         trust=trust,
         confidence=model.calibration.confidence(trust),
@@ -98,5 +98,5 @@ def _test(
 def _first_alert(model: Model, conversation: LabelledConversation) -> int:
     """Give the conversation's size when it first has a concern, or else 0."""
     signals = Monitor(model).process(conversation.posts).signals
-    doubts = (s for s in signals if isinstance(s, Signal) and s.concern)
-    return next((signal.assessment.posts for signal in doubts), 0)
+    concerns = (s for s in signals if isinstance(s, Signal) and s.concern)
+    return next((signal.assessment.posts for signal in concerns), 0)

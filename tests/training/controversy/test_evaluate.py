@@ -8,7 +8,7 @@ from sklearn import metrics
 from rumourwatch.inference.controversy.bundle import load_detector
 from rumourwatch.training.controversy import scoring
 from rumourwatch.training.controversy.baselines import BASELINES
-from rumourwatch.training.controversy.deciding import calibration_pages, training_pages
+from rumourwatch.training.controversy.calibration import calibration_pages, training_pages
 from rumourwatch.training.controversy.designs import designs
 from rumourwatch.training.controversy.pages import read_corpus
 from tests.commands import error_of, read_lines, succeed
@@ -36,11 +36,11 @@ def test_no_design_trains_on_a_rated_page_or_one_that_it_tests(pages):
     assert {d.section for d in found} == {"same", "rated", "time", "topics", "domains"}
     for design in found:
         for fold in design.folds:
-            taught, tested = ([corpus.pages[n] for n in part] for part in fold)
-            assert not any(page.ratings for page in taught)
-            assert not {p.page_id for p in taught} & {p.page_id for p in tested}
+            train_pages, tested = ([corpus.pages[n] for n in part] for part in fold)
+            assert not any(page.ratings for page in train_pages)
+            assert not {p.page_id for p in train_pages} & {p.page_id for p in tested}
             if design.section == "topics":
-                assert {p.topic for p in taught} & {p.topic for p in tested} == {None}
+                assert {p.topic for p in train_pages} & {p.topic for p in tested} == {None}
     used = [*training_pages(corpus, "new"), *calibration_pages(corpus)[1]]
     assert "test" not in {corpus.pages[n].split for n in used}
 

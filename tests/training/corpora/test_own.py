@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.sources.archive import read_archive
-from rumourwatch.training.corpora.edits import settle
+from rumourwatch.training.corpora.edits import apply_changes
 from rumourwatch.training.corpora.read import read_corpora
 from tests.invented import deletion, edit, histories, post, write_posts
 from tests.invented_corpora import write_own
@@ -121,7 +121,7 @@ def test_training_sees_what_the_monitor_would_hold(model, data):
     messages, monitor = data.draw(histories()), Monitor(model)
     monitor.process(messages)
     held = monitor.memory.conversations["1"]
-    settled = settle([(message, "posts.jsonl", None) for message in messages])["1"]
+    settled = apply_changes([(message, "posts.jsonl", None) for message in messages])["1"]
     assert settled.source_id == held.source.post.id
     assert {(p.id, p.parent_id, p.text) for p in settled.posts} == {
         (h.post.id, h.post.parent_id, h.post.text)

@@ -14,7 +14,7 @@ from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.uncertainty import MEASURES
 from rumourwatch.training.jobs import Jobs
 from rumourwatch.training.study.evaluate import evaluate
-from rumourwatch.training.study.folder import claim_folder
+from rumourwatch.training.study.folder import open_folder
 from tests.commands import BIN, error_of, read_lines, succeed
 from tests.experiments import experiment_on
 from tests.invented import deletion, post, write_corpus, write_posts
@@ -134,10 +134,10 @@ def test_an_evaluation_is_not_mistaken_for_a_bundle_or_for_a_whole_one(study, co
 
 def test_the_results_of_other_data_or_another_task_are_not_replaced(study, tmp_path):
     experiment = experiment_on([write_corpus(tmp_path / "in", threads=8)])
-    claim_folder(tmp_path / "out", experiment, "veracity")
+    open_folder(tmp_path / "out", experiment, "veracity")
     for folder, task in (study.out, "veracity"), (tmp_path / "out", "detection"):
         with pytest.raises(InputError, match="name a new folder"):
-            claim_folder(folder, experiment, task)
+            open_folder(folder, experiment, task)
 
 
 def test_twitter15_has_four_classes_and_says_what_its_figures_rest_on(tmp_path):

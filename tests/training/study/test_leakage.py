@@ -9,7 +9,7 @@ from rumourwatch.inference.model.manifest import Manifest
 from rumourwatch.training.corpora.read import read_corpora
 from rumourwatch.training.jobs import Jobs
 from rumourwatch.training.recipe import TrainingMix
-from rumourwatch.training.study.folder import claim_folder
+from rumourwatch.training.study.folder import open_folder
 from rumourwatch.training.study.trials import run_trial
 from tests.experiments import experiment_of
 from tests.invented import post
@@ -30,7 +30,7 @@ def bundles(conversations, folder, vectors):
     mixes = TrainingMix(borrow=True), TrainingMix(borrow=True, joint=True)
     experiment = experiment_of(conversations, choices={"vectors": vectors}, epochs=2, mixes=mixes)
     experiment = experiment.varied(vector_width=8)
-    jobs, index = Jobs(experiment), claim_folder(folder, experiment, "veracity")
+    jobs, index = Jobs(experiment), open_folder(folder, experiment, "veracity")
     run_trial(jobs, folder, index, seed=0)
     bundles = {fold.name: folder / "seed-0" / fold.folder for fold in index.folds}
     return {name: BundleFiles(bundle, Manifest).manifest for name, bundle in bundles.items()}

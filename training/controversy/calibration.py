@@ -12,7 +12,7 @@ def calibration_pages(corpus: Corpus) -> tuple[str, Integers] | None:
     """Choose pages outside training and the test split: rated ones, or else validation's."""
     offers = [(name, corpus.within(name, "train", "validation")) for name in corpus.rated]
     offers.append((corpus.main(), corpus.within(corpus.main(), "validation")))
-    return next(((name, own) for name, own in offers if corpus.can_teach(own)), None)
+    return next(((name, own) for name, own in offers if corpus.can_train_on(own)), None)
 
 
 def training_pages(corpus: Corpus, name: str) -> Integers:
@@ -23,10 +23,10 @@ def training_pages(corpus: Corpus, name: str) -> Integers:
     return corpus.within(name, "train")
 
 
-def decide(chances: Doubles, labels: Flags) -> PageCalibration:
-    """Scale by Platt's method, and take the threshold with the best F1.
+def calibrate(chances: Doubles, labels: Flags) -> PageCalibration:
+    """Fit Platt scaling, and choose the threshold with the best F1.
 
-    That is reckoned from the calibrated chances, since a few labels would make it jump about.
+    F1 is estimated from the calibrated chances, since a few labels would make it jump about.
     """
     if not len(labels):
         return PageCalibration(curve=IDENTITY, threshold=0.5, share=0.5)
