@@ -11,7 +11,7 @@ from sqlite3 import Connection, Row
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk import cards, verdicts
 from rumourwatch.stream.triage.ranking import REASON_TEXT
-from rumourwatch.stream.triage.standing import divide
+from rumourwatch.stream.triage.standing import plan_split
 
 
 def merge(db: Connection, source: Row, target: Row, who: str, *, covers: bool) -> None:
@@ -60,13 +60,13 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
 
     Say whether the claim's take has gone with them.
     """
-    division = divide(verdicts.uncorrected(db, claim["id"]), ticked)
-    leaving = sorted(members - ticked if division.ticked_stay else ticked)
+    plan = plan_split(verdicts.uncorrected(db, claim["id"]), ticked)
+    leaving = sorted(members - ticked if plan.ticked_stay else ticked)
     values = {
         "old": claim["id"],
         "new": new_id,
         "leaving": json.dumps(leaving),
-        "is_judged": bool(division.moved),
+        "is_judged": bool(plan.moved),
         "why": REASON_TEXT["split_off"],
         "now": time.time(),
     }
@@ -93,7 +93,7 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
     if claim["lead"] in leaving:
         lead = cards.headline_of(db, claim["id"]).conversation_id
         db.execute("UPDATE claims SET lead = ? WHERE id = ?", (lead, claim["id"]))
-    if division.moved:
+    if plan.moved:
         verdicts.follow_conversations(db, new_id, leaving)
     verdicts.settle(db, claim["id"], new_id)
     if take_leaves := bool(claim["taken_by"] and claim["taken_on"] in leaving):

@@ -20,7 +20,7 @@ Skip = Literal[
 
 
 class PlatformPost(NamedTuple):
-    """A post as a platform shows it now. It is cheap to make, since most are never chosen."""
+    """A post as a platform shows it now, unvalidated: most are never chosen to become a `Post`."""
 
     id: str
     conversation_id: str | None

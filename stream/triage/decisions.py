@@ -10,7 +10,7 @@ from rumourwatch.stream.triage.events import Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR, Timers
-from rumourwatch.stream.triage.standing import agree, divide, plan_merge, standing
+from rumourwatch.stream.triage.standing import agree, plan_merge, plan_split, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MAX_EMPTY_CLAIMS = 20_000
@@ -106,26 +106,26 @@ class Decisions:
         if not 0 < len(ticked) < len(claim.members):
             return
         verdicts = claim.verdict, *(member.verdict for member in claim.members.values())
-        division = divide(verdicts, ticked)
-        leaving = [m for m in claim.members.values() if (m.id in ticked) != division.ticked_stay]
-        new = self._begin(split.new_claim_id, leaving, bool(division.moved), now)
+        plan = plan_split(verdicts, ticked)
+        leaving = [m for m in claim.members.values() if (m.id in ticked) != plan.ticked_stay]
+        new = self._begin(split.new_claim_id, leaving, bool(plan.moved), now)
         claim.split_from, new.split_from = [*claim.split_from, new.id][-_SPLITS_KEPT:], [claim.id]
         new.past_verdicts = claim.past_verdicts.copy()
         gone = [member.features for member in leaving]
         if claim.anchor in gone:
             claim_store.anchor(claim, claim.lead.features)
         self._feedback.replace_by_lead(claim, gone)
-        claim.set_verdict(division.kept)
-        if division.moved:
-            new.set_verdict(division.moved)
+        claim.set_verdict(plan.kept)
+        if plan.moved:
+            new.set_verdict(plan.moved)
             new.reopened, new.look_again_at = claim.reopened, claim.look_again_at
             self.second_looks.add(new)
-            self._feedback.add_verdict(new, new.members[division.moved.conversation_id or ""].case)
+            self._feedback.add_verdict(new, new.members[plan.moved.conversation_id or ""].case)
         for each in claim, new:
             if each.reopened in ("edited", "contradicted") and not each.lead.needs_check:
                 each.reopened = None  # The conversation that reopened it is in the other claim.
         self._list_all(now, claim, new)
-        if division.moved:
+        if plan.moved:
             self._feedback.review_citing(claim, now)
 
     def retire(self, claim: Claim) -> None:

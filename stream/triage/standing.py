@@ -41,7 +41,7 @@ def plan_merge(verdict: Verdict | None, targets: Verdict | None) -> MergePlan | 
     return MergePlan(bool(verdict and not targets), bool(verdict) != bool(targets))
 
 
-class SplitVerdicts(NamedTuple):
+class SplitPlan(NamedTuple):
     """What a split does to a claim's verdicts."""
 
     ticked_stay: bool
@@ -51,11 +51,11 @@ class SplitVerdicts(NamedTuple):
     """The one that stands on the new claim."""
 
 
-def divide(verdicts: Iterable[Verdict | None], ticked: Container[str]) -> SplitVerdicts:
+def plan_split(verdicts: Iterable[Verdict | None], ticked: Container[str]) -> SplitPlan:
     """Share out a claim's uncorrected verdicts, so that a judged claim stays judged."""
     given = list(filter(None, verdicts))
     theirs = standing(each for each in given if each.conversation_id in ticked)
     others = standing(each for each in given if each.conversation_id not in ticked)
     if theirs and not others:
-        return SplitVerdicts(True, theirs, None)
-    return SplitVerdicts(False, others, theirs)
+        return SplitPlan(True, theirs, None)
+    return SplitPlan(False, others, theirs)
