@@ -28,7 +28,7 @@ class Busy:
         sources = (own[0] for own in self._feed)
         for source in islice(sources, size // 10):
             self._room.hear(source)
-            self._fit_rejection(source.id)
+            self._judge(source.id)
         self._room.hear(*islice(sources, size))
         self._room.alerts.clear()
 
@@ -36,9 +36,9 @@ class Busy:
         """Give the seconds for a post, in conversations of PHEME's mean size, and for a verdict."""
         posts = list(chain.from_iterable(islice(self._feed, TIMED)))
         signals = self._room.monitor.process(posts).signals
-        return self._seconds(*signals) / len(posts), self._fit_rejection(posts[0].id)
+        return self._seconds(*signals) / len(posts), self._judge(posts[0].id)
 
-    def _fit_rejection(self, id: str) -> float:
+    def _judge(self, id: str) -> float:
         verdict = self._rng.choice(FINDINGS)
         return self._seconds(verdict_event(id, self._room.now, conversation_id=id, verdict=verdict))
 
