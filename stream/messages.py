@@ -59,9 +59,12 @@ def read_input(
             is_verdict = names & {"verdict", "label"} and not names & {"text", "action"}
             record = verdict_of(fields) if is_verdict else message_of(fields)
         require_size(record.to_json())
+        return record
     except RecordError as error:
-        return Reject.of(_quoted(record), place_of(line), error)
-    return record
+        fault = error
+    except pydantic_core.PydanticSerializationError:
+        fault = RecordError("not_utf8", "a text holds half of a character")
+    return Reject.of(_quoted(record), place_of(line), fault)
 
 
 def _is_missing(value: object) -> bool:
@@ -70,7 +73,9 @@ def _is_missing(value: object) -> bool:
 
 
 def _restored(value: Any) -> Any:
-    """Undo what pandas does to a column of whole numbers that has an empty cell."""
+    """Mend a text cut within an emoji, and a whole number that pandas has made a float."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     is_whole = isinstance(value, float) and value.is_integer()
     return int(value) if is_whole and abs(value) < _LARGEST_EXACT_FLOAT else value
 

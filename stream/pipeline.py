@@ -13,9 +13,10 @@ from typing import Any, NamedTuple, Self
 from pydantic import ValidationError
 
 from rumourwatch.inference.assessments import Assessment
-from rumourwatch.inference.errors import InputError, SettingsError, explain
+from rumourwatch.inference.errors import InputError, explain
 from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.config import checked
 from rumourwatch.stream.config.pipeline import PipelineSettings
 from rumourwatch.stream.messages import Input, as_records, read_input
 from rumourwatch.stream.monitor.models import Models
@@ -72,10 +73,7 @@ class Pipeline:
         sinks: Iterable[Sink] = (),
         **settings: Any,
     ) -> None:
-        try:
-            checked = PipelineSettings(**settings)
-        except ValidationError as error:
-            raise SettingsError(f"wrong setting {explain(error)}") from None
+        chosen = checked(PipelineSettings, settings)
         self._clock, self._store, self._sinks = clock, store, list(sinks)
         self.lock = threading.RLock()
         self.place_of: Callable[[int], Place] = lambda line: Place(file="input", line=line)
@@ -83,11 +81,11 @@ class Pipeline:
         self._result: Result | None = None
         """That of the call under way, if it returns one."""
         self._moved_at = clock()
-        self.models = models or Models.load(checked)
-        self.monitor_stage = MonitorStage(self.models, checked)
+        self.models = models or Models.load(chosen)
+        self.monitor_stage = MonitorStage(self.models, chosen)
         try:
             state = store.load("triage") if store else ()
-            self.triage_stage = TriageStage(Rules.of(checked), state, enricher)
+            self.triage_stage = TriageStage(Rules.of(chosen), state, enricher)
             posts = [parse_value(value) for value in store.load("monitor")] if store else []
         except ValidationError as error:
             raise InputError(f"the state of {store} is damaged: {explain(error)}") from None

@@ -1,7 +1,6 @@
 """The desk's commands. Each imports what it needs, so that help is quick."""
 
 import sys
-from contextlib import closing
 from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -47,23 +46,10 @@ def user(
     config: flags.Config = None,
 ) -> None:
     """Let somebody sign in to the desk. It asks for a password, or reads it from a pipe."""
-    from rumourwatch.stream.desk import accounts, tokens
-    from rumourwatch.stream.desk.database import Database
-    from rumourwatch.stream.state.sqlite import is_locked
-    from rumourwatch.stream.telemetry.terminal import say
+    from rumourwatch.stream.runners.desk.admin import change_user
 
     path = _meant_desk(context, flags.settings_of(context), must_exist=remove)
-    password, is_new = "" if remove else _ask_for_password(), not path.exists()
-    with closing(Database(path)) as opened, opened.write() as db:
-        name = accounts.remove_user(db, name) if remove else accounts.set_user(db, name, password)
-        has_users, link = accounts.has_users(db), tokens.link(db)
-    done = "can no longer" if remove else "can now"
-    say(f"{name} {done} sign in to the desk of {path}")
-    if is_new:
-        say("That database is new, and no desk runs on it yet.")
-    if not has_users:
-        way_in = link if link and is_locked(path) else "the link that it prints when it starts"
-        say(f"It has no users left. On loopback alone it now lets in whoever opens {way_in}")
+    change_user(path, name, None if remove else _ask_for_password())
 
 
 def export(
@@ -76,23 +62,10 @@ def export(
     config: flags.Config = None,
 ) -> None:
     """Write the desk's verdicts, claims or audit trail to a file. The desk may be running."""
-    from rumourwatch.stream.desk import accounts, audit
-    from rumourwatch.stream.desk.database import Database
-    from rumourwatch.stream.desk.exports import EXPORTS
-    from rumourwatch.stream.sinks.files import OutputPaths
-    from rumourwatch.stream.telemetry.terminal import err, plain
+    from rumourwatch.stream.runners.desk.admin import write_export
 
     settings = flags.settings_of(context)
-    path = _meant_desk(context, settings, must_exist=True)
-    if kind == "corpus" and file.suffix.lower() != ".zip":
-        raise SettingsError("a corpus is a zip archive; give --out a name that ends in .zip")
-    OutputPaths(file).refuse_clashes([path])
-    with closing(Database(path)) as opened:
-        with opened.write() as db:
-            audit.note(db, accounts.OPERATOR, "wrote an export", None, kind)
-        with opened.read() as db:
-            size = file.write_bytes(EXPORTS[kind].make(db, settings))
-    err.print(plain(f"Wrote {size:,} bytes to {file}, from the desk of {path}"), soft_wrap=True)
+    write_export(_meant_desk(context, settings, must_exist=True), kind, file, settings)
 
 
 def refuse_flags(context: typer.Context) -> None:

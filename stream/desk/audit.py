@@ -6,7 +6,7 @@ from sqlite3 import Connection, Row
 from typing import NamedTuple
 
 from rumourwatch.stream.desk import cards
-from rumourwatch.stream.desk.sources import Quote, keep_quote, read_quote
+from rumourwatch.stream.desk.quotes import Quote, keep_quote, read_quote
 
 PAGE = 100
 _DECISIONS = """(action IN ('took', 'released', 'snoozed', 'woke', 'merged', 'split')
@@ -14,7 +14,7 @@ _DECISIONS = """(action IN ('took', 'released', 'snoozed', 'woke', 'merged', 'sp
 
 
 class Subject(NamedTuple):
-    """A claim as a line names it."""
+    """A claim that a line of the trail is about, with the words that it then had."""
 
     claim_id: str
     """The claim that has the quoted words now."""
@@ -22,7 +22,7 @@ class Subject(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One action."""
+    """One line of the audit trail, with the claims that it is about."""
 
     row: Row
     subject: Subject | None

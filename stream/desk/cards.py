@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from rumourwatch.inference.claims.learner import CLOSE
 from rumourwatch.stream.desk import counts, verdicts
-from rumourwatch.stream.desk.sources import Source, source_of
+from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.desk.verdicts import VerdictRecord
 from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import Spread
@@ -27,11 +27,11 @@ class Headline(NamedTuple):
 
 @dataclass
 class Card:
-    """A claim, as far as a list shows it."""
+    """A claim's row, latest alert, standing verdict and headline: all that a list shows."""
 
     claim: Row
     alert: dict[str, Any]
-    judgement: VerdictRecord | None
+    verdict_record: VerdictRecord | None
     """The latest verdict. It stands until the next, whatever becomes of the posts."""
     headline: Headline
 
@@ -43,14 +43,14 @@ class Card:
     @property
     def verdict(self) -> Verdict | None:
         """The verdict that stands."""
-        return self.judgement.verdict if self.judgement else None
+        return self.verdict_record.verdict if self.verdict_record else None
 
     @property
     def verdict_state(self) -> VerdictState | None:
         """Whether the verdict is about the words on show, and if so whether more is to be done."""
-        if self.judgement is None:
+        if self.verdict_record is None:
             return None
-        quote = self.judgement.quote
+        quote = self.verdict_record.quote
         is_edited = quote and quote.number == self.source.number and not quote.is_current
         if is_edited or not self.headline.checked:
             return "other_words"
@@ -72,8 +72,8 @@ def card(db: Connection, claim_id: str) -> Card | None:
     ).fetchone()
     if claim is None:
         return None
-    judgement = verdicts.find(db, claim["verdict_id"])
-    return Card(claim, json.loads(claim["message"]), judgement, headline_of(db, claim_id))
+    verdict_record = verdicts.find(db, claim["verdict_id"])
+    return Card(claim, json.loads(claim["message"]), verdict_record, headline_of(db, claim_id))
 
 
 def headline_of(db: Connection, claim_id: str) -> Headline:

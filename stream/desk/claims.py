@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from rumourwatch.stream.desk import audit, cards, posts, verdicts
-from rumourwatch.stream.desk.sources import Source, source_of
+from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.messages import MESSAGES
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.ranking import rank
@@ -52,7 +52,7 @@ def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
         if alert.merged_into:
             holder = cards.holder_of(db, alert.merged_into)
             verdicts.follow_merge(db, id, holder)
-            verdicts.settle(db, id, holder)
+            verdicts.update_standing(db, id, holder)
             continue
         db.executemany(
             _LIST,
@@ -63,7 +63,7 @@ def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
         )
         if verdict:
             _take_verdict(db, alert, verdict)
-        verdicts.settle(db, id)
+        verdicts.update_standing(db, id)
     return news
 
 
@@ -72,7 +72,7 @@ def record_verdict(db: Connection, verdict: Verdict, read: Source, *, from_outsi
     claim_id = verdict.claim_id or ""
     is_first = not db.execute("SELECT 1 FROM verdicts WHERE claim_id = ?", (claim_id,)).fetchone()
     verdicts.add(db, verdict, read)
-    verdicts.settle(db, claim_id)
+    verdicts.update_standing(db, claim_id)
     db.execute(
         "UPDATE claims SET version = version + ?, taken_by = NULL, snoozed_until = 0 WHERE id = ?",
         (from_outside, claim_id),
@@ -101,7 +101,7 @@ def _take_verdict(db: Connection, alert: Alert, verdict: Verdict) -> None:
     """Take in the verdict that an alert carries, which may be news or have moved in a split."""
     if holders := verdicts.follow_conversations(db, alert.claim_id, [verdict.conversation_id]):
         db.execute("UPDATE verdicts SET is_corrected = 0 WHERE id = ?", (verdict.id,))
-        verdicts.settle(db, *holders)
+        verdicts.update_standing(db, *holders)
     if not db.execute("SELECT 1 FROM verdicts WHERE id = ?", (verdict.id,)).fetchone():
         # The desk's own copy of the source may have been edited since.
         read = source_of(db, alert.conversation_id)._replace(post=alert.source)

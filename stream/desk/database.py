@@ -11,7 +11,7 @@ DESK = DatabaseKind("desk", b"Rmrw", files(__package__) / "migrations", DeskErro
 
 
 class Database(SqliteFile):
-    """It has a secret of its own, for signing."""
+    """The desk's SQLite file, with the secret that signs its cookies."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, DESK)

@@ -12,7 +12,7 @@ from rumourwatch.inference.records import validate
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.desk import audit, cards, claims, regrouping, verdicts
 from rumourwatch.stream.desk.counts import POSTS
-from rumourwatch.stream.desk.sources import Source, source_of
+from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.triage.claim import claim_id_for
 from rumourwatch.stream.triage.events import EVENT, Event, Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.standing import agree, plan_merge, standing
@@ -30,7 +30,7 @@ class Decision:
         self._claim = self._advance(claim_id, version)
 
     def take(self) -> None:
-        """Tell the others that it is in hand, also if one of them had it."""
+        """Mark the claim as being checked by this person, even if a colleague had it."""
         shown = cards.headline_of(self._db, self._id).conversation_id
         self._set(taken_by=self._who, taken_on=shown, snoozed_until=0)
         before = self._claim["taken_by"]
@@ -38,13 +38,13 @@ class Decision:
         self._send(Take(self._id, taken=True))
 
     def release(self) -> None:
-        """Put it back."""
+        """Put a taken claim back in the queue."""
         self._set(taken_by=None)
         self._note("released")
         self._send(Take(self._id, taken=False))
 
     def snooze(self, minutes: int) -> None:
-        """Keep it out of the queue for a while, or with no minutes bring it back."""
+        """Hide the claim from the queue for some minutes, or with 0 bring it back."""
         if not 0 <= minutes <= 30 * 24 * 60:
             raise DeskError("A claim can be snoozed for 30 days at most.")
         until = time.time() + 60 * minutes if minutes else 0
@@ -81,7 +81,7 @@ class Decision:
             raise ConflictError(_CHANGED.format("edited or moved"))
         if read.post and member["attitude"] == "denies" and not verdict.wording:
             raise DeskError("Only denials are left here, so put the claim in your own words.")
-        if _turns_old_wording(self._db, verdict) and not fields.get("wording_holds"):
+        if _reverses_old_wording(self._db, verdict) and not fields.get("wording_holds"):
             raise DeskError(
                 "That wording comes from a verdict on other words, with another finding. Change "
                 "it and check the links, or tick that it still holds."
@@ -112,7 +112,7 @@ class Decision:
         return str(target["id"])
 
     def split(self, conversation_ids: Sequence[str]) -> None:
-        """Part some of the conversations from the others, as two claims."""
+        """Split the claim in two: these conversations, and the others."""
         rows = self._db.execute("SELECT id FROM conversations WHERE claim_id = ?", (self._id,))
         members, ticked = {row["id"] for row in rows}, set(conversation_ids)
         if not ticked <= members:
@@ -134,7 +134,7 @@ class Decision:
         if claim is None:
             raise DeskError("That claim is no longer on the desk.")
         if claim["version"] != version or claim["merged_into"]:
-            news = news_of(self._db, claim_id, self._who)
+            news = last_change(self._db, claim_id, self._who)
             raise ConflictError(f"Not saved: while you had this claim open, {news}. Look again.")
         self._db.execute(
             "UPDATE claims SET version = version + 1, receipt = NULL WHERE id = ?", (claim_id,)
@@ -152,8 +152,8 @@ class Decision:
         self._db.execute("INSERT INTO outbox (event) VALUES (?)", (EVENT.dump_json(event),))
 
 
-def news_of(db: Connection, claim_id: str, who: str) -> str:
-    """Tell somebody who last changed a claim, and how."""
+def last_change(db: Connection, claim_id: str, who: str) -> str:
+    """Say who last changed a claim and how, in words for `who` to read."""
     if (last := audit.last_decision(db, claim_id)) is None:
         return "it changed"
     if last["who"] == who:
@@ -161,7 +161,7 @@ def news_of(db: Connection, claim_id: str, who: str) -> str:
     return f"{last['who']} acted on it ({last['action']})"
 
 
-def _turns_old_wording(db: Connection, verdict: Verdict) -> bool:
+def _reverses_old_wording(db: Connection, verdict: Verdict) -> bool:
     """Say whether a finding on new words would be published against an earlier verdict's claim."""
     own = cards.card(db, verdict.claim_id or "")
     earlier = own.verdict if own and own.verdict_state == "other_words" else None
@@ -175,7 +175,7 @@ def _require_words(source: Source, digest: str | None) -> None:
 
 
 def undelivered(db: Connection) -> tuple[int, list[Event]]:
-    """List the oldest decisions that triage has not had, after the number of the last of them."""
+    """Give the oldest decisions that wait for triage, and the number for `mark_delivered`."""
     rows = db.execute("SELECT * FROM outbox ORDER BY number LIMIT 100").fetchall()
     return rows[-1]["number"] if rows else 0, [EVENT.validate_json(row["event"]) for row in rows]
 

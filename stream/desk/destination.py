@@ -21,7 +21,7 @@ Delivery = Literal["sent", "failed", "unconfirmed"]
 
 
 class Destination:
-    """For one thread's use."""
+    """One address to notify. Use it from one thread only."""
 
     def __init__(self, number: int, address: str) -> None:
         logging.getLogger("apprise").disabled = True  # It may quote an address.

@@ -18,7 +18,7 @@ from rumourwatch.stream.desk.verdicts import VerdictRecord
 from rumourwatch.stream.triage.verdicts import Verdict, is_web_address
 
 _RATINGS = {"false": 1, "unverified": 2, "true": 3}
-_RATED = f"{verdicts.HELD} WHERE finding != 'not_a_rumour' AND {verdicts.STANDS}"
+_RATED = f"{verdicts.WITH_CLAIMS} WHERE finding != 'not_a_rumour' AND {verdicts.STANDS}"
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ROUNDED = re.compile(r"\d{12,}|\d+e\d+|0\d+", re.IGNORECASE)
 
@@ -38,7 +38,7 @@ def without_words(db: Connection) -> list[str]:
         f"SELECT claims.id, verdicts.id FROM {_RATED} AND json_extract(record, '$.wording') IS NULL"
     )
     found = ((id, verdicts.find(db, verdict_id)) for id, verdict_id in rows.fetchall())
-    return [id for id, judgement in found if judgement and not judgement.words]
+    return [id for id, verdict_record in found if verdict_record and not verdict_record.words]
 
 
 def claims_csv(db: Connection, _: DeskSettings) -> bytes:
@@ -90,7 +90,7 @@ def corpus(db: Connection, _: DeskSettings) -> bytes:
 
 
 class Export(NamedTuple):
-    """One kind of file."""
+    """One kind of export: how it is made, named and served."""
 
     make: Callable[[Connection, DeskSettings], bytes]
     file_name: str
@@ -110,9 +110,9 @@ def _rated(db: Connection) -> Iterator[VerdictRecord]:
     return filter(None, (verdicts.find(db, id) for [id] in rows))
 
 
-def _review(judgement: VerdictRecord, settings: DeskSettings) -> dict[str, Any]:
-    """Link to the post only while it says what was judged."""
-    verdict, quote = judgement.verdict, judgement.quote
+def _review(verdict_record: VerdictRecord, settings: DeskSettings) -> dict[str, Any]:
+    """Make one ClaimReview. It links to the post only while that says what was judged."""
+    verdict, quote = verdict_record.verdict, verdict_record.quote
     assert verdict.given_at is not None
     claim: dict[str, Any] = {"@type": "Claim"}
     if quote:
@@ -127,7 +127,7 @@ def _review(judgement: VerdictRecord, settings: DeskSettings) -> dict[str, Any]:
         "identifier": verdict.id,
         "datePublished": verdict.given_at.date().isoformat(),
         "author": name and {"@type": kind, "name": name},
-        "claimReviewed": judgement.words,
+        "claimReviewed": verdict_record.words,
         "itemReviewed": claim,
         "reviewRating": {
             "@type": "Rating",
@@ -145,7 +145,7 @@ def _claim_row(db: Connection, own: Card) -> list[object]:
     claim, source, verdict = own.claim, own.source.post, own.verdict
     status = "open" if claim["is_open"] else "resolved" if verdict else claim["status"]
     judged: list[object] = [None] * 6
-    quote, others = own.judgement.quote if own.judgement else None, []
+    quote, others = own.verdict_record.quote if own.verdict_record else None, []
     if verdict and verdict.given_at:
         judged = [verdict.verdict, verdict.by, _time(verdict.given_at.timestamp())]
         judged += verdict.wording, verdict.note, " ".join(verdict.evidence)
@@ -173,11 +173,11 @@ def _sheet(headings: list[str], rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(headings)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    writer.writerows([_escaped(cell) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel takes another encoding.
 
 
-def _inert(cell: object) -> object:
+def _escaped(cell: object) -> object:
     """Put an apostrophe before text that would be run, or rounded as a number."""
     if not isinstance(cell, str):
         return cell

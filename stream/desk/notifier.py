@@ -40,7 +40,7 @@ _LOOKALIKES = str.maketrans(
 )
 
 
-def inert(text: str) -> str:
+def escape_for_chat(text: str) -> str:
     """Make a stranger's words unable to mention anybody, link anywhere or format anything."""
     unlinked = _LINK.sub("(link)", plain(text[: 4 * _QUOTED]))
     short = unlinked if len(unlinked) <= _QUOTED else f"{unlinked[:_QUOTED]}\u2026"
@@ -48,7 +48,7 @@ def inert(text: str) -> str:
 
 
 class Notifier:
-    """Each destination is tried by itself, so one that fails repeats nothing to the others."""
+    """Queues notifications, and sends them to each destination separately, with retries."""
 
     def __init__(self, database: Database, settings: DeskSettings) -> None:
         self._database, self._replays = database, settings.notify_replays
@@ -105,12 +105,12 @@ class Notifier:
                     self._settle(db, notification, delivery)
 
     def _send(self, own: Card, notification: Row) -> "Delivery":
-        """A message is written only now, so it never quotes a deleted post."""
+        """Write and send a message, only now so that it never quotes a deleted post."""
         destination, key = self.destinations[notification["destination"]], _key(notification)
         mark = "Replay: " if own.alert["replay"] else ""
         title = f"{mark}A claim to check, priority {own.claim['priority']:.0f}"
         source = own.source.post
-        lines = [f"Unchecked post: \u201c{inert(source.text)}\u201d"] if source else []
+        lines = [f"Unchecked post: \u201c{escape_for_chat(source.text)}\u201d"] if source else []
         if label := own.claim["suggestion"]:
             lines.append(f"A similar claim suggests {label.replace('_', ' ')}. That is no verdict.")
         with self._database.read() as db:

@@ -34,7 +34,7 @@ _SOURCES = "posts INDEXED BY sources CROSS JOIN conversations c ON c.id = conver
 
 
 class Filters(BaseModel):
-    """What the address of the queue asks for."""
+    """The queue's view, search, filters, order and page, from its query string."""
 
     view: View = "open"
     q: str = Field("", max_length=500)

@@ -52,7 +52,7 @@ def merge(db: Connection, source: Row, target: Row, who: str, *, covers: bool) -
             reopening,
         )
     verdicts.follow_merge(db, source["id"], target["id"])
-    verdicts.settle(db, source["id"], target["id"])
+    verdicts.update_standing(db, source["id"], target["id"])
 
 
 def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_id: str) -> bool:
@@ -95,7 +95,7 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
         db.execute("UPDATE claims SET lead = ? WHERE id = ?", (lead, claim["id"]))
     if plan.moved:
         verdicts.follow_conversations(db, new_id, leaving)
-    verdicts.settle(db, claim["id"], new_id)
+    verdicts.update_standing(db, claim["id"], new_id)
     if take_leaves := bool(claim["taken_by"] and claim["taken_on"] in leaving):
         takes = (claim["taken_by"], claim["taken_on"], new_id), (None, None, claim["id"])
         db.executemany("UPDATE claims SET taken_by = ?, taken_on = ? WHERE id = ?", takes)

@@ -71,7 +71,7 @@ class Desk:
             self._cleanup.enter_context(opened_in_browser(self._url))
 
     def stay(self) -> None:
-        """Go on until SIGINT or SIGTERM."""
+        """Block until SIGINT or SIGTERM, or raise the error of a job that fails."""
         out.print(f"The desk stays at {self._url} until Ctrl-C.", soft_wrap=True)
         while True:
             self.check(1)
@@ -93,7 +93,7 @@ class Desk:
 
 
 class _Threads:
-    """They are not waited for at the end, since whatever they have not committed comes again."""
+    """Background jobs. None is waited for at the end: what it has not committed comes again."""
 
     def __init__(self) -> None:
         self._stopped = threading.Event()

@@ -18,7 +18,7 @@ _MOST_POINTS = 60
 
 @dataclass
 class Node:
-    """A post in its place."""
+    """A post of the tree, with its depth and the page that shows it."""
 
     number: int
     deleted: bool
@@ -33,7 +33,7 @@ class Node:
 
 @dataclass
 class Point:
-    """A moment of the timeline, and the post that led to it."""
+    """A point of the uncertainty chart, and the post that led to it."""
 
     step: int
     moment: Moment

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from sqlite3 import Connection, Row
 from typing import NamedTuple
 
-from rumourwatch.stream.desk.sources import Quote, Source, keep_quote, read_quote, source_of
+from rumourwatch.stream.desk.quotes import Quote, Source, keep_quote, read_quote, source_of
 from rumourwatch.stream.triage.standing import standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
@@ -19,9 +19,9 @@ STANDS = """(NOT is_corrected AND (verdicts.id = claims.verdict_id OR NOT EXISTS
         coalesce(later.conversation_id = verdicts.conversation_id, 1) OR EXISTS (
             SELECT 1 FROM judged WHERE judged.verdict_id = later.id
             AND judged.conversation_id = verdicts.conversation_id)))))"""
-"""For a query on `HELD`: nobody has judged a verdict's words since. A merge can leave several."""
-HELD = "verdicts JOIN claims ON claims.id = claim_id"
-_JUDGEMENTS = f"SELECT verdicts.*, {STANDS} AS stands FROM {HELD}"
+"""For a query on `WITH_CLAIMS`: no later verdict read its words. A merge can leave several."""
+WITH_CLAIMS = "verdicts JOIN claims ON claims.id = claim_id"
+_RECORDS = f"SELECT verdicts.*, {STANDS} AS stands FROM {WITH_CLAIMS}"
 
 
 class VerdictRecord(NamedTuple):
@@ -65,7 +65,7 @@ def add(db: Connection, verdict: Verdict, read: Source) -> None:
 def uncorrected(db: Connection, claim_id: str) -> list[Verdict]:
     """List the verdicts that can stand on a claim. At a tie, the first listed is the later."""
     rows = db.execute(
-        f"""SELECT record FROM {HELD} WHERE claim_id = ? AND NOT is_corrected
+        f"""SELECT record FROM {WITH_CLAIMS} WHERE claim_id = ? AND NOT is_corrected
            ORDER BY has_reached_triage, verdicts.id IS NOT known_verdict, verdicts.rowid DESC""",
         (claim_id,),
     )
@@ -89,7 +89,7 @@ def follow_merge(db: Connection, claim_id: str, into: str) -> None:
     db.execute("UPDATE verdicts SET claim_id = ? WHERE claim_id = ?", (into, claim_id))
 
 
-def settle(db: Connection, *claim_ids: str) -> None:
+def update_standing(db: Connection, *claim_ids: str) -> None:
     """Decide which verdict stands on each claim. Call it after any change to verdicts.
 
     One that triage has yet to hear of counts at once: it covers what was read, and closes the
@@ -120,18 +120,18 @@ def settle(db: Connection, *claim_ids: str) -> None:
 
 def find(db: Connection, verdict_id: str | None) -> VerdictRecord | None:
     """Read one verdict."""
-    row = db.execute(f"{_JUDGEMENTS} WHERE verdicts.id = ?", (verdict_id,)).fetchone()
-    return _judgement(db, row) if row else None
+    row = db.execute(f"{_RECORDS} WHERE verdicts.id = ?", (verdict_id,)).fetchone()
+    return _record_of(db, row) if row else None
 
 
 def others(db: Connection, claim: Row) -> list[VerdictRecord]:
     """List a claim's verdicts but for its foremost: any that stand beside it, then the latest."""
     rows = db.execute(
-        f"""{_JUDGEMENTS} WHERE claim_id = ? AND verdicts.id IS NOT ?
+        f"""{_RECORDS} WHERE claim_id = ? AND verdicts.id IS NOT ?
             ORDER BY stands DESC, given_at DESC LIMIT ?""",
         (claim["id"], claim["verdict_id"], _MOST_SHOWN),
     )
-    return [_judgement(db, row) for row in rows.fetchall()]
+    return [_record_of(db, row) for row in rows.fetchall()]
 
 
 def all_standing(db: Connection, claim: Row) -> list[Verdict]:
@@ -140,7 +140,7 @@ def all_standing(db: Connection, claim: Row) -> list[Verdict]:
     return [each.verdict for each in found if each.stands]
 
 
-def _judgement(db: Connection, row: Row) -> VerdictRecord:
+def _record_of(db: Connection, row: Row) -> VerdictRecord:
     [count] = db.execute(
         "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)
     ).fetchone()

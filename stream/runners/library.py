@@ -13,6 +13,7 @@ from rumourwatch.inference.posts import Deletion as Deletion
 from rumourwatch.inference.posts import Edit as Edit
 from rumourwatch.inference.posts import Post as Post
 from rumourwatch.inference.rejects import Reject as Reject
+from rumourwatch.stream.config import checked
 from rumourwatch.stream.pipeline import Pipeline as Pipeline
 from rumourwatch.stream.pipeline import Result as Result
 from rumourwatch.stream.runners.replay.schedule import Schedule
@@ -38,7 +39,7 @@ def read_messages(
     post's field to a table's heading.
     """
     mapping = parse_mapping([f"{field}={heading}" for field, heading in (columns or {}).items()])
-    settings = PlatformSettings.model_validate({"mastodon_url": server})
+    settings = checked(PlatformSettings, {"mastodon_url": server})
     reader = ArchiveReader(TableLayout(mapping, date_order), settings)
     schedule = Schedule.read(reader, [*map(Path, paths)])
     return chain(schedule.rejects(), (slot.marked for slot in schedule))

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from rumourwatch.inference.errors import SettingsError, explain
+from rumourwatch.inference.errors import SettingsError
+from rumourwatch.stream.config import checked
 from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.config.links import LinkSettings
@@ -55,10 +55,7 @@ def load_settings(file: Path | None, assignments: Sequence[str] = (), **flags: A
         )
     _refuse_misspelt_variables()
     given |= {name: value for name, value in flags.items() if value not in (None, (), [])}
-    try:
-        return Settings(**from_file | EnvSettingsSource(Settings)() | given)
-    except ValidationError as error:
-        raise SettingsError(f"wrong setting {explain(error)}") from None
+    return checked(Settings, from_file | EnvSettingsSource(Settings)() | given)
 
 
 def _named(values: dict[str, Any], origin: object) -> dict[str, Any]:

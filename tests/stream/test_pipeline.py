@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -98,7 +99,7 @@ def test_a_frames_whole_numbers_are_restored_unless_they_may_have_been_rounded(n
         ({"id": object()}, "id"),
         ({"conversation_id": "a", "verdict": "nearly"}, "is not true, false"),
         (source("big", "x" * 300_000), "over the limit"),
-        (source("half", "x").model_dump() | {"text": "\ud83d"}, "text"),
+        (source("half", "x").model_copy(update={"text": "\ud83d"}), "half of a character"),
     ],
 )
 def test_a_bad_record_is_rejected_with_its_place_and_stops_nothing(new, record, cause):
@@ -107,6 +108,11 @@ def test_a_bad_record_is_rejected_with_its_place_and_stops_nothing(new, record, 
     result = pipeline.process([record, *replies("a", 1)])
     assert [(r.place.line, cause in r.cause) for r in result.rejects] == [(2, True)]
     assert len(result.assessments) == 1
+
+
+def test_a_text_that_was_cut_within_an_emoji_is_assessed(new):
+    [alert] = new(traction=0).process([source("a", "").model_dump() | {"text": "Oh \ud83d"}]).alerts
+    assert alert.source.text == "Oh \ufffd"
 
 
 def test_a_mistake_in_the_call_is_named(new):
@@ -136,7 +142,7 @@ def test_a_verdict_counts_where_it_stands_in_the_input_and_time_is_the_clocks(ne
 def test_a_new_pipeline_on_the_same_store_carries_on_exactly(new, cuts):
     posts, store, found = feed(20), MemoryStore(), []
     ends = [0, *sorted(cuts), len(posts)]
-    for start, end in zip(ends, ends[1:], strict=False):
+    for start, end in pairwise(ends):
         found.append(new(store=store).process(posts[start:end]))
     whole = new().process(posts)
     assert [alert for result in found for alert in result.alerts] == whole.alerts

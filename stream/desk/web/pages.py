@@ -15,9 +15,9 @@ from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import explain
 from rumourwatch.stream.desk import audit, cards, verdicts
 from rumourwatch.stream.desk import queue as claims
-from rumourwatch.stream.desk.decisions import news_of
+from rumourwatch.stream.desk.decisions import last_change
 from rumourwatch.stream.desk.exports import EXPORTS, without_words
-from rumourwatch.stream.desk.sources import source_of
+from rumourwatch.stream.desk.quotes import source_of
 from rumourwatch.stream.desk.thread import read_thread
 from rumourwatch.stream.desk.web import verdict_form
 from rumourwatch.stream.desk.web.site import site
@@ -104,7 +104,7 @@ def claim_state(claim_id: str) -> ResponseReturnValue:
         warnings = get_template_attribute("parts.html", "warnings")
         return {
             "version": (version or abort(404))[0],
-            "decision": f"Since you opened this claim, {news_of(db, claim_id, g.who)}.",
+            "decision": f"Since you opened this claim, {last_change(db, claim_id, g.who)}.",
             "sources": _digest_of_sources(db, claim_id),
             "warnings": warnings(_common(db)["status"]),
         }

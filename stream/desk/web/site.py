@@ -16,7 +16,7 @@ MAX_REQUEST_BYTES = 512 * 1024
 
 @dataclass
 class Site:
-    """One desk."""
+    """The database, settings and sign-in of the desk that is being served."""
 
     database: Database
     settings: DeskSettings

@@ -2,7 +2,7 @@ import re
 
 from hypothesis import given, settings
 
-from rumourwatch.stream.desk.sources import source_of
+from rumourwatch.stream.desk.quotes import source_of
 from rumourwatch.stream.desk.thread import read_thread
 from tests.desk import LocalDesk
 from tests.invented import histories, post
