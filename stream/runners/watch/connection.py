@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aiohttp import ClientError
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.stream.sources.intake.fetches import FetchSchedule
@@ -18,87 +19,93 @@ from rumourwatch.stream.telemetry import feed_metrics
 
 log = logging.getLogger(__name__)
 
-_PASSING = InterruptionError, ClientError, OSError, RecordError, RefusalError
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 120
+_TRANSIENT = InterruptionError, ClientError, OSError, RecordError, RefusalError
+_DOUBLING = wait_exponential(max=120)
 _STEADY_SECONDS = 30
 """A connection that lasts so long has ended an outage."""
 
 
 class FetchResult(NamedTuple):
-    """What a visit found. Whoever makes it safe sets `is_safe`."""
+    """The outcome of fetching some threads. The consumer sets `committed` once it is stored."""
 
     page: Page | None
+    """None if the fetch failed."""
     fetches: Sequence[ThreadFetch]
     began: float
-    is_safe: asyncio.Event
-
-
-def back_off(failures: int) -> float:
-    """Double the wait with each failure, and vary it so that clients do not return together."""
-    return min(_FIRST_WAIT * 2.0 ** min(failures, 20), _LONGEST_WAIT) * random.uniform(0.75, 1)
+    committed: asyncio.Event
 
 
 class Connection:
-    """Both of its tasks fill one queue. A full queue stops the reading, and loses nothing."""
+    """Puts a feed's pages and fetched threads on one queue. A full queue pauses the reading."""
 
-    def __init__(self, feed: Feed, inbox: asyncio.Queue[Page | FetchResult]) -> None:
-        self._feed, self._inbox = feed, inbox
-        self._has_worked = asyncio.Event()
+    def __init__(self, feed: Feed, queue: asyncio.Queue[Page | FetchResult]) -> None:
+        self._feed, self._queue = feed, queue
+        self._has_connected, self._began = asyncio.Event(), 0.0
         self.trouble: str | None = f"connecting to {feed.name}"
         feed_metrics.CONNECTED.labels(feed.name).set_function(lambda: self.trouble is None)
 
     async def listen(self, cursor: float | None) -> None:
-        """Reconnect for ever, from the last page that was queued."""
-        name, failures = self._feed.name, 0
-        while True:
-            began = time.monotonic()
-            try:
+        """Queue the feed's pages, and after any failure reconnect from the last that was queued."""
+        retrying = AsyncRetrying(retry=retry_if_exception_type(_TRANSIENT), wait=self._on_drop)
+        async for attempt in retrying:
+            self._began = time.monotonic()
+            with attempt:
                 async for page in self._feed.listen(cursor):
                     if self.trouble:
-                        log.info("Connected to %s", name)
+                        log.info("Connected to %s", self._feed.name)
                         self.trouble = None
-                        self._has_worked.set()
-                    await self._inbox.put(page)
+                        self._has_connected.set()
+                    await self._queue.put(page)
                     cursor = page.cursor or cursor
                 raise InterruptionError("closed", "it closed the connection")
-            except _PASSING as error:
-                if isinstance(error, RefusalError) and not self._has_worked.is_set():
-                    raise
-                cause, detail = _explain(error)
-                least = error.wait if isinstance(error, InterruptionError) else 0
-            was_steady = self.trouble is None and time.monotonic() - began > _STEADY_SECONDS
-            failures = 0 if was_steady else failures + 1
-            self.trouble = f"{name} is not connected: {detail}"
-            wait = max(back_off(failures), least)
-            feed_metrics.RECONNECTS.labels(name, cause).inc()
-            log.warning("%s; trying again in %.0f s", self.trouble, wait)
-            await asyncio.sleep(wait)
 
     async def fetch(self, schedule: FetchSchedule) -> None:
-        """Fetch conversations as they fall due, a few at a time."""
-        feed, failures = self._feed, 0
-        await self._has_worked.wait()
+        """Fetch conversations as they fall due, a few at a time, and back off after failures."""
+        await self._has_connected.wait()
+        retrying = AsyncRetrying(retry=retry_if_exception_type(_TRANSIENT), wait=_back_off)
         while True:
-            if not (fetches := schedule.due(feed.fetches_at_once)):
-                await asyncio.sleep(0.2)
-                continue
-            began, page = time.time(), None
-            try:
-                page, failures = await feed.fetch(fetches), 0
-            except _PASSING as error:
-                failures += 1
-                log.warning("Could not fetch a thread: %s; it stays due", _explain(error)[1])
-            feed_metrics.FETCHES.labels(feed.name, "failed" if failures else "fetched").inc(
-                len(fetches)
-            )
-            await self._inbox.put(visited := FetchResult(page, fetches, began, asyncio.Event()))
-            await visited.is_safe.wait()
-            if failures:
-                await asyncio.sleep(back_off(failures))
+            await retrying(self._fetch_due, schedule)
+
+    async def _fetch_due(self, schedule: FetchSchedule) -> None:
+        while not (fetches := schedule.due(self._feed.fetches_at_once)):
+            await asyncio.sleep(0.2)
+        result = FetchResult(None, fetches, time.time(), asyncio.Event())
+        try:
+            page = await self._feed.fetch(fetches)
+        except _TRANSIENT as error:
+            log.warning("Could not fetch a thread: %s; it stays due", _explain(error)[1])
+            await self._commit(result, "failed")
+            raise
+        await self._commit(result._replace(page=page), "fetched")
+
+    async def _commit(self, result: FetchResult, outcome: str) -> None:
+        feed_metrics.FETCHES.labels(self._feed.name, outcome).inc(len(result.fetches))
+        await self._queue.put(result)
+        await result.committed.wait()
+
+    def _on_drop(self, state: RetryCallState) -> float:
+        """Report a failed connection, and give the wait. A refusal of the very first is fatal."""
+        assert state.outcome
+        error, name = state.outcome.exception(), self._feed.name
+        if isinstance(error, RefusalError) and not self._has_connected.is_set():
+            raise error
+        if self.trouble is None and time.monotonic() - self._began > _STEADY_SECONDS:
+            state.attempt_number = 0  # A new outage starts from the shortest wait.
+        cause, detail = _explain(error)
+        wait = max(_back_off(state), error.wait if isinstance(error, InterruptionError) else 0)
+        self.trouble = f"{name} is not connected: {detail}"
+        feed_metrics.RECONNECTS.labels(name, cause).inc()
+        log.warning("%s; trying again in %.0f s", self.trouble, wait)
+        return wait
 
 
-def _explain(error: Exception) -> tuple[Cause, str]:
-    """An error's `repr` may hold the request's headers, and so is never used."""
+def _back_off(state: RetryCallState) -> float:
+    """Double the wait with each failure, and vary it so that clients do not return together."""
+    return _DOUBLING(state) * random.uniform(0.75, 1)
+
+
+def _explain(error: BaseException | None) -> tuple[Cause, str]:
+    """Give an error's cause and text. Its `repr` may hold a token, and so is never used."""
     if isinstance(error, InterruptionError):
         return error.cause, str(error)
     if isinstance(error, TimeoutError):

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _QUEUED, _GATHER_SECONDS = 4000, 0.1
 _ORPHAN_SECONDS = 3600
-_SCRUB_SECONDS, _EXPIRE_SECONDS = 60, 3600
+_TRUNCATE_SECONDS, _EXPIRE_SECONDS = 60, 3600
 
 
 class FeedConsumer:
@@ -44,11 +44,11 @@ class FeedConsumer:
         self._intake = Intake(
             self._index, None, fetches.on_new_post, fetches.on_orphan, fetches.on_return
         )
-        self._inbox: asyncio.Queue[Page | FetchResult] = asyncio.Queue(_QUEUED)
-        self._connection = Connection(feed, self._inbox)
+        self._queue: asyncio.Queue[Page | FetchResult] = asyncio.Queue(_QUEUED)
+        self._connection = Connection(feed, self._queue)
         self.silence = SilenceDetector(feed.name, settings)
         self._cursor = self._index.cursor
-        self._scrubbed = self._expired = 0.0
+        self._truncated = self._expired = 0.0
         self.counts: Counter[RecordFate] = Counter()
         feed_metrics.start(feed.name, FATES, get_args(Cause))
         began = time.time()
@@ -64,7 +64,7 @@ class FeedConsumer:
     def skip_to_now(self) -> None:
         """Give up what was posted since the last run."""
         if self._cursor:
-            self._note(Gap(time.time() - self._cursor, "they were skipped, as asked"))
+            self._report_gap(Gap(time.time() - self._cursor, "they were skipped, as asked"))
             self._cursor = None
 
     async def run(self, stop: asyncio.Event, health: Health) -> None:
@@ -74,8 +74,8 @@ class FeedConsumer:
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             while not (stop.is_set() or any(task.done() for task in tasks)):
-                await self._make_safe(await self._gather(), stop, health)
-                self._keep_up()
+                await self._commit(await self._next_batch(), stop, health)
+                self._maintain()
         finally:
             for task in tasks:
                 task.cancel()
@@ -84,22 +84,22 @@ class FeedConsumer:
             if isinstance(end, Exception):
                 raise end
 
-    async def _gather(self) -> list[Page | FetchResult]:
+    async def _next_batch(self) -> list[Page | FetchResult]:
         """Wait a moment for more, since each batch costs a write to the disk."""
         batch = []
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
-                batch.append(await self._inbox.get())
-        await asyncio.sleep(_GATHER_SECONDS * (self._inbox.qsize() < _QUEUED // 20))
-        return batch + [self._inbox.get_nowait() for _ in range(self._inbox.qsize())]
+                batch.append(await self._queue.get())
+        await asyncio.sleep(_GATHER_SECONDS * (self._queue.qsize() < _QUEUED // 20))
+        return batch + [self._queue.get_nowait() for _ in range(self._queue.qsize())]
 
-    async def _make_safe(
+    async def _commit(
         self, batch: list[Page | FetchResult], stop: asyncio.Event, health: Health
     ) -> None:
         cursors = (entry.cursor for entry in reversed(batch) if isinstance(entry, Page))
         cursor = next(filter(None, cursors), self._cursor)
         with self._storage.write() as db:
-            results = list(self._take(batch))
+            results = list(self._to_messages(batch))
             while not await self._sink.deliver(results):
                 health.heartbeat(self.trouble)
                 if stop.is_set():
@@ -116,12 +116,12 @@ class FeedConsumer:
             log.warning("Rejected a record from %s: %s", reject.place, reject.cause)
         for entry in batch:
             if isinstance(entry, FetchResult):
-                entry.is_safe.set()
+                entry.committed.set()
             else:
-                self.silence.hear(entry)
+                self.silence.observe(entry)
         self.silence.check(is_connected=self._connection.trouble is None)
 
-    def _take(self, batch: list[Page | FetchResult]) -> Iterator[IntakeResult]:
+    def _to_messages(self, batch: list[Page | FetchResult]) -> Iterator[IntakeResult]:
         intake, name = self._intake, self._feed.name
         intake.selection = self._feed.selection
         for entry in batch:
@@ -131,23 +131,23 @@ class FeedConsumer:
             for item in page.items:
                 yield from intake.process(item, name, chosen=page.chosen)
             if page.gap:
-                self._note(page.gap)
+                self._report_gap(page.gap)
             if isinstance(entry, FetchResult):
                 for fetch in entry.fetches:
                     self._fetches.done(fetch, entry.began, succeeded=entry.page is not None)
         yield from intake.release_orphans(time.time() - _ORPHAN_SECONDS)
 
-    def _note(self, gap: Gap) -> None:
+    def _report_gap(self, gap: Gap) -> None:
         name = self._feed.name
         feed_metrics.GAPS.labels(name).inc()
         feed_metrics.GAP_SECONDS.labels(name).inc(max(gap.seconds, 0))
         facts = {"platform": name, "gap_seconds": round(gap.seconds), "why": gap.why}
         log.warning("Missed %(gap_seconds)d s of %(platform)s: %(why)s", facts, extra=facts)
 
-    def _keep_up(self) -> None:
+    def _maintain(self) -> None:
         now = time.time()
-        if now > self._scrubbed + _SCRUB_SECONDS:
-            self._scrubbed = now
+        if now > self._truncated + _TRUNCATE_SECONDS:
+            self._truncated = now
             self._storage.truncate_log()
             feed_metrics.FETCHES_DUE.labels(self._feed.name).set(self._fetches.count_due())
         if now > self._expired + _EXPIRE_SECONDS:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from tenacity import RetryCallState, retry, retry_if_exception_type
 
 from rumourwatch.inference.records import Time
 from rumourwatch.stream.sources.live.feed import InterruptionError
@@ -43,21 +44,27 @@ class RateLimitError(InterruptionError):
         super().__init__("rate_limited", detail, max(wait, 1))
         feed_metrics.RATE_LIMITS.labels(platform).inc()
 
-    async def pause(self) -> None:
-        """Say why, and wait."""
-        log.warning("%s; waiting %.0f s", self, self.wait)
-        await asyncio.sleep(self.wait)
+
+def _log_and_wait(state: RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, RateLimitError)
+    log.warning("%s; waiting %.0f s", error, error.wait)
+    return error.wait
+
+
+retry_rate_limits = retry(retry=retry_if_exception_type(RateLimitError), wait=_log_and_wait)
+"""Decorates a request, to send it again after each 429."""
 
 
 @dataclass
 class RateLimit:
     """When the next request may go, of those that share a limit."""
 
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     next_at: float = 0
     refusals: int = 0
 
-    def spread(self, headers: Mapping[str, str]) -> None:
+    def pace(self, headers: Mapping[str, str]) -> None:
         """Spread the requests that are left over the time until there are more."""
         self.refusals, (left, reset) = 0, _window(headers)
         if left is not None and reset is not None:

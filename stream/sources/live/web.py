@@ -14,7 +14,7 @@ from rumourwatch.inference.errors import FeedError, RecordError
 from rumourwatch.inference.records import parse_json, parse_value
 from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
 from rumourwatch.stream.sources.live.feed import CredentialsError, InterruptionError
-from rumourwatch.stream.sources.live.limits import RateLimit, RateLimitError, cause_in
+from rumourwatch.stream.sources.live.limits import RateLimit, cause_in, retry_rate_limits
 
 _MAX_FRAME_BYTES = 8 * 1024 * 1024
 
@@ -35,40 +35,37 @@ class Api:
         session: aiohttp.ClientSession,
         platform: str,
         base: str,
-        silence: float,
+        timeout: float,
         token: str | None = None,
     ) -> None:
         self._session, self._platform, self._base = session, platform, base.rstrip("/")
-        self._silence, self._token = silence, token
+        self._timeout, self._token = timeout, token
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._allowances: dict[str, RateLimit] = defaultdict(RateLimit)
+        self._limits: dict[str, RateLimit] = defaultdict(RateLimit)
 
+    @retry_rate_limits
     async def get(self, path: str, bucket: str = "", body: Any = None, **params: Any) -> Any:
         """Fetch JSON, or with a body post it. A rate limit is waited out."""
-        while True:
-            try:
-                async with self.open(path, bucket, body, **params) as response:
-                    return parse_value(await _content(response), MAX_PAYLOAD_BYTES)
-            except RateLimitError as error:
-                await error.pause()
+        async with self.open(path, bucket, body, **params) as response:
+            return parse_value(await _content(response), MAX_PAYLOAD_BYTES)
 
     @asynccontextmanager
     async def open(
         self, path: str, bucket: str = "", body: Any = None, **params: Any
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Give a good answer, which is not yet read."""
-        allowance = self._allowances[bucket]
-        async with allowance.turn:
-            await asyncio.sleep(allowance.next_at - time.monotonic())
+        limit = self._limits[bucket]
+        async with limit.lock:
+            await asyncio.sleep(limit.next_at - time.monotonic())
             if (response := await self._send(path, body, params)).status == 429:
                 async with response:
                     said = self.without_token(_cause(await response.content.read(4096)))
-                raise allowance.refused(self._platform, response.headers, said[:200])
-            allowance.spread(response.headers)
+                raise limit.refused(self._platform, response.headers, said[:200])
+            limit.pace(response.headers)
         async with response:
             if not response.ok:
                 text = (await response.content.read(4096)).decode(errors="replace")
-                raise self._fault(response.url, response.status, text)
+                raise self._error(response.url, response.status, text)
             yield response
 
     @asynccontextmanager
@@ -79,22 +76,22 @@ class Api:
 
         If it is silent for too long, they end in a timeout.
         """
-        allowance = self._allowances["socket"]
+        limit = self._limits["socket"]
         try:
-            async with asyncio.timeout(self._silence):
+            async with asyncio.timeout(self._timeout):
                 socket = await self._session.ws_connect(
                     url,
                     headers=self._headers,
                     autoping=False,
                     max_msg_size=_MAX_FRAME_BYTES,
-                    timeout=aiohttp.ClientWSTimeout(ws_receive=self._silence, ws_close=1),
+                    timeout=aiohttp.ClientWSTimeout(ws_receive=self._timeout, ws_close=1),
                     decode_text=False,  # Bad UTF-8 would end this connection, and every later one.
                 )
         except aiohttp.WSServerHandshakeError as error:
             if error.status != 429:
-                raise self._fault(url, error.status) from None
-            raise allowance.refused(self._platform, error.headers or {}) from None
-        allowance.refusals = 0
+                raise self._error(url, error.status) from None
+            raise limit.refused(self._platform, error.headers or {}) from None
+        limit.refusals = 0
         async with socket:
             for request in requests:
                 await socket.send_json(request)
@@ -111,10 +108,10 @@ class Api:
             params={name: value for name, value in params.items() if value is not None},
             json=body,
             headers=self._headers,
-            timeout=aiohttp.ClientTimeout(connect=self._silence, sock_read=self._silence),
+            timeout=aiohttp.ClientTimeout(connect=self._timeout, sock_read=self._timeout),
         )
 
-    def _fault(self, url: URL, status: int, body: str = "") -> Exception:
+    def _error(self, url: URL, status: int, body: str = "") -> Exception:
         what = f"{url.host}{url.path}"
         if status >= 500 or status == 408:
             return InterruptionError("error", f"{what} answered {status}")

@@ -21,7 +21,7 @@ from rumourwatch.stream.sources.live.feed import (
     InterruptionError,
     Page,
 )
-from rumourwatch.stream.sources.live.limits import RateLimitError
+from rumourwatch.stream.sources.live.limits import RateLimit, retry_rate_limits
 from rumourwatch.stream.sources.live.web import RefusalError
 from rumourwatch.stream.sources.platforms.reddit.payloads import PREFIX, read_things, walk
 from rumourwatch.stream.sources.platforms.reddit.settings import RedditSettings
@@ -61,7 +61,7 @@ class Reddit(Feed):
             client_secret=settings.reddit_secret.get_secret_value(),
         )
         self._reddit = praw.Session(authorizer=praw.ReadOnlyAuthorizer(authenticator=authenticator))
-        self._turn, self._has_polled = asyncio.Lock(), False
+        self._lock, self._has_polled = asyncio.Lock(), False
         self._listings: list[tuple[str, dict[str, str]]] = [
             (f"/user/{quote(name, safe='')}/overview", {"sort": "new"})
             for name in sorted(self.selection.accounts)
@@ -139,42 +139,36 @@ class Reddit(Feed):
         return Page(list(new)[::-1], gap=gap)
 
     async def _get(self, path: str, **params: Any) -> Any:
-        """The library paces requests by the rate limit, renews the token and asks for raw JSON."""
-        async with self._turn:
-            refusals = 0
-            while True:
-                try:
-                    return await self._reddit.request(
-                        method="GET",
-                        path=path,
-                        params=params,
-                        timeout=self._settings.silence_seconds,
-                    )
-                except exceptions.RequestException as error:
-                    is_silent = isinstance(error.original_exception, TimeoutError)
-                    cause = type(error.original_exception).__name__
-                    raise InterruptionError("silent" if is_silent else "error", cause) from None
-                except exceptions.OAuthException:
-                    raise _bad_credentials() from None
-                except exceptions.ResponseException as error:
-                    if (status := error.response.status) != 429:
-                        raise _fault(path, status) from None
-                    await RateLimitError(self.name, error.response.headers, refusals).pause()
-                    refusals += 1
+        async with self._lock:
+            return await self._request(path, params, RateLimit())
+
+    @retry_rate_limits
+    async def _request(self, path: str, params: dict[str, Any], limit: RateLimit) -> Any:
+        """Send a request. The library paces it, renews the token and asks for raw JSON."""
+        try:
+            return await self._reddit.request(
+                method="GET", path=path, params=params, timeout=self._settings.silence_seconds
+            )
+        except exceptions.RequestException as error:
+            is_silent = isinstance(error.original_exception, TimeoutError)
+            cause = type(error.original_exception).__name__
+            raise InterruptionError("silent" if is_silent else "error", cause) from None
+        except exceptions.OAuthException:
+            raise _error(path, 401) from None
+        except exceptions.ResponseException as error:
+            if (status := error.response.status) == 429:
+                raise limit.refused(self.name, error.response.headers) from None
+            raise _error(path, status) from None
 
 
-def _fault(path: str, status: int) -> Exception:
+def _error(path: str, status: int) -> Exception:
     if status == 401:
-        return _bad_credentials()
+        return CredentialsError(
+            "Reddit refused the app (401); check RUMOURWATCH_REDDIT_CLIENT_ID and its _SECRET"
+        )
     if status >= 500 or status in (200, 408):
         return InterruptionError("error", f"Reddit's {path} answered {status}")
     return RefusalError(f"Reddit's {path}", status, "is it misspelt, private or banned?")
-
-
-def _bad_credentials() -> CredentialsError:
-    return CredentialsError(
-        "Reddit refused the app (401); check RUMOURWATCH_REDDIT_CLIENT_ID and its _SECRET"
-    )
 
 
 def _things(answer: Any) -> list[dict[str, Any]]:

@@ -144,7 +144,7 @@ def test_a_second_connection_to_x_says_why_it_is_refused_and_waits_a_minute(capl
     ],
 )
 def test_the_wait_after_a_429_is_until_the_reset_only_if_no_request_is_left(headers, waits):
-    allowance = RateLimit()
-    assert [allowance.refused("x", headers).wait for _ in waits] == waits
-    allowance.spread({})
-    assert allowance.refused("x", headers).wait == waits[0]
+    limit = RateLimit()
+    assert [limit.refused("x", headers).wait for _ in waits] == waits
+    limit.pace({})
+    assert limit.refused("x", headers).wait == waits[0]
