@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.invented import START, conversation
 
 PHEME = "pheme-veracity-9events.tar.xz", "pheme-rnr-5events.tar.xz"

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from rumourwatch.inference.model.bundle import load_bundle
 from rumourwatch.stream.cli.command_line import collect_garbage_rarely
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests import invented, invented_corpora
 from tests.cluster import Broker, Cluster
 from tests.commands import missing

@@ -1,4 +1,4 @@
-"""What `rumourwatch.stream` gives to Python programs."""
+"""The names that `rumourwatch.stream` exports, and its reader of files."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -42,4 +42,4 @@ def read_messages(
     settings = checked(PlatformSettings, {"mastodon_url": server})
     reader = ArchiveReader(TableLayout(mapping, date_order), settings)
     schedule = Schedule.read(reader, [*map(Path, paths)])
-    return chain(schedule.rejects(), (slot.marked for slot in schedule))
+    return chain(schedule.rejects(), (entry.marked for entry in schedule))

@@ -1,1 +1,1 @@
-"""Readers that turn files into posts."""
+"""Where posts come from: saved files, public corpora and the platforms' live feeds."""

@@ -1,31 +1,31 @@
-"""Everything that can be read from the paths a user names."""
+"""Reading the files, folders and archives that a user names."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.config.feeds import FeedSettings
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.sources.corpora.folders import ThreadFolders
 from rumourwatch.stream.sources.corpora.processed import ProcessedEvents
 from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread, best_copies, distinct_posts
+from rumourwatch.stream.sources.corpora.threads import Thread, best_copies
 from rumourwatch.stream.sources.corpora.twitter import TwitterTrees
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, is_archive, walk
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import Intake, IntakeResult, RecordFate
-from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.stream.sources.platforms.parser import RecordParser
 from rumourwatch.stream.sources.saved import may_hold_posts, read_saved
 
 
 class ArchiveReader:
-    """One pass over some paths. Only the public corpora are held in memory."""
+    """Reads some paths once, giving each file to the reader of its format.
+
+    Only the public corpora are kept in memory.
+    """
 
     def __init__(
         self,
@@ -42,13 +42,13 @@ class ArchiveReader:
         """One for each corpus that has a thread, once `read` has ended."""
         self.files: list[str] = []
         """Those that were read from a folder."""
-        self.passed_over: list[str] = []
+        self.skipped: list[str] = []
         """Files in a folder or archive that might have held posts, and seem not to."""
 
     def read(
         self, paths: Sequence[Path], advance: Callable[[int], None] = lambda records: None
     ) -> Iterator[IntakeResult]:
-        """Yield the bad records, and the messages that belong to no public corpus."""
+        """Yield the rejects, and the messages that belong to no public corpus."""
         require_paths(paths)
         for path in paths:
             try:
@@ -76,7 +76,7 @@ class ArchiveReader:
                     yield from self._intake.process(item, file.name, line)
                     advance(1)
                 if item is None:
-                    self.passed_over += [file.name] * (not is_named)
+                    self.skipped += [file.name] * (not is_named)
                     continue
             recognised = True
             self.files += [file.name] * is_folder
@@ -91,39 +91,11 @@ class ArchiveReader:
         return rejects
 
 
-@dataclass
-class Archive:
-    """All the messages, where they came from, and the records set aside."""
-
-    messages: list[LocatedMessage[Message]] = field(default_factory=list)
-    """The loose messages, and each post of the threads once."""
-    loose: list[LocatedMessage[Message]] = field(default_factory=list)
-    threads: list[Thread] = field(default_factory=list)
-    rejects: list[Reject] = field(default_factory=list)
-
-
 def require_paths(paths: Sequence[Path]) -> None:
     """Fail on a missing path now, not after reading the ones before it."""
     for path in paths:
         if not (path.exists() or path == STANDARD_INPUT):
             raise InputError(f"{path}: no such file or folder")
-
-
-def read_archive(
-    paths: Sequence[Path],
-    advance: Callable[[int], None] = lambda records: None,
-    more_readers: Sequence[CorpusReader] = (),
-) -> Archive:
-    """Read everything into memory, and offer each file to any more readers."""
-    reading, archive = ArchiveReader(more_readers=more_readers), Archive()
-    for result in reading.read(paths, advance):
-        if isinstance(result, Reject):
-            archive.rejects.append(result)
-        else:
-            archive.loose.append(result)
-    archive.threads = reading.threads
-    archive.messages = [*archive.loose, *distinct_posts(archive.threads)]
-    return archive
 
 
 def _cause(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""What a platform's payload can hold. Every id has its platform's prefix."""
+"""The items that a platform's payload can hold. Every id has its platform's prefix."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
@@ -45,22 +45,22 @@ class PlatformPost(NamedTuple):
     alias: str | None = None
     """The id of a later version, where an edit gets one of its own."""
     is_deleted: bool = False
-    stands_in: bool = False
-    """It is a blank in the place of a source that is out of sight, and may yet come."""
-    is_typed: bool = False
-    """A spreadsheet's row. Another text under its id is then a mistake, and not a later look."""
+    is_placeholder: bool = False
+    """It is a blank placeholder for a source that cannot be seen, and may yet come."""
+    is_spreadsheet_row: bool = False
+    """If so, another text under its id is a mistake, and not an edit."""
     is_hidden: bool = False
     """It is removed in a way that can be undone."""
     seen_at: datetime | None = None
     """When the platform showed it so, if that is known to be after it was made."""
 
     def blank(self) -> "PlatformPost":
-        """Keep only what holds a deleted post's place."""
+        """Give the post as deleted, with only its ids and its date."""
         place = self.id, self.conversation_id, self.parent_id
         return PlatformPost(*place, "", self.created_at, self.platform, is_deleted=True)
 
     def to_post(self, conversation_id: str, event: str | None = None) -> Post:
-        """Check it as a post, or raise `RecordError`."""
+        """Validate it as a `Post` of a conversation, or raise `RecordError`."""
         author = self.author_id, self.handle, self.verified, self.followers
         fields = {name: getattr(self, name) for name in _SHARED}
         if any(each is not None for each in author):
@@ -73,14 +73,14 @@ _AUTHOR = "id", "handle", "verified", "followers"
 
 
 class AccountDeletion(NamedTuple):
-    """An account is gone, and its posts with it."""
+    """The permanent deletion of an account, and so of its posts."""
 
     author_id: str
     at: datetime
 
 
 class Removal(NamedTuple):
-    """A post, or all of an account's, is taken out of sight in a way that can be undone."""
+    """A reversible removal of a post or of all an account's posts, or the lifting of one."""
 
     subject: str
     """The id of the post or the account."""
@@ -105,9 +105,9 @@ class ThreadFetch(NamedTuple):
     """A conversation to fetch, and what is known of it."""
 
     conversation_id: str
-    visited_at: float | None
+    fetched_at: float | None
     post_ids: frozenset[str]
-    """Those that were passed on, and not deleted or hidden since."""
+    """Those that were sent, and not deleted or hidden since."""
     aliases: list[str]
     """Later versions of its source."""
     returning: list[str]
@@ -115,7 +115,7 @@ class ThreadFetch(NamedTuple):
 
 
 def seen_now(items: Iterable[Item]) -> list[Item]:
-    """Mark what a platform has just shown, which outdates any earlier removal."""
+    """Set each post's `seen_at` to now, which overrides any earlier removal."""
     now = datetime.now(UTC)
     return [
         item._replace(seen_at=now) if isinstance(item, PlatformPost) else item for item in items
@@ -123,7 +123,7 @@ def seen_now(items: Iterable[Item]) -> list[Item]:
 
 
 def each_of(values: Iterable[Any], read: Callable[[Any], Iterable[Item]]) -> Iterator[Item]:
-    """Read the entries of a page, so that a bad one spoils no other."""
+    """Read each entry of a page. One that fails becomes a `BadRecord`."""
     for value in values:
         try:
             yield from read(value)

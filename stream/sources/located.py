@@ -1,4 +1,4 @@
-"""What a reader yields for each good record."""
+"""A message with its place in a file."""
 
 from typing import Generic, NamedTuple, TypeVar
 
@@ -17,5 +17,5 @@ class LocatedMessage(NamedTuple, Generic[_Message_co]):
     line: int | None = None
 
     def reject(self, error: RecordError) -> Reject:
-        """Set the message aside after all."""
+        """Make a reject of the message."""
         return Reject.of(self.message.to_json(), Place(file=self.file, line=self.line), error)

@@ -1,4 +1,4 @@
-"""Saved posts of any format, which is told from a file's content."""
+"""Reading a file of saved posts, whose format is detected from its content."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,18 +6,24 @@ from itertools import chain, islice
 from typing import IO
 
 from rumourwatch.inference.errors import InputError, NotAnObjectError, RecordError
-from rumourwatch.stream.sources.corpora.answer_keys import ANSWER_KEYS
 from rumourwatch.stream.sources.files import documents
-from rumourwatch.stream.sources.files.lines import COMPRESSED, CutShortError, open_text
+from rumourwatch.stream.sources.files.lines import (
+    COMPRESSED,
+    JSON_LINES,
+    TABLE,
+    CutShortError,
+    open_text,
+)
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout, read_export
 from rumourwatch.stream.sources.files.tables import WORKBOOKS
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.stream.sources.items import BadRecord, Item
 from rumourwatch.stream.sources.platforms.parser import RecordParser
 
-_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
-_TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
-_MAYBE = re.compile(rf"\.(?:json|[ct]sv){COMPRESSED}|\.zst$")
+_CANDIDATE = re.compile(rf"\.(?:jsonl?|ndjson|[ct]sv){COMPRESSED}|\.zst$")
+_RUMOUREVAL_LABELS = re.compile(
+    r"(?:rumoureval-subtask[ab]-(?:train|dev)|subtask[ab]|(?:train|dev)-key)\.json"
+)
 _EVENTS = re.compile(r"\s*(?::.*\s+)*event:")
 _OBJECT = re.compile(r"""(?:^|[\r\n])[ \t]*\{["']""")
 _SAMPLE = 1000
@@ -27,13 +33,13 @@ Items = Iterator[tuple[Item, int | None]]
 
 
 def may_hold_posts(file: File) -> bool:
-    """Say whether a file in a folder is worth looking into."""
+    """Say, from its name, whether a file in a folder should be opened."""
     name = file.parts[-1].lower()
-    return name not in ANSWER_KEYS and any(pattern.search(name) for pattern in (_LINES, _MAYBE))
+    return bool(_CANDIDATE.search(name)) and not _RUMOUREVAL_LABELS.fullmatch(name)
 
 
 def read_saved(file: File, layout: TableLayout, parser: RecordParser, *, is_named: bool) -> Items:
-    """Read a file. One that the user did not name is passed over unless it looks like posts."""
+    """Read a file. One that the user did not name is skipped unless it looks like posts."""
     name = file.parts[-1].lower()
     if name.endswith(WORKBOOKS):
         raise InputError(f'{file.name} is a workbook; save it as "CSV UTF-8"')
@@ -41,7 +47,7 @@ def read_saved(file: File, layout: TableLayout, parser: RecordParser, *, is_name
         with open_text(file) as (text, head):
             if split := _splitter(name, head):
                 items = _read_json(split(text), parser)
-                is_wanted = is_named or _LINES.search(name)
+                is_wanted = is_named or JSON_LINES.search(name)
                 if (first := next(items, None)) and (is_wanted or not _is_other_json(first[0])):
                     yield from chain([first], items)
             elif head.strip():
@@ -60,13 +66,13 @@ def holds_posts(file: File) -> bool:
 
 
 def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | None:
-    if _TABLE.search(name):
+    if TABLE.search(name):
         return None
-    if documents.SPREAD_OUT.match(head):
+    if documents.MULTILINE.match(head):
         return documents.by_value
     if _EVENTS.match(head):
         return documents.by_event
-    return documents.by_line if _LINES.search(name) or _OBJECT.search(head) else None
+    return documents.by_line if JSON_LINES.search(name) or _OBJECT.search(head) else None
 
 
 def _read_json(texts: documents.Texts, parser: RecordParser) -> Items:

@@ -1,4 +1,4 @@
-"""Which posts make their conversation worth following."""
+"""The filter that chooses which conversations to follow."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,10 @@ _UNSPACED = "\u0e00"
 
 @dataclass(frozen=True)
 class Selection:
-    """A keyword or an account, in one of the languages. With neither, any post will do."""
+    """A filter for posts: any of the keywords or accounts, in one of the languages.
+
+    With neither keywords nor accounts, only the language counts.
+    """
 
     keywords: tuple[str, ...] = ()
     accounts: frozenset[str] = frozenset()
@@ -26,7 +29,7 @@ class Selection:
 
     @staticmethod
     def of(settings: FeedSettings) -> "Selection":
-        """Take what the settings ask for."""
+        """Build the filter from `track`, `accounts` and `languages`."""
         accounts = frozenset(map(account_name, settings.accounts))
         return Selection(settings.track, accounts, frozenset(settings.languages))
 
@@ -59,7 +62,7 @@ class Selection:
 
 
 def account_name(handle: str) -> str:
-    """Spell a handle without its @ or u/, or capitals."""
+    """Normalise a handle: lower case, with no @ or u/."""
     return handle.casefold().removeprefix("@").removeprefix("/").removeprefix("u/")
 
 

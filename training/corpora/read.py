@@ -5,8 +5,8 @@ from pathlib import Path
 
 from rumourwatch.inference.errors import InputError, RecordError
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.archive import read_archive
 from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.training.corpora.archive import read_archive
 from rumourwatch.training.corpora.conversations import LabelledConversation, in_order
 from rumourwatch.training.corpora.edits import apply_changes
 from rumourwatch.training.corpora.own import OwnLabels

@@ -15,7 +15,7 @@ from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.threads import Thread
 from rumourwatch.stream.sources.corpora.tweet_ids import CORPORA, require_tweet_id
-from rumourwatch.stream.sources.files.lines import take_lines
+from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.training.corpora.conversations import LabelledConversation
 from rumourwatch.training.corpora.spellings import parse_label
@@ -59,7 +59,7 @@ class TwitterLabels(CorpusReader):
                 if self._labels.setdefault(key(source_id), label) != label:
                     raise RecordError("invalid", "an earlier line gives the thread another label")
 
-        return take_lines(file, take)
+        return for_each_line(file, take)
 
     def label(self, thread: Thread, posts: list[Post]) -> LabelledConversation:
         """Label a thread from `label.txt`, or else from the table of reply text."""

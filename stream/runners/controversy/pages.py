@@ -11,14 +11,18 @@ from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.enrich.addresses import EVERYWHERE
 from rumourwatch.stream.sources.files.documents import json_texts
-from rumourwatch.stream.sources.files.lines import COMPRESSED, as_record, open_text
+from rumourwatch.stream.sources.files.lines import (
+    COMPRESSED,
+    JSON_LINES,
+    TABLE,
+    as_record,
+    open_text,
+)
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, File, is_archive, walk
 from rumourwatch.stream.sources.items import BadRecord
 
-_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
 _HTML = re.compile(rf"\.x?html?{COMPRESSED}")
 _TEXT = re.compile(rf"\.(?:txt|md){COMPRESSED}")
-_TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
 _MARKUP = re.compile(r"\s*<[!?a-zA-Z]")
 _RECORD = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
@@ -31,19 +35,19 @@ class Page(InputModel):
 
 
 class UnreadablePage(NamedTuple):
-    """A page that cannot be had."""
+    """A page that cannot be read, and why."""
 
     id: str
     cause: str
 
 
 def is_url(name: str) -> bool:
-    """Tell an address from a path."""
+    """Say whether an argument is an address, and not a path."""
     return name.lower().startswith(("http://", "https://"))
 
 
-def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | UnreadablePage]:
-    """Read one argument. Whoever types an address may lead it anywhere, as in a browser."""
+def read_pages(name: str, on_skip: Callable[[str], None]) -> Iterator[Page | UnreadablePage]:
+    """Read the pages of one path or address. A typed address may be a private one."""
     if is_url(name):
         yield _from_url(name)
         return
@@ -56,11 +60,11 @@ def read_pages(name: str, pass_over: Callable[[str], None]) -> Iterator[Page | U
     try:
         for file in walk(path):
             suffix = file.parts[-1].lower()
-            if is_named or any(kind.search(suffix) for kind in (_LINES, _HTML, _TEXT)):
+            if is_named or any(kind.search(suffix) for kind in (JSON_LINES, _HTML, _TEXT)):
                 found = True
                 yield from _from_file(file, suffix)
             else:
-                pass_over(file.name)
+                on_skip(file.name)
         if not found:
             yield UnreadablePage(name, "it holds no .html, .txt, .md or .jsonl files")
     except READ_ERRORS as error:
@@ -81,7 +85,7 @@ def _from_url(url: str) -> Page | UnreadablePage:
 
 def _from_file(file: File, name: str) -> Iterator[Page | UnreadablePage]:
     with open_text(file) as (text, head):
-        if _LINES.search(name) or _RECORD.match(head):
+        if JSON_LINES.search(name) or _RECORD.match(head):
             for record, line in json_texts(text, head):
                 yield _from_record(record, Place(file=file.name, line=line))
             return
@@ -93,7 +97,7 @@ def _from_file(file: File, name: str) -> Iterator[Page | UnreadablePage]:
     try:
         if len(content) > MAX_PAGE_BYTES:
             raise PageError(f"it is over {MAX_PAGE_BYTES // 2**20} MB")
-        if _TABLE.search(name):
+        if TABLE.search(name):
             raise PageError("it is a table; save its rows as JSON Lines with id and text")
         is_html = bool(_HTML.search(name) or _MARKUP.match(head))
         main = main_text(content, is_html=is_html, charset=charset)

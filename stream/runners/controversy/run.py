@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from rumourwatch.inference.controversy.detector import Controversy, Detector
 from rumourwatch.inference.errors import InputError, RecordError
-from rumourwatch.stream.runners.controversy.pages import Page, UnreadablePage, read_pages
+from rumourwatch.stream.runners.controversy.pages import UnreadablePage, read_pages
 from rumourwatch.stream.telemetry.terminal import err, out, plain, say
 
 
@@ -14,15 +14,16 @@ def score_pages(names: Iterable[str], detector: Detector, *, as_json: bool) -> N
     """Score every page that can be read, and then fail if any could not."""
     scored, failed, others = 0, 0, list[str]()
     for page in (page for name in names for page in read_pages(name, others.append)):
-        try:
-            if isinstance(page, Page):
-                (_print if as_json else _show)(page.id, detector(page.text))
+        if isinstance(page, UnreadablePage):
+            cause = page.cause
+        else:
+            try:
+                (_print_json if as_json else _print_text)(page.id, detector(page.text))
                 scored += 1
                 continue
-        except RecordError as error:
-            page = UnreadablePage(page.id, str(error))
-        assert isinstance(page, UnreadablePage)
-        err.print(plain(f"Not scored: {page.id}: {page.cause}"), soft_wrap=True)
+            except RecordError as error:
+                cause = str(error)
+        err.print(plain(f"Not scored: {page.id}: {cause}"), soft_wrap=True)
         failed += 1
     if others:
         said = f"Passed over {len(others):,} of other kinds, such as {others[0]}"
@@ -39,11 +40,11 @@ def score_pages(names: Iterable[str], detector: Detector, *, as_json: bool) -> N
         )
 
 
-def _print(id: str, found: Controversy) -> None:
+def _print_json(id: str, found: Controversy) -> None:
     print(json.dumps({"id": id} | asdict(found)))
 
 
-def _show(id: str, found: Controversy) -> None:
+def _print_text(id: str, found: Controversy) -> None:
     if not found.known_language:
         say(f"{id}: in a language that the model cannot read")
     else:

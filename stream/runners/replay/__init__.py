@@ -1,1 +1,1 @@
-"""The monitor in one process, fed from archives."""
+"""Playing archives through the pipeline, or onto Kafka."""

@@ -1,4 +1,4 @@
-"""A replay from start to end: into the monitor in this process, or onto Kafka."""
+"""Running a replay: through the pipeline in this process, or onto Kafka."""
 
 import sqlite3
 from collections import Counter
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from rumourwatch.inference.errors import InputError, SettingsError
 from rumourwatch.inference.posts import Message
-from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.monitor.models import Models
@@ -30,7 +29,6 @@ from rumourwatch.stream.sources.files.walk import is_pipe, walk
 from rumourwatch.stream.sources.intake.intake import RecordFate
 from rumourwatch.stream.sources.saved import holds_posts
 from rumourwatch.stream.telemetry.terminal import counting, err, out, plain, say
-from rumourwatch.stream.triage.verdicts import Verdict
 
 if TYPE_CHECKING:
     from rumourwatch.stream.desk.server import Desk
@@ -42,7 +40,7 @@ _OVERRUN = 6
 
 @dataclass(frozen=True)
 class Replay:
-    """What to play, how fast, and where to write."""
+    """One replay: its inputs, its speed and its outputs."""
 
     paths: Sequence[Path]
     outputs: OutputPaths
@@ -67,20 +65,20 @@ class Replay:
         )
         if pipeline.triage_stage.triage.claim_store.claims:
             say("It has an earlier run's claims and verdicts. Only new ones are counted below.")
-        schedule, script, counts = self._read(settings)
+        schedule, triage, counts = self._read(settings)
         pipeline.place_of = schedule.place_of
         pipeline.models.expect(schedule.events())
         with outputs, closing(links):
             outputs.write_rejects(schedule.rejects())
             if link and desk:
                 link.attach(desk, pipeline)
-            for messages, slots in self._batches(schedule, "Assessing"):
-                positions = [slot.position for slot in slots]
-                pipeline.assess(messages, positions, partial(script.events, slots=slots))
-                ended = [slot.message.conversation_id or "" for slot in slots if slot.is_last]
+            for messages, entries in self._batches(schedule, "Assessing"):
+                positions = [entry.position for entry in entries]
+                pipeline.assess(messages, positions, partial(triage.events, entries=entries))
+                ended = [entry.message.conversation_id or "" for entry in entries if entry.is_last]
                 pipeline.make_room(ended, room)
             with pipeline.lock:
-                pipeline.finish(script.verdict_events())
+                pipeline.finish(triage.verdict_events())
                 outputs.show_rejects()
                 show_summary(outputs.summary, counts, pipeline.models.name)
             if desk:
@@ -110,14 +108,16 @@ class Replay:
         self.check()
         kinds = "posts", "rejects", *["verdicts"] * bool(self.verdicts)
         with Publisher(settings, kinds) as publisher:
-            schedule, script, counts = self._read(settings)
+            schedule, triage, counts = self._read(settings)
             with Outputs(self.outputs) as outputs:
                 outputs.write_rejects(schedule.rejects())
             publisher.send_rejects(schedule.rejects())
-            for messages, slots in self._batches(schedule, "Publishing"):
+            for messages, entries in self._batches(schedule, "Publishing"):
                 publisher.send_messages(messages)
-                publisher.send_verdicts(event for _, event in script.verdict_events(slots[-1].due))
-            publisher.send_verdicts(event for _, event in script.verdict_events())
+                publisher.send_verdicts(
+                    event for _, event in triage.verdict_events(entries[-1].due)
+                )
+            publisher.send_verdicts(event for _, event in triage.verdict_events())
         outputs.show_rejects()
         show_counts(counts)
         out.print(
@@ -137,44 +137,36 @@ class Replay:
 
     def _read(self, settings: Settings) -> tuple[Schedule, TriageSchedule, Counter[RecordFate]]:
         self.check()
-        reading = ArchiveReader(self.layout, settings)
-        with counting("Reading") as advance, _needing_room():
-            schedule = Schedule.read(reading, self.paths, advance)
-            script = TriageSchedule(self._read_verdicts(schedule), schedule.end)
-        self.outputs.refuse_clashes(map(Path, reading.files))
-        if names := reading.passed_over:
+        reader = ArchiveReader(self.layout, settings)
+        with counting("Reading") as advance, _explaining_full_disk():
+            schedule = Schedule.read(reader, self.paths, advance)
+            verdicts = read_verdicts(self.verdicts, schedule) if self.verdicts else []
+            triage = TriageSchedule(verdicts, schedule.end)
+        self.outputs.refuse_clashes(map(Path, reader.files))
+        if names := reader.skipped:
             listed = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
             said = f"Found no posts in {listed}. Replay one by itself to be told why."
             err.print(plain(said), soft_wrap=True)
         if not schedule:  # Fail before the outputs of an earlier run are emptied.
-            kept = self.outputs.rejects if reading.counts["rejected"] else None
+            kept = self.outputs.rejects if reader.counts["rejected"] else None
             with Outputs(OutputPaths(rejects=kept)) as outputs:
                 outputs.write_rejects(schedule.rejects())
             outputs.show_rejects()
-            show_counts(reading.counts)
+            show_counts(reader.counts)
             raise InputError("found no post; docs/files.md lists what can be read")
-        return schedule, script, reading.counts
-
-    def _read_verdicts(self, schedule: Schedule) -> list[tuple[Verdict, Place]]:
-        verdicts = []
-        for each in read_verdicts(self.verdicts) if self.verdicts else ():
-            if isinstance(each, Reject):
-                schedule.add(each)
-            else:
-                verdicts.append(each)
-        return verdicts
+        return schedule, triage, reader.counts
 
     def _batches(
         self, schedule: Schedule, description: str
     ) -> Iterator[tuple[list[Message], list[ScheduledMessage]]]:
-        with counting(description, len(schedule)) as advance, _needing_room():
-            for slots in paced(schedule, self.speed, self.longest_pause):
-                yield [slot.marked for slot in slots], slots
-                advance(len(slots))
+        with counting(description, len(schedule)) as advance, _explaining_full_disk():
+            for entries in paced(schedule, self.speed, self.longest_pause):
+                yield [entry.marked for entry in entries], entries
+                advance(len(entries))
 
 
 @contextmanager
-def _needing_room() -> Iterator[None]:
+def _explaining_full_disk() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:

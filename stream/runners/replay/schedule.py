@@ -1,4 +1,4 @@
-"""When each message of an archive is played. They are sorted on disk, so any number will do."""
+"""Sorting an archive's messages into the order of play, on disk so that any number will do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -23,7 +23,7 @@ _TABLES = """
     CREATE TABLE rejects (json)
 """
 # A conversation begins with its oldest source within the span, or else its oldest reply there.
-_GATHER = f"""
+_FILL_CONVERSATIONS = f"""
     INSERT INTO conversations SELECT conversation, coalesce(
         min(at) FILTER (WHERE is_within AND kind = {_SOURCE}),
         min(at) FILTER (WHERE is_within AND kind = {_REPLY}),
@@ -46,7 +46,7 @@ _IN_ORDER = f"""
 
 
 class ScheduledMessage(NamedTuple):
-    """A message and its time."""
+    """A message, and the time at which it is played."""
 
     at: datetime
     """On the replay's clock, which never leaves the archive's span."""
@@ -65,35 +65,35 @@ class ScheduledMessage(NamedTuple):
 
 
 class Schedule:
-    """Add everything, and then iterate."""
+    """An archive's messages and rejects. Add them all, then iterate in the order of play."""
 
     def __init__(self, messages: Iterable[LocatedMessage[Message]] = ()) -> None:
         self._db = temporary_database(_TABLES)
-        self._held: dict[int, Message] = {}
+        self._in_memory: dict[int, Message] = {}
         self._size = 0
         for found in messages:
             self.add(found)
 
     @staticmethod
     def read(
-        reading: ArchiveReader,
+        reader: ArchiveReader,
         paths: Sequence[Path],
         advance: Callable[[int], None] = lambda n: None,
     ) -> "Schedule":
-        """Take all that some paths hold, calling `advance` with the number of records read."""
+        """Schedule all that some paths hold, calling `advance` with the number of records read."""
         schedule = Schedule()
-        for result in reading.read(paths, advance):
+        for result in reader.read(paths, advance):
             schedule.add(result)
-        for found in distinct_posts(reading.threads):
-            schedule.add(found, hold=True)
-            reading.counts["post"] += 1
+        for found in distinct_posts(reader.threads):
+            schedule.add(found, in_memory=True)
+            reader.counts["post"] += 1
         return schedule
 
     def __len__(self) -> int:
         return self._size
 
-    def add(self, result: LocatedMessage[Message] | Reject, *, hold: bool = False) -> None:
-        """Take a message or a reject. With `hold` it is in memory already, and may stay there."""
+    def add(self, result: LocatedMessage[Message] | Reject, *, in_memory: bool = False) -> None:
+        """Add a message or a reject. An `in_memory` one is kept as it is, and not on disk."""
         if isinstance(result, Reject):
             self._db.execute("INSERT INTO rejects VALUES (?)", (result.model_dump_json(),))
             return
@@ -105,9 +105,9 @@ class Schedule:
         else:
             kind, at, event = _DELETION, message.deleted_at or from_ticks(0), None
         self._size += 1
-        if hold:
-            self._held[self._size] = message
-        stored = None if hold else message.to_json()
+        if in_memory:
+            self._in_memory[self._size] = message
+        stored = None if in_memory else message.to_json()
         self._db.execute(
             "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (message.conversation_id, message.id, kind, to_ticks(at), event, stored, file, line),
@@ -117,7 +117,7 @@ class Schedule:
         left: dict[str | None, int] = {}
         span = self._span
         for due, position, kind, stored, size in self._db.execute(_IN_ORDER, span._asdict()):
-            message = self._held.get(position) or _TYPES[kind].model_validate_json(stored)
+            message = self._in_memory.get(position) or _TYPES[kind].model_validate_json(stored)
             if remaining := size and left.pop(message.conversation_id, size) - 1:
                 left[message.conversation_id] = remaining
             dated = from_ticks(due)
@@ -136,7 +136,7 @@ class Schedule:
         )
 
     def rejects(self) -> Iterator[Reject]:
-        """Yield the records that were set aside."""
+        """Yield the rejects, in the order of reading."""
         rows = self._db.execute("SELECT json FROM rejects")
         return (Reject.model_validate_json(row[0]) for row in rows)
 
@@ -150,5 +150,5 @@ class Schedule:
     def _span(self) -> Span:
         """Find the span once everything is added, and each conversation's part of it."""
         span = span_of(self._db, datetime.now(UTC))
-        self._db.execute(_GATHER, span._asdict())
+        self._db.execute(_FILL_CONVERSATIONS, span._asdict())
         return span

@@ -1,4 +1,4 @@
-"""The stretch of time that an archive covers, leaving out the few dates that stray far from it."""
+"""The stretch of time that an archive covers, leaving out outlying dates."""
 
 from datetime import UTC, datetime, timedelta
 from sqlite3 import Connection

@@ -1,4 +1,4 @@
-"""What triage is told in a replay: signals and a file's verdicts, on the archive's clock."""
+"""Timing triage's events in a replay: the monitor's signals, and the verdicts from a file."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -7,33 +7,37 @@ from math import inf
 from pathlib import Path
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.monitor.signals import Signal
-from rumourwatch.stream.runners.replay.schedule import ScheduledMessage
-from rumourwatch.stream.sources.files.lines import parse_lines
+from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
+from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, walk
 from rumourwatch.stream.triage.events import Event, VerdictEvent
 from rumourwatch.stream.triage.verdicts import Verdict, parse_verdict
 
 
-def read_verdicts(path: Path) -> Iterator[tuple[Verdict, Place] | Reject]:
-    """Read JSON Lines of verdicts."""
+def read_verdicts(path: Path, schedule: Schedule) -> list[tuple[Verdict, Place]]:
+    """Read JSON Lines of verdicts, and add the bad ones to a schedule's rejects."""
+    verdicts = []
+
+    def add(record: bytes, line: int) -> None:
+        verdicts.append((parse_verdict(record), Place(file=file.name, line=line)))
+
     try:
         for file in walk(path):
-            yield from parse_lines(
-                file,
-                lambda record, line, name=file.name: (  # type: ignore[misc]
-                    parse_verdict(record),
-                    Place(file=name, line=line),
-                ),
-            )
+            for reject in for_each_line(file, add):
+                schedule.add(reject)
     except READ_ERRORS as error:
         raise InputError(f"{path} cannot be read: {error}") from None
+    return verdicts
 
 
 class TriageSchedule:
-    """A verdict with no time, or one after the archive's end, is played at that end."""
+    """Merges signals and verdicts in the archive's time order.
+
+    A verdict with no time, or one after the archive's end, is played at that end.
+    """
 
     def __init__(self, verdicts: list[tuple[Verdict, Place]], end: datetime) -> None:
         last = max([end, *(verdict.given_at for verdict, _ in verdicts if verdict.given_at)])
@@ -44,17 +48,17 @@ class TriageSchedule:
         self._now, self._end = -inf, end
 
     def events(
-        self, outcome: Outcome, slots: Sequence[ScheduledMessage]
+        self, outcome: Outcome, entries: Sequence[ScheduledMessage]
     ) -> Iterator[tuple[float, Event]]:
-        """Yield each signal at the time of the slot that caused it, after any earlier verdicts.
+        """Yield each signal at the time of the entry that caused it, after any earlier verdicts.
 
         The signal's own `as_of` will not do, since one wrong date in its conversation moves it.
         """
-        causes = _causes(outcome, slots) if outcome.signals else {}
+        causes = _causes(outcome, entries) if outcome.signals else {}
         for signal in outcome.signals:
-            if isinstance(signal, Signal) and (slot := causes.get(id(signal.assessment))):
-                self._now = max(self._now, slot.at.timestamp())
-                yield from self.verdict_events(slot.due)
+            if isinstance(signal, Signal) and (entry := causes.get(id(signal.assessment))):
+                self._now = max(self._now, entry.at.timestamp())
+                yield from self.verdict_events(entry.due)
             yield self._now, signal
 
     def verdict_events(self, before: datetime | None = None) -> Iterator[tuple[float, Event]]:
@@ -67,11 +71,11 @@ class TriageSchedule:
             yield min(given_at or self._end, self._end).timestamp(), verdict_event
 
 
-def _causes(outcome: Outcome, slots: Sequence[ScheduledMessage]) -> dict[int, ScheduledMessage]:
+def _causes(outcome: Outcome, entries: Sequence[ScheduledMessage]) -> dict[int, ScheduledMessage]:
     """Pair each assessment, by identity, with its message. A post and its changes share an id."""
     waiting: defaultdict[tuple[str | None, str], list[ScheduledMessage]] = defaultdict(list)
-    for slot in reversed(slots):
-        waiting[slot.message.conversation_id, slot.message.id].append(slot)
+    for entry in reversed(entries):
+        waiting[entry.message.conversation_id, entry.message.id].append(entry)
     causes = {}
     for assessment in outcome.assessments:
         post_id = assessment.post_id

@@ -1,7 +1,7 @@
-"""Making a feed's pages safe. Only then does its cursor move.
+"""Consuming a feed's queue in batches, and moving its cursor only once they are durable.
 
-For each batch, in order: choose the posts; hand them to the sink, which returns once they are
-durable; and commit the ledger, any monitor's state and the cursor as one transaction.
+For each batch, in order: `Intake` turns the items into messages; the sink delivers those; and the
+index, any monitor's state and the cursor are committed as one transaction.
 """
 
 import asyncio
@@ -33,7 +33,7 @@ _TRUNCATE_SECONDS, _EXPIRE_SECONDS = 60, 3600
 
 
 class FeedConsumer:
-    """Runs one feed into one sink."""
+    """Takes a connection's pages, and delivers their messages to a sink."""
 
     def __init__(self, feed: Feed, sink: Sink, storage: SqliteFile, settings: Settings) -> None:
         self._feed, self._sink, self._storage, self._settings = feed, sink, storage, settings
@@ -58,17 +58,17 @@ class FeedConsumer:
 
     @property
     def trouble(self) -> str | None:
-        """What keeps posts from coming through."""
+        """Why posts are not coming through, if they are not."""
         return self._sink.trouble or self._connection.trouble
 
     def skip_to_now(self) -> None:
-        """Give up what was posted since the last run."""
+        """Drop the cursor, and so skip what was posted since the last run."""
         if self._cursor:
             self._report_gap(Gap(time.time() - self._cursor, "they were skipped, as asked"))
             self._cursor = None
 
     async def run(self, stop: asyncio.Event, health: Health) -> None:
-        """Go on until told to stop, or raise the error that ends the feed."""
+        """Consume until `stop` is set, or raise the error that ends the feed."""
         connection = self._connection
         jobs = connection.listen(self._cursor), connection.fetch(self._fetches)
         tasks = [asyncio.create_task(job) for job in jobs]
@@ -85,7 +85,7 @@ class FeedConsumer:
                 raise end
 
     async def _next_batch(self) -> list[Page | FetchResult]:
-        """Wait a moment for more, since each batch costs a write to the disk."""
+        """Take all that is queued, after a short wait for more: each batch costs a disk write."""
         batch = []
         with suppress(TimeoutError):
             async with asyncio.timeout(1):

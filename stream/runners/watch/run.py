@@ -1,4 +1,4 @@
-"""A watch from its start until Ctrl-C."""
+"""Running `watch`: setting up a feed, its state and its sink."""
 
 import asyncio
 import logging
@@ -49,7 +49,7 @@ METRICS_PORT = 9465
 
 @dataclass(frozen=True)
 class Watch:
-    """What to follow, and where it goes."""
+    """One watch: its platform, and where its posts go."""
 
     platform: platforms.PlatformName
     settings: Settings

@@ -1,4 +1,4 @@
-"""Noticing a feed that is connected, and gives no post."""
+"""Detecting a feed that is connected but gives no posts."""
 
 import logging
 import time
@@ -15,7 +15,7 @@ _LULL_FACTOR = 10
 
 
 class SilenceDetector:
-    """Any post counts, chosen or not. Heartbeats, deletions and bad records do not."""
+    """Reports a feed that gives no post for too long. Any post counts, chosen or not."""
 
     def __init__(self, platform: str, settings: FeedSettings) -> None:
         self._platform, self._gauge = platform, feed_metrics.SILENT.labels(platform)

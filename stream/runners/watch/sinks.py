@@ -21,12 +21,12 @@ log = logging.getLogger(__name__)
 
 
 class Sink(Protocol):
-    """It is called inside the transaction that moves the cursor."""
+    """The destination of a feed's messages, called in the transaction that moves the cursor."""
 
     trouble: str | None
 
     async def deliver(self, results: list[IntakeResult]) -> bool:
-        """Make messages and rejects durable, or say that it has to be tried again."""
+        """Make messages and rejects durable, or return False to be called with them again."""
 
 
 class LocalSink:
@@ -38,7 +38,7 @@ class LocalSink:
         self._pipeline, self._desk, self._outputs, self._room = pipeline, desk, outputs, room
 
     async def deliver(self, results: list[IntakeResult]) -> bool:
-        """Assess a batch, and forget what is idle."""
+        """Record the rejects, and assess the messages."""
         messages, rejects = _sorted(results)
         with self._pipeline.lock:
             for sink in self._outputs.record, count:
@@ -59,7 +59,7 @@ class KafkaSink:
         self._publisher: Publisher | None = self._connect()
 
     async def deliver(self, results: list[IntakeResult]) -> bool:
-        """Wait for the broker in a thread, so that the feed's connection stays alive."""
+        """Publish from a thread, so that the feed's connection stays alive meanwhile."""
         try:
             if results:
                 await asyncio.to_thread(self._publish, *_sorted(results))

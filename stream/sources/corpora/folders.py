@@ -41,7 +41,7 @@ class _Folder:
 
 
 class ThreadFolders(CorpusReader):
-    """Gathers the files of each thread."""
+    """Reads PHEME and RumourEval, gathering the files of each thread's folder."""
 
     def __init__(self) -> None:
         self._folders: dict[tuple[str, ...], _Folder] = {}
@@ -107,7 +107,7 @@ def _on_reddit(fields: dict[str, Any]) -> PlatformPost | None:
 
 
 def _place(path: tuple[str, ...], folder: _Folder) -> Thread:
-    """Tell a thread's corpus and event from the folders around it."""
+    """Make a thread, with the corpus and event that the folders around it name."""
     above, parent, name = ("", "", *path)[-3:]
     above, parent = above.lower(), parent.lower()
     thread = Thread("pheme", folder.source_id or name)

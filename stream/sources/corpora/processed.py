@@ -38,13 +38,13 @@ class _Entry(BaseModel, extra="allow"):
 
 
 class ProcessedEvents(CorpusReader):
-    """Leaves out the rumours, which the veracity release has in full."""
+    """Reads the converted events' non-rumours. The veracity release has their rumours in full."""
 
     def __init__(self) -> None:
         self._threads: list[Thread] = []
 
     def recognises(self, file: File) -> bool:
-        """Know the file by its event's name."""
+        """Say whether a file is named after one of the events."""
         return file.parts[-1].lower() in _EVENTS
 
     def read(self, file: File) -> Iterator[Reject]:

@@ -21,7 +21,7 @@ class _Copy(NamedTuple):
     user: bytes
 
 
-class Propagation:
+class PropagationTree:
     """The distinct tweets of one tree. A retweet repeats a tweet's id with a later delay."""
 
     def __init__(self, source_id: str) -> None:

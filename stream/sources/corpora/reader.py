@@ -1,4 +1,4 @@
-"""What `read_archive` asks of the reader of each corpus, and of labels."""
+"""The base class of the readers of public corpora, and of their labels."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable

@@ -11,7 +11,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Author, Post
 from rumourwatch.inference.records import decode
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.propagation import Propagation
+from rumourwatch.stream.sources.corpora.propagation import PropagationTree
 from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.reply_text import read_reply_text
 from rumourwatch.stream.sources.corpora.threads import Detail, PublicCorpus, Thread
@@ -21,7 +21,7 @@ from rumourwatch.stream.sources.corpora.tweet_ids import (
     bare_post,
     require_tweet_id,
 )
-from rumourwatch.stream.sources.files.lines import take_lines
+from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.stream.sources.located import LocatedMessage
 
@@ -43,13 +43,13 @@ class _Pieces:
 
 
 class TwitterTrees(CorpusReader):
-    """Joins each source to its replies: those with text if there are any, or else its tree's."""
+    """Reads Twitter15 and 16, joining each source to its replies with text, or else its tree."""
 
     def __init__(self) -> None:
         self._pieces: dict[tuple[PublicCorpus, str], _Pieces] = {}
 
     def recognises(self, file: File) -> bool:
-        """Know the file by its place in its corpus's folder."""
+        """Say whether a file's path is one of those in a corpus's folder."""
         return _match(file) is not None
 
     def read(self, file: File) -> Iterable[Reject]:
@@ -73,11 +73,11 @@ class TwitterTrees(CorpusReader):
             source = bare_post(source_id, source_id, text=text)
             self._of(corpus, source_id).source = LocatedMessage(source, file.name, line)
 
-        return take_lines(file, take)
+        return for_each_line(file, take)
 
     def _read_tree(self, file: File, corpus: PublicCorpus, source_id: str) -> list[Reject]:
-        tree, pieces = Propagation(source_id), self._of(corpus, source_id)
-        rejects = take_lines(file, lambda record, _: tree.add(record))
+        tree, pieces = PropagationTree(source_id), self._of(corpus, source_id)
+        rejects = for_each_line(file, lambda record, _: tree.add(record))
         pieces.tree_file, pieces.author = file.name, tree.author()
         pieces.replies = [LocatedMessage(reply, file.name) for reply in tree.replies()]
         return rejects

@@ -1,4 +1,4 @@
-"""What spreadsheets do to ids and dates, and how much of it can be undone."""
+"""Parsing ids, counts and dates that a spreadsheet may have reformatted."""
 
 import re
 from contextlib import suppress
@@ -35,13 +35,13 @@ _ZONES = {
 _REFORMATTED = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+|\d+[.,]0+|\d{1,3}(?:[,. ]\d{3})+")
 _CUT = re.compile(r"\d{15}0+")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})\b[ ,T]*(.*)", re.ASCII)
-_SPELT_DATE = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d|(?=.*[a-z]{3}).*\b\d{4}\b", re.IGNORECASE)
+_UNAMBIGUOUS_DATE = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d|(?=.*[a-z]{3}).*\b\d{4}\b", re.IGNORECASE)
 _TIME: TypeAdapter[datetime] = TypeAdapter(Time)
 _OTHER_DAYS = datetime.min.replace(2000, 1, 1), datetime.min.replace(2000, 3, 3)  # noqa: DTZ901
 
 
 def intact_id(cell: str) -> str:
-    """Take off what marks a number as text or as a fraction, or the address around a tweet's."""
+    """Extract an id from a cell such as '123, ="123", 123.0 or a tweet's address."""
     found = _INTACT.fullmatch(cell)
     return next(filter(None, found.groups())) if found else cell
 
@@ -59,12 +59,12 @@ def is_reformatted(id: str) -> bool:
 
 
 def may_be_cut(id: str) -> bool:
-    """Say whether an id ends as one does that has lost its last digits."""
+    """Say whether an id is fifteen digits and then zeros, as a spreadsheet would round it."""
     return bool(_CUT.fullmatch(id))
 
 
 def rounded_id_error(column: str, id: str) -> RecordError:
-    """Explain that an id is lost."""
+    """Make the error for an id that a spreadsheet has rounded."""
     return RecordError(
         "invalid",
         f"{column} {id:.60} seems to have been rounded or reformatted by a spreadsheet; "
@@ -82,18 +82,18 @@ def iso_by_order(cell: str) -> dict[DateOrder, str]:
         parts["mdy"] = three, one, two
     if len(one) == len(three) == 2 and mark != ".":
         parts["ymd"] = one, two, three
-    spelt = {}
+    by_order = {}
     for order, (year, month, day) in parts.items():
         with suppress(ValueError):
-            spelt[order] = f"{date(int(f'20{year}'[-4:]), int(month), int(day))} {rest}".strip()
-    return spelt
+            by_order[order] = f"{date(int(f'20{year}'[-4:]), int(month), int(day))} {rest}".strip()
+    return by_order
 
 
 def parse_date(cell: str) -> datetime:
     """Read a time whose year, month and day cannot be mistaken, or raise `RecordError`."""
     with suppress(ValidationError):
         return _TIME.validate_python(cell)
-    if len(cell) < 80 and _SPELT_DATE.match(cell):
+    if len(cell) < 80 and _UNAMBIGUOUS_DATE.match(cell):
         with suppress(ValueError, OverflowError):
             # A part that is missing would be taken from the default.
             one, other = (parser.parse(cell, default=day, tzinfos=_zone) for day in _OTHER_DAYS)

@@ -43,7 +43,7 @@ def parse_mapping(assignments: Sequence[str]) -> dict[str, str]:
 
 
 class Header:
-    """Looks for a table's header, and remembers the row that came closest."""
+    """Finds a table's header row, or explains what the closest row lacked."""
 
     def __init__(self, mapping: Mapping[str, str], file: str) -> None:
         self._mapping, self._file = mapping, file

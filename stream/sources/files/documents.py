@@ -13,7 +13,7 @@ from rumourwatch.inference.records import MAX_PAGE_BYTES, MAX_RECORD_BYTES
 from rumourwatch.stream.sources.files.lines import as_record, records_of
 from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES, BadRecord
 
-SPREAD_OUT = re.compile(r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])")
+MULTILINE = re.compile(r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])")
 _MAX_DEPTH = 200
 _OPENING = {"start_map": b"{", "start_array": b"["}
 _CLOSING = {"end_map": b"},", "end_array": b"],"}
@@ -25,7 +25,7 @@ Texts = Iterator[tuple[bytes | BadRecord, int | None]]
 
 def json_texts(text: IO[str], head: str) -> Texts:
     """Yield the records of a file that is known to be JSON, whichever way it is laid out."""
-    return by_value(text) if SPREAD_OUT.match(head) else by_line(text)
+    return by_value(text) if MULTILINE.match(head) else by_line(text)
 
 
 def by_line(text: IO[str]) -> Texts:
@@ -50,7 +50,7 @@ def by_value(text: IO[str]) -> Texts:
     """Yield each value, or each entry of one that is an array, without holding the others."""
     count = 0
     try:
-        for record in _values(_Metered(text)):
+        for record in _values(_LimitedReader(text)):
             yield record, None
             count += 1
     except (ijson.JSONError, RecordError, UnicodeError) as error:
@@ -60,8 +60,8 @@ def by_value(text: IO[str]) -> Texts:
         yield BadRecord(b"", RecordError(fault, cause)), None
 
 
-class _Metered:
-    """Text as the UTF-8 that the parser wants, up to a limit on one value and on one text in it."""
+class _LimitedReader:
+    """Gives the parser a text as UTF-8, with limits on the size of one value and one string."""
 
     def __init__(self, text: IO[str]) -> None:
         self._text = text
@@ -78,7 +78,7 @@ class _Metered:
         return chunk
 
 
-def _values(source: _Metered) -> Iterator[bytes]:
+def _values(source: _LimitedReader) -> Iterator[bytes]:
     """Write each value out again as it is parsed, since its objects could take far more memory."""
     record, depth, values, in_array = bytearray(), 0, 0, False
     for event, value in ijson.basic_parse(source, multiple_values=True, use_float=True):

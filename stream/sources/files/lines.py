@@ -1,13 +1,14 @@
-"""The lines of a text file, however an editor saved it."""
+"""Reading the lines of a text file, in any supported encoding and compression."""
 
 import io
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from xopen import xopen
 
@@ -18,7 +19,8 @@ from rumourwatch.stream.sources.files.walk import File
 
 COMPRESSED = r"(?:\.(?:gz|zst|xz|bz2))?$"
 """The end of a pattern for a file's name."""
-_Parsed = TypeVar("_Parsed")
+JSON_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}")
+TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}")
 _HEAD_BYTES = 64 * 1024
 
 
@@ -26,8 +28,8 @@ class CutShortError(OSError):
     """A compressed file ends too soon, as when its writer was killed. What came before is sound."""
 
 
-class _Unpacked(io.RawIOBase):
-    """Ends at the first damage. Each of xopen's decompressors has errors of its own."""
+class _Decompressed(io.RawIOBase):
+    """A decompressed stream that ends at the first error, and keeps that in `damage`."""
 
     def __init__(self, stored: IO[bytes]) -> None:
         self._content: Any = xopen(stored, "rb", threads=0)
@@ -48,10 +50,10 @@ class _Unpacked(io.RawIOBase):
 
 @contextmanager
 def open_text(file: File) -> Iterator[tuple[IO[str], str]]:
-    """Open a file, compressed or not, and show how it begins."""
+    """Open a file, compressed or not, and give its text and a preview of its start."""
     with (
         file.open() as stored,
-        io.BufferedReader(unpacked := _Unpacked(stored), _HEAD_BYTES) as raw,
+        io.BufferedReader(unpacked := _Decompressed(stored), _HEAD_BYTES) as raw,
     ):
         head = raw.peek(_HEAD_BYTES)
         encoding = json.detect_encoding(head)
@@ -102,16 +104,13 @@ def as_record(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def parse_lines(file: File, parse: Callable[[bytes, int], _Parsed]) -> Iterator[_Parsed | Reject]:
-    """Parse every line that is not blank, given its number, or reject it."""
+def for_each_line(file: File, handle: Callable[[bytes, int], None]) -> list[Reject]:
+    """Call `handle` with each line that is not blank and its number. List those that it refuses."""
+    rejects = []
     with open_text(file) as (text, _):
         for record, number in records_of(text):
             try:
-                yield parse(record, number)
+                handle(record, number)
             except RecordError as error:
-                yield Reject.of(record, Place(file=file.name, line=number), error)
-
-
-def take_lines(file: File, take: Callable[[bytes, int], None]) -> list[Reject]:
-    """Hand over every line that is not blank, and list the ones refused."""
-    return [reject for reject in parse_lines(file, take) if reject]
+                rejects.append(Reject.of(record, Place(file=file.name, line=number), error))
+    return rejects

@@ -1,4 +1,4 @@
-"""Posts as a spreadsheet exports them. Whole columns are judged before any row is believed."""
+"""Reading posts from a spreadsheet's CSV. Date order and rounded ids are judged by column."""
 
 import json
 import re
@@ -24,14 +24,14 @@ _IDS = "id", "conversation_id", "parent_id"
 _NOTHING = frozenset(["none", "null", "nan", "na", "n/a", "-"])
 _REDDIT_KIND = re.compile(r"t[13]_(?=[0-9a-z]+$)")
 _RETWEET = re.compile(r"RT @\w+: ")
-_MARKS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(
+_BOOLEANS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(
     ["false", "no", "n", "0"], False
 )
 
 
 @dataclass(frozen=True)
 class TableLayout:
-    """What the user says of their spreadsheets."""
+    """The user's `--column` and `--date-order`."""
 
     mapping: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
@@ -80,9 +80,9 @@ class _Sheet:
         self, db: sqlite3.Connection, file: str, order: DateOrder | None, *, has_parents: bool
     ) -> None:
         self._db, self._file, self._has_parents = db, file, has_parents
-        self._is_told = order is not None
+        self._has_given_order = order is not None
         self._orders = frozenset([order]) if order else DATE_ORDERS
-        self._doubts: dict[frozenset[frozenset[DateOrder]], Row] = {}
+        self._ambiguous: dict[frozenset[frozenset[DateOrder]], Row] = {}
         """A row for each way in which the orders disagree about a date."""
         self._long_ids = self._cut_ids = 0
         db.execute("CREATE TABLE rows (line INTEGER PRIMARY KEY, id TEXT, cells TEXT, record BLOB)")
@@ -101,14 +101,14 @@ class _Sheet:
         id = own.get("id", "")
         self._long_ids += id.isdecimal() and len(id) > KEPT_DIGITS
         self._cut_ids += cells.may_be_cut(id)
-        if spelt := cells.iso_by_order(own.get("created_at", "")):
-            self._note_date(row, spelt)
+        if by_order := cells.iso_by_order(own.get("created_at", "")):
+            self._note_date(row, by_order)
         values = row.line, id, json.dumps(own), row.record
         self._db.execute("INSERT INTO rows VALUES (?, ?, ?, ?)", values)
 
     def items(self) -> Iterator[tuple[Item, int | None]]:
-        for camps, row in self._doubts.items():
-            if sum(bool(camp & self._orders) for camp in camps) > 1:
+        for groups, row in self._ambiguous.items():
+            if sum(bool(group & self._orders) for group in groups) > 1:
                 flags = " or ".join(f"--date-order {order}" for order in sorted(self._orders))
                 raise InputError(
                     f"{row.place}: {row.cells['created_at']!r:.40} can be read as more than one "
@@ -121,16 +121,18 @@ class _Sheet:
             except RecordError as error:
                 yield BadRecord(record, error), line
 
-    def _note_date(self, row: Row, spelt: dict[DateOrder, str]) -> None:
-        if not self._is_told:
-            self._orders &= spelt.keys()
+    def _note_date(self, row: Row, by_order: dict[DateOrder, str]) -> None:
+        if not self._has_given_order:
+            self._orders &= by_order.keys()
             if not self._orders:
                 raise InputError(
                     f"{row.place}: {row.cells['created_at']!r:.40} has its day and month in "
                     "another order than the rows above; a spreadsheet may have swapped some"
                 )
-        camps = frozenset(frozenset(o for o in spelt if spelt[o] == day) for day in spelt.values())
-        self._doubts.setdefault(camps, row)
+        groups = frozenset(
+            frozenset(o for o in by_order if by_order[o] == day) for day in by_order.values()
+        )
+        self._ambiguous.setdefault(groups, row)
 
     def _item(self, own: dict[str, str]) -> Item:
         if own.get("repost_of", "0") != "0" or _RETWEET.match(own.get("text", "")):
@@ -139,9 +141,11 @@ class _Sheet:
             if name in own and self._is_rounded(name, own[name]):
                 raise cells.rounded_id_error(name, own[name])
         row = validate(_Cells, own)
-        spelt = cells.iso_by_order(row.created_at)
-        when = next((spelt[order] for order in self._orders if order in spelt), row.created_at)
-        if spelt and when == row.created_at and not spelt.keys() & self._orders:
+        by_order = cells.iso_by_order(row.created_at)
+        when = next(
+            (by_order[order] for order in self._orders if order in by_order), row.created_at
+        )
+        if by_order and when == row.created_at and not by_order.keys() & self._orders:
             raise RecordError("invalid", f"created_at: {when!r:.40} does not fit --date-order")
         platform = fold(row.platform) if row.platform else None
         prefix = "x" if platform and "twitter" in platform else platform
@@ -159,10 +163,10 @@ class _Sheet:
             created_at=cells.parse_date(when),
             platform=platform,
             urls=tuple(re.findall(r"https?://[^\s\"'\],;|]+", row.urls)),
-            is_typed=True,
+            is_spreadsheet_row=True,
             permalink=row.permalink,
             handle=row.handle,
-            verified=_MARKS.get(row.verified.lower()),
+            verified=_BOOLEANS.get(row.verified.lower()),
             followers=cells.parse_count(row.followers),
             reposts=cells.parse_count(row.reposts),
             language=row.language,

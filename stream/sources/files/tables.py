@@ -21,7 +21,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]")
 
 
 class Row(NamedTuple):
-    """The cells of the columns asked for, less the blank ones."""
+    """One row of a table: its wanted cells that are not blank, and its place."""
 
     cells: dict[str, str]
     file: str
@@ -34,7 +34,7 @@ class Row(NamedTuple):
         return Place(file=self.file, line=self.line)
 
     def reject(self, error: RecordError) -> Reject:
-        """Set the row aside."""
+        """Make a reject of the row."""
         return Reject.of(self.record, self.place, error)
 
 
@@ -46,7 +46,7 @@ class Table(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """Spell a typed name without its case, spaces and punctuation."""
+    """Normalise a heading or label: lower case, with no spaces or punctuation."""
     return _NOT_A_LETTER.sub("", normalize("NFKC", text).lower())
 
 
@@ -97,8 +97,8 @@ def _split(line: str, delimiter: str) -> list[str]:
         return []
 
 
-class _Metered:
-    """Lines for the CSV reader, which limits a cell but not how many cells make a row."""
+class _LimitedLines:
+    """Lines for the CSV reader, with a limit on a row's length. Its own is only on a cell's."""
 
     def __init__(self, lines: Iterator[str]) -> None:
         self._lines = lines
@@ -128,7 +128,7 @@ class _Metered:
 def _rows(
     lines: Iterator[str], delimiter: str, columns: list[str | None], file: str, header_line: int
 ) -> Iterator[Row | Reject]:
-    source = _Metered(lines)
+    source = _LimitedLines(lines)
     # Without `strict`, one stray quotation mark would silently swallow the rows below it.
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:

@@ -1,4 +1,4 @@
-"""One view of the files under a path, be it a file, a folder, or a tar or zip archive."""
+"""Listing the files under a path, be it a file, a folder, or a tar or zip archive."""
 
 import lzma
 import os
@@ -55,7 +55,7 @@ def is_archive(path: Path) -> bool:
 
 
 def is_pipe(path: Path) -> bool:
-    """Say whether another program writes an input, so that its file cannot be known."""
+    """Say whether an input is a pipe."""
     return S_ISFIFO(os.stat(0 if path == STANDARD_INPUT else path).st_mode)  # noqa: PTH116
 
 
@@ -108,7 +108,7 @@ def _zip_members(path: Path) -> _Members:
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    """Python unpacks all that it has read of a member at once, unless the method is Deflate."""
+    """Open a member, unless it is huge: but for Deflate, Python unpacks each read all at once."""
     likely = max(_LARGEST_UNPACKED_AT_ONCE, _HIGHEST_REAL_RATIO * member.compress_size)
     if member.compress_type != zipfile.ZIP_DEFLATED and member.file_size > likely:
         raise zipfile.BadZipFile(
@@ -118,7 +118,7 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
 
 
 class _TarMember(tarfile.TarInfo):
-    """Python reads a long name or an extended header whole, however long it claims to be."""
+    """A tar member with a limit on its header's size, which Python would read whole."""
 
     def _proc_member(self, archive: tarfile.TarFile) -> Any:  # The hook for subclasses.
         if self.type in b"LKxgX" and self.size > _LONGEST_TAR_HEADER:
@@ -144,7 +144,7 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _copy(pipe: IO[bytes]) -> IO[bytes]:
-    """Put a pipe into a file, since its first few bytes may come too few to tell its format."""
+    """Copy a pipe to a temporary file, since a first read may be too short to show its format."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115
     with pipe:
         shutil.copyfileobj(pipe, copy)

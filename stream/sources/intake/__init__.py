@@ -1,1 +1,1 @@
-"""From what a platform says to our own messages: choosing posts, placing them, and repeats."""
+"""Turning platforms' items into messages: filtering, threading and dropping repeats."""

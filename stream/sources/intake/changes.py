@@ -1,4 +1,4 @@
-"""What monitors are told of a chosen post: itself once, and then only what changes."""
+"""Detecting what is new about a post, so that it is sent once and then only its changes are."""
 
 import time
 from collections.abc import Sequence
@@ -19,13 +19,13 @@ _UNKNOWN = IndexedPost(None)
 
 
 class ChangeDetector:
-    """Compares what a platform says with the ledger, and keeps that up to date."""
+    """Compares a platform's posts and deletions with the index, and updates the index."""
 
     def __init__(self, index: PostIndex, removals: RemovalTracker) -> None:
         self._index, self._removals = index, removals
 
     def messages_for(self, post: PlatformPost, conversation_id: str) -> Sequence[Message]:
-        """List the messages for a look at a post. If it is new, the first is the post."""
+        """List the messages that a post leads to. If it is new, the first is the post itself."""
         index, now = self._index, time.time()
         known = index.get(post.id) or _UNKNOWN
         if post.alias:
@@ -41,7 +41,7 @@ class ChangeDetector:
         if is_deleted:
             index.put(post.id, IndexedPost(conversation_id, True, _digest(post.text)), now)
             return [message, Deletion.of(post.id, None, conversation_id)]
-        if post.stands_in:
+        if post.is_placeholder:
             return [message]
         known = _updated(known, post, conversation_id, copy)
         if index.is_removed(post.id, known):
@@ -56,7 +56,7 @@ class ChangeDetector:
         ]
 
     def delete(self, deletion: Deletion, *, even_if_unknown: bool = False) -> list[Deletion]:
-        """Pass a deletion on if its post was. A firehose has very many that concern nobody here."""
+        """List the deletion to send, if its post was sent. Most in a firehose are not ours."""
         known = self._index.get(deletion.id)
         if known is None or known.conversation_id is None:
             if even_if_unknown or not deletion.id.startswith(_PREFIXES):
@@ -71,15 +71,15 @@ class ChangeDetector:
         self._index.put(deletion.id, gone, time.time())
         return [deletion.model_copy(update={"conversation_id": known.conversation_id})]
 
-    def delete_account(self, departure: AccountDeletion) -> list[Deletion]:
+    def delete_account(self, deleted: AccountDeletion) -> list[Deletion]:
         """Delete an account's posts, and see that any that are read later are hidden."""
-        author_id, at = departure
+        author_id, at = deleted
         self._index.put_removal(Removal(author_id, "deleted", at), time.time())
         gone = (Deletion.of(id, at) for id in self._index.posts_by(author_id))
         return [message for deletion in gone for message in self.delete(deletion)]
 
     def record_sent(self, message: Message) -> None:
-        """Note a message that was passed on before this ledger began."""
+        """Index a message that was sent before this index was created."""
         if isinstance(message, Post):
             now, author = time.time(), message.author or Author()
             author_id = author.id if message.platform in _REMOVE_ACCOUNTS else None
@@ -92,13 +92,13 @@ class ChangeDetector:
             self._removals.record_sent(message)
 
     def _changes(self, post: PlatformPost, known: IndexedPost) -> Sequence[Message]:
-        """A later look has other counts of followers, and would pass for a rival version."""
+        """List a known post's edit, removal or deletion. Changed counts are ignored."""
         if known.is_deleted or post.is_deleted:
             return self.delete(Deletion.of(post.id))
-        if post.stands_in:
+        if post.is_placeholder:
             return []
         created_at, is_reworded = post.created_at.timestamp(), _digest(post.text) != known.digest
-        if is_reworded and post.is_typed:
+        if is_reworded and post.is_spreadsheet_row:
             raise RecordError("invalid", f"another row has the id {post.id} and another text")
         if post.is_hidden:
             return self._removals.sync_visibility(post.id, known, created_at)
@@ -124,7 +124,7 @@ class ChangeDetector:
 def _updated(
     known: IndexedPost, post: PlatformPost, conversation_id: str, copy: bytes
 ) -> IndexedPost:
-    """Make the record of a post agree with a look at it."""
+    """Give a post's index entry, updated from the version that the platform shows."""
     seen_at = 0 if post.is_hidden else (post.seen_at or post.created_at).timestamp()
     return IndexedPost(
         conversation_id,

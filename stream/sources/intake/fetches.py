@@ -1,4 +1,4 @@
-"""When each followed conversation is fetched: for a source that is missing, or repeatedly."""
+"""Scheduling the fetches of followed conversations."""
 
 import time
 from itertools import cycle
@@ -8,7 +8,10 @@ from rumourwatch.stream.sources.items import ThreadFetch
 
 
 class FetchSchedule:
-    """The wait for the next visit is as long as the conversation has been quiet."""
+    """Decides when each conversation is fetched: once for a missing source, or repeatedly.
+
+    The wait between fetches is as long as the conversation has been quiet.
+    """
 
     def __init__(self, index: PostIndex, shortest_wait: float, *, repeatedly: bool) -> None:
         self._index, self._db = index, index.db
@@ -44,7 +47,7 @@ class FetchSchedule:
         )
 
     def due(self, count: int) -> list[ThreadFetch]:
-        """List some that are due. They stay so until they are marked as done."""
+        """List up to `count` conversations to fetch. They stay due until `done` is called."""
         query = (
             "SELECT id, visited_at FROM conversations WHERE due_at <= ? {} ORDER BY due_at LIMIT ?"
         )
@@ -54,18 +57,18 @@ class FetchSchedule:
         return []
 
     def count_due(self) -> int:
-        """Count those that wait for their turn."""
+        """Count the conversations that are due."""
         query = "SELECT count(*) FROM conversations WHERE due_at <= ?"
         return int(self._db.execute(query, (time.time(),)).fetchone()[0])
 
     def done(self, fetch: ThreadFetch, began: float, *, succeeded: bool) -> None:
-        """Set the next visit, if there is to be one."""
+        """Record a fetch, and schedule the next if one is needed."""
         id = fetch.conversation_id
         if succeeded and self._index.followed(id) != id:  # It was only a reply, or is gone.
             self._db.execute("DELETE FROM conversations WHERE id = ?", (id,))
             return
-        # A first visit may come before the platform has indexed the newest posts.
-        again = self._repeatedly or not succeeded or fetch.visited_at is None
+        # A first fetch may come before the platform has indexed the newest posts.
+        again = self._repeatedly or not succeeded or fetch.fetched_at is None
         again = again or bool(self._returning(id))
         self._db.execute(
             """UPDATE conversations SET visited_at = iif(?2, ?3, visited_at),
@@ -73,7 +76,7 @@ class FetchSchedule:
             (id, succeeded, began, again, time.time(), self._shortest),
         )
 
-    def _fetch(self, id: str, visited_at: float | None) -> ThreadFetch:
+    def _fetch(self, id: str, fetched_at: float | None) -> ThreadFetch:
         rows = self._db.execute(
             """SELECT id, first_id FROM posts WHERE conversation_id = ?1 AND NOT is_deleted
                AND visibility = 'shown' AND (digest IS NOT NULL OR first_id = ?1)
@@ -82,7 +85,7 @@ class FetchSchedule:
         ).fetchall()
         known = frozenset(post_id for post_id, first_id in rows if not first_id)
         aliases = [post_id for post_id, first_id in rows if first_id]
-        return ThreadFetch(id, visited_at, known, aliases, self._returning(id))
+        return ThreadFetch(id, fetched_at, known, aliases, self._returning(id))
 
     def _returning(self, id: str) -> list[str]:
         query = "SELECT id FROM posts WHERE conversation_id = ? AND visibility = 'returning'"

@@ -1,4 +1,4 @@
-"""Which conversations are followed and which posts are known. It is on disk, as it may be huge."""
+"""The SQLite index of followed conversations, sent posts, removals and waiting replies."""
 
 from collections.abc import Iterator
 from importlib.resources import files
@@ -13,13 +13,13 @@ from rumourwatch.stream.sources.items import PlatformPost, Removal
 from rumourwatch.stream.state.sqlite import DatabaseKind, temporary_database
 
 WATCH = DatabaseKind("watch", b"Rmrf", files(__package__) / "migrations", FeedError)
-_STRAY_SECONDS = 3600
+_UNKNOWN_POST_SECONDS = 3600
 """How long the deletion of an unknown post is remembered, in case that post is on its way."""
-_SIGHTING = TypeAdapter(PlatformPost)
+_POST = TypeAdapter(PlatformPost)
 
 
 class IndexedPost(NamedTuple):
-    """What is on record of one id."""
+    """The index's entry for one post."""
 
     conversation_id: str | None
     """None for a post whose deletion is all that was seen of it."""
@@ -31,24 +31,24 @@ class IndexedPost(NamedTuple):
     first_id: str | None = None
     """Of an alias: the post that it is a later version of."""
     visibility: Literal["shown", "hidden", "returning"] = "shown"
-    """As the monitors were told. A returning post stays hidden until it has been fetched."""
+    """As last sent to the monitors. A returning post stays hidden until it has been fetched."""
     shown_at: float = 0
     """The latest time at which the platform is known to have shown it."""
     changed_at: float = 0
     """The time on the last message that hid or restored it, or on an edit since."""
     copy: bytes | None = None
-    """The post, in a temporary ledger: nothing can be fetched there when an account returns."""
+    """The post, in a temporary index: nothing can be fetched there when an account returns."""
 
 
 _COLUMNS = ", ".join(IndexedPost._fields)
-_KNOWN = f"SELECT {_COLUMNS} FROM posts WHERE id = ?"
-_NOTE = (
+_GET = f"SELECT {_COLUMNS} FROM posts WHERE id = ?"
+_PUT = (
     f"REPLACE INTO posts (id, seen_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(IndexedPost._fields)})"
 )
 
 
 class WaitingReply(NamedTuple):
-    """A reply, and where it was read."""
+    """A post that may have to wait for its parent, with the place that it was read from."""
 
     post: PlatformPost
     file: str
@@ -56,7 +56,10 @@ class WaitingReply(NamedTuple):
 
 
 class PostIndex:
-    """Its caller begins and ends transactions."""
+    """Records which conversations are followed and which posts were sent.
+
+    The caller begins and ends transactions.
+    """
 
     def __init__(self, db: Connection, *, keeps_copies: bool = False) -> None:
         self.db, self._keeps_copies = db, keeps_copies
@@ -64,12 +67,12 @@ class PostIndex:
 
     @classmethod
     def temporary(cls) -> Self:
-        """Make one that lasts as long as the process."""
+        """Make an index that lasts as long as the process."""
         return cls(temporary_database(*WATCH.scripts()), keeps_copies=True)
 
     @property
     def cursor(self) -> float | None:
-        """The time before which all that a feed carried is safe."""
+        """The time before which all of a feed's posts have been delivered."""
         row = self.db.execute("SELECT value FROM meta WHERE name = 'cursor'").fetchone()
         return float(row[0]) if row else None
 
@@ -87,7 +90,7 @@ class PostIndex:
         return row[0] if row else None
 
     def follow(self, conversation_id: str, now: float, *, has_replies: bool = False) -> None:
-        """Note that a conversation is alive."""
+        """Start following a conversation, or renew its time of last activity."""
         self.db.execute(
             """INSERT INTO conversations (id, has_replies, active_at) VALUES (?1, ?2, ?3)
                ON CONFLICT DO UPDATE SET has_replies = has_replies OR ?2, active_at = ?3""",
@@ -108,16 +111,16 @@ class PostIndex:
 
     def get(self, post_id: str) -> IndexedPost | None:
         """Look a post up."""
-        row = self.db.execute(_KNOWN, (post_id,)).fetchone()
+        row = self.db.execute(_GET, (post_id,)).fetchone()
         return IndexedPost(*row) if row else None
 
     def put(self, post_id: str, known: IndexedPost, now: float) -> None:
-        """Put a post on record."""
+        """Add or replace a post's entry."""
         copy = known.copy if self._keeps_copies and known.author_id else None
-        self.db.execute(_NOTE, (post_id, now, *known[:-1], copy))
+        self.db.execute(_PUT, (post_id, now, *known[:-1], copy))
 
     def put_removal(self, removal: Removal, now: float) -> None:
-        """Put a removal or its lifting on record, unless a later one is. Undated, it is new."""
+        """Record a removal or its lifting, unless a later one is known. Undated, it is new."""
         at, self._has_removals = removal.at.timestamp() if removal.at else now, True
         self.db.execute(
             """INSERT INTO removals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
@@ -141,18 +144,18 @@ class PostIndex:
     def add_waiting(self, reply: WaitingReply, now: float) -> None:
         """Keep a reply until its parent comes."""
         post, *place = reply
-        values = post.id, post.parent_id, _SIGHTING.dump_json(post), *place, now
+        values = post.id, post.parent_id, _POST.dump_json(post), *place, now
         self.db.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", values)
 
     def release(self, parent_id: str) -> list[WaitingReply]:
-        """Hand over the replies that wait for a post."""
+        """Remove and return the replies that wait for a post."""
         query = "SELECT sighting, file, line FROM waiting WHERE parent_id = ? ORDER BY rowid"
         if rows := self.db.execute(query, (parent_id,)).fetchall():
             self.db.execute("DELETE FROM waiting WHERE parent_id = ?", (parent_id,))
-        return [WaitingReply(_SIGHTING.validate_json(row[0]), *row[1:]) for row in rows]
+        return [WaitingReply(_POST.validate_json(row[0]), *row[1:]) for row in rows]
 
     def missing_parents(self, before: float) -> Iterator[str]:
-        """Yield those that replies have waited for since before a time. Release each in turn."""
+        """Yield the parents that have been awaited since before a time. Release each in turn."""
         query = "SELECT rowid, parent_id FROM waiting WHERE rowid > ? AND since < ?"
         # What is left after the tops of chains is a cycle.
         for condition in " AND parent_id NOT IN (SELECT id FROM waiting)", "":
@@ -173,10 +176,10 @@ class PostIndex:
         self.db.execute(
             """DELETE FROM posts WHERE iif(conversation_id IS NULL, seen_at < ?, seen_at < ?)
                AND NOT EXISTS (SELECT 1 FROM conversations c WHERE c.id = conversation_id)""",
-            (now - _STRAY_SECONDS, now - max(follow_days, remember_days) * DAY),
+            (now - _UNKNOWN_POST_SECONDS, now - max(follow_days, remember_days) * DAY),
         )
         self.db.execute(
             """DELETE FROM removals WHERE seen_at < ?
                AND NOT EXISTS (SELECT 1 FROM posts WHERE id = subject OR author_id = subject)""",
-            (now - _STRAY_SECONDS,),
+            (now - _UNKNOWN_POST_SECONDS,),
         )

@@ -1,4 +1,4 @@
-"""From a platform's items to messages: each chosen post once, in its conversation."""
+"""Turning a platform's items into messages: each chosen post once, in its conversation."""
 
 import time
 from collections import Counter, deque
@@ -32,11 +32,11 @@ _FATE_OF: dict[type, RecordFate] = {Post: "post", Edit: "edit", Deletion: "delet
 
 
 class Intake:
-    """Every item is counted under exactly one fate, though a waiting reply only once it is placed.
+    """Filters items, finds each post's conversation, drops repeats, and counts each item's fate.
 
-    A chosen post's whole conversation is followed. `on_new_post` gets each conversation that has
-    gained a post, and `on_orphan` of each parent that a reply has to wait for. `on_return` is
-    for `RemovalTracker`. Hiding a post counts as a deletion, and restoring it as an edit.
+    A chosen post's whole conversation is followed. The callbacks are those of `FetchSchedule`.
+    Hiding a post counts as a deletion, restoring it as an edit, and a waiting reply counts once it
+    is released.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Intake:
     def process(
         self, item: Item, file: str, line: int | None = None, *, chosen: bool = False
     ) -> Iterable[IntakeResult]:
-        """Give what an item leads to. It is `chosen` if the platform was asked for it."""
+        """Give the messages or reject for an item. A `chosen` one bypasses the filter."""
         if isinstance(item, PlatformPost):
             conversation_id = self.index.followed(item.conversation_id or item.parent_id or "")
             if conversation_id or chosen or self._matches(item):
@@ -72,16 +72,16 @@ class Intake:
         is_account = isinstance(item, AccountDeletion) or (
             isinstance(item, Removal) and item.is_account
         )
-        no_news: RecordFate = "account" if is_account else "not_chosen"
-        self.counts[_fate_of(messages) if messages else no_news] += 1
+        unchanged: RecordFate = "account" if is_account else "not_chosen"
+        self.counts[_fate_of(messages) if messages else unchanged] += 1
         return [LocatedMessage(message, file, line) for message in messages]
 
     def record_sent(self, message: Message) -> None:
-        """Note a message that was passed on before this ledger began."""
+        """Index a message that was sent before this index was created."""
         self._detector.record_sent(message)
 
     def release_orphans(self, before: float = inf) -> Iterator[IntakeResult]:
-        """Take each parent that has not come for a source. If it is none, a monitor will say so."""
+        """Send the replies that have waited since `before`, with their missing parent as source."""
         for parent_id in self.index.missing_parents(before):
             for reply in self.index.release(parent_id):
                 yield from self._place(reply, parent_id)
@@ -101,7 +101,7 @@ class Intake:
         return self.selection.matches(post, quotes_a_chosen_one=quotes)
 
     def _place(self, first: WaitingReply, conversation_id: str | None) -> Iterator[IntakeResult]:
-        """Admit a post, and then all that waited for it."""
+        """Yield the messages for a post, and then for the replies that waited for it."""
         conversation_id = conversation_id or first.post.conversation_id
         if conversation_id is None:
             self.index.add_waiting(first, time.time())

@@ -1,4 +1,4 @@
-"""From a platform's reversible removals to the messages that hide posts and restore them."""
+"""Turning reversible removals into the messages that hide and restore posts."""
 
 import time
 from collections.abc import Callable
@@ -15,7 +15,10 @@ _LAST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 class RemovalTracker:
-    """`on_return` hears of each conversation with a post that must be fetched to be restored."""
+    """Hides a post while any removal of it or its account stands, and then restores it.
+
+    `on_return` is called with each conversation that must be fetched to restore a post.
+    """
 
     def __init__(self, index: PostIndex, on_return: Callable[[str], None]) -> None:
         self._index, self._on_return = index, on_return
@@ -35,7 +38,7 @@ class RemovalTracker:
         return changes
 
     def sync_visibility(self, id: str, known: IndexedPost, at: float) -> list[Change]:
-        """Put a post on record, and hide or restore it, no earlier than `at`, if that is due."""
+        """Index a post, and list any change that hides or restores it, dated `at` or later."""
         if known.is_deleted:
             return []
         at = _after(known, at)
@@ -54,7 +57,7 @@ class RemovalTracker:
         return changes
 
     def edit(self, post: PlatformPost, known: IndexedPost) -> Edit:
-        """Put an edit on record. It is dated after any restoration, so as to outweigh it."""
+        """Index an edit and give its message, dated after any restoration so that it wins."""
         fields = post._asdict() | {"action": "edit", "conversation_id": known.conversation_id}
         if known.changed_at:
             known = known._replace(changed_at=_after(known, 0))
@@ -63,7 +66,7 @@ class RemovalTracker:
         return validate(Edit, fields)
 
     def record_sent(self, change: Change) -> None:
-        """Note a change that was passed on before this ledger began."""
+        """Index a change that was sent before this index was created."""
         if (known := self._index.get(change.id)) is None or known.is_deleted:
             return
         amendment = MergedChanges.of(change)
@@ -81,5 +84,5 @@ class RemovalTracker:
 
 
 def _after(known: IndexedPost, at: float) -> float:
-    """Date a change after a post's last, so that monitors end where the ledger does."""
+    """Date a change after a post's last, so that monitors end up agreeing with the index."""
     return min(max(at, max(known.changed_at, known.edited_at or 0) + _STEP_SECONDS), _LAST)

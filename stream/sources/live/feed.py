@@ -1,4 +1,4 @@
-"""What `watch` asks of each platform's client."""
+"""The base class of each platform's live client, and the pages that it yields."""
 
 import asyncio
 import time
@@ -17,25 +17,25 @@ Cause = Literal["closed", "silent", "rate_limited", "error"]
 
 
 class Gap(NamedTuple):
-    """Posts that the platform cannot give again."""
+    """A stretch of time whose posts were missed and cannot be fetched."""
 
     seconds: float
     why: str
 
 
 class Page(NamedTuple):
-    """What came at once. An empty one shows that the connection is alive."""
+    """The items of one response or frame. An empty one shows that the connection is alive."""
 
     items: Sequence[Item] = ()
     cursor: float | None = None
-    """Once these are safe, so is all that was posted before this time."""
+    """With this page, all that was posted before this time has been yielded."""
     chosen: bool = False
-    """The platform was asked for just these."""
+    """The platform has already filtered these."""
     gap: Gap | None = None
 
 
 class InterruptionError(Exception):
-    """A connection has ended in a way that will pass, after `wait` seconds at the soonest."""
+    """A temporary failure of a connection. Retry after `wait` seconds at the soonest."""
 
     def __init__(self, cause: Cause, detail: str, wait: float = 0) -> None:
         super().__init__(detail)
@@ -66,7 +66,7 @@ class Feed(ABC):
             )
         self._session, self._settings = session, settings
         self.selection = Selection.of(settings)
-        """A client may spell the accounts its own way, before its first page."""
+        """A client may replace the accounts with its platform's ids, before its first page."""
 
     @abstractmethod
     def listen(self, cursor: float | None) -> AsyncIterator[Page]:
@@ -78,7 +78,7 @@ class Feed(ABC):
 
 
 async def with_cursors(pages: AsyncIterator[Page], since: float) -> AsyncIterator[Page]:
-    """Date a stream by its posts, or by the clock when it has had to be waited for."""
+    """Give each page a cursor: its newest post's time, or now if the stream was idle."""
     asked = time.monotonic()
     async for page in pages:
         now, has_no_backlog = time.time(), time.monotonic() - asked > 1

@@ -25,10 +25,10 @@ _TIME: TypeAdapter[Any] = TypeAdapter(Time)
 
 
 class RateLimitError(InterruptionError):
-    """A 429, after some `earlier` ones in a row. Making one counts it in the metrics.
+    """A 429, with the time to wait. Making one counts it in the metrics.
 
-    If requests are left, their reset says nothing of the wait: the cause is another, such as a
-    second connection to X. The wait then begins at a minute and doubles, as X asks.
+    If requests are left, the cause is another, such as a second connection to X. The wait then
+    begins at a minute and doubles with each of the `earlier` 429s in a row, as X asks.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ retry_rate_limits = retry(retry=retry_if_exception_type(RateLimitError), wait=_l
 
 @dataclass
 class RateLimit:
-    """When the next request may go, of those that share a limit."""
+    """The pacing of the requests that share one rate limit."""
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     next_at: float = 0

@@ -1,4 +1,4 @@
-"""Asking a platform over HTTP and WebSocket, within its rate limits. No error shows a token."""
+"""An HTTP and WebSocket client that keeps to rate limits. No error shows a token."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ _MAX_FRAME_BYTES = 8 * 1024 * 1024
 
 
 class RefusalError(FeedError):
-    """The platform has answered that the request is wrong."""
+    """A 4xx answer: the platform says that the request is wrong."""
 
     def __init__(self, what: str, status: int, why: str = "") -> None:
         super().__init__(f"{what} answered {status}" + f": {why:.200}" * bool(why))
@@ -28,7 +28,7 @@ class RefusalError(FeedError):
 
 
 class Api:
-    """One platform's endpoints. Those of a `bucket` share a rate limit."""
+    """A client for one platform's API. Requests in the same `bucket` share a rate limit."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Api:
     async def open(
         self, path: str, bucket: str = "", body: Any = None, **params: Any
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Give a good answer, which is not yet read."""
+        """Send a request and give its unread response, or raise on an error status."""
         limit = self._limits[bucket]
         async with limit.lock:
             await asyncio.sleep(limit.next_at - time.monotonic())
@@ -98,7 +98,7 @@ class Api:
             yield _messages(socket)
 
     def without_token(self, text: str) -> str:
-        """Make a platform's own words safe to show."""
+        """Redact the token from a text that the platform sent."""
         return text.replace(self._token, "(the token)") if self._token else text
 
     async def _send(self, path: str, body: Any, params: dict[str, Any]) -> aiohttp.ClientResponse:

@@ -14,7 +14,7 @@ from rumourwatch.stream.kafka.state import Snapshot
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.records import state_records
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.invented import deletion, edit, post, tweet, write_thread
 from tests.invented_corpora import processed_tweet, reddit, write_processed, write_replies
 

@@ -6,7 +6,7 @@ import pytest
 from xopen import zstd
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.commands import succeed
 from tests.invented import post
 from tests.platforms import mastodon

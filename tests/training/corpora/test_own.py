@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rumourwatch.inference.errors import InputError
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from rumourwatch.training.corpora.edits import apply_changes
 from rumourwatch.training.corpora.read import read_corpora
 from tests.invented import deletion, edit, histories, post, write_posts

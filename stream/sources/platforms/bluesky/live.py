@@ -39,8 +39,8 @@ class _Posts(BaseModel):
     posts: list[Any]
 
 
-class Bluesky(Feed):
-    """Its cursor is a time, which both wire formats take and which any server understands."""
+class BlueskyFeed(Feed):
+    """Bluesky's client. Its cursor is a time, which both wire formats and any server take."""
 
     name, carries_replies = "bluesky", True
 
@@ -50,7 +50,7 @@ class Bluesky(Feed):
         self._api = Api(session, self.name, settings.bluesky_url, settings.silence_seconds)
 
     async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
-        """Take a late first event for a gap, since an old cursor is clamped without a word."""
+        """Yield Jetstream's events. A late first one is a gap: old cursors are silently clamped."""
         await self._resolve_handles()
         async with AsyncExitStack() as stack:
             try:
@@ -98,7 +98,7 @@ class Bluesky(Feed):
         return url.update_query({name: POSTS} | since)
 
     async def _resolve_handles(self) -> None:
-        """Events name only an account's DID."""
+        """Replace handles with DIDs, since events name only those."""
         ids = set()
         for name in self.selection.accounts:
             if name.startswith("did:"):

@@ -140,7 +140,7 @@ def read_event(fields: dict[str, Any]) -> Iterator[Item]:
 
 
 def item_of(body: dict[str, Any], seen: datetime | None) -> Item:
-    """Say what the body of an event means."""
+    """Convert the body of an event to an item."""
     if seen is None:
         if "did" in body:
             raise RecordError("invalid", "the event has no time")
@@ -158,12 +158,12 @@ def item_of(body: dict[str, Any], seen: datetime | None) -> Item:
     id = f"at://{commit.did}/{POSTS}/{commit.rkey}"
     if commit.operation == "delete":
         return Deletion.of(id, seen)
-    post = _sighting(id, commit.did, commit.record or {}, seen)
+    post = _to_post(id, commit.did, commit.record or {}, seen)
     return post._replace(edited_at=seen) if commit.operation == "update" else post
 
 
 def _account_item(did: str, account: dict[str, Any], seen: datetime) -> Item:
-    """Any status but `deleted` can be undone. Two only say that a relay is behind with it."""
+    """Convert an account's event. Any status but `deleted` can be undone."""
     if (status := account.get("status")) == "deleted":
         return AccountDeletion(did, seen)
     if status in ("desynchronized", "throttled"):
@@ -172,7 +172,7 @@ def _account_item(did: str, account: dict[str, Any], seen: datetime) -> Item:
 
 
 def read_thread(fields: dict[str, Any]) -> Iterator[Item]:
-    """Read a thread. If its source is out of sight, a blank post stands in for it."""
+    """Read a thread. If its source is blocked or deleted, a blank post takes its place."""
     nodes = [fields["thread"]]
     for node in nodes:
         if isinstance(node, dict):
@@ -185,7 +185,9 @@ def read_thread(fields: dict[str, Any]) -> Iterator[Item]:
     if posts and is_cut_off and (root := posts[0].conversation_id):
         # Of two versions the older wins, so a backdated reply must not date this one.
         at = min(post.seen_at or post.created_at for post in posts)
-        yield PlatformPost(root, root, None, "", at, "bluesky", _permalink(root), stands_in=True)
+        yield PlatformPost(
+            root, root, None, "", at, "bluesky", _permalink(root), is_placeholder=True
+        )
     yield from posts
     yield from (item for item in items if not isinstance(item, PlatformPost))
 
@@ -200,11 +202,11 @@ def _read_node(node: Any) -> Iterator[Item]:
 def read_view(fields: Any) -> Iterator[Item]:
     """Read a post as the AppView shows it."""
     view = validate(_View, fields)
-    post = _sighting(view.uri, view.author.did, view.record, view.indexed_at)
+    post = _to_post(view.uri, view.author.did, view.record, view.indexed_at)
     yield post._replace(handle=view.author.handle, reposts=view.repost_count)
 
 
-def _sighting(id: str, did: str, record: _Record, seen: datetime) -> PlatformPost:
+def _to_post(id: str, did: str, record: _Record, seen: datetime) -> PlatformPost:
     if "text" not in record:
         raise RecordError("invalid", "record.text: Field required", ["text"])
     reply, embed = record.get("reply"), record.get("embed")

@@ -1,4 +1,4 @@
-"""Mastodon: one server's timelines. They leave replies out, so threads are visited."""
+"""Mastodon: one server's timelines. They leave replies out, so threads are fetched."""
 
 import asyncio
 import logging
@@ -35,20 +35,20 @@ from rumourwatch.stream.sources.live.limits import cause_in
 from rumourwatch.stream.sources.live.web import Api, RefusalError
 from rumourwatch.stream.sources.platforms.mastodon.payloads import MastodonReader
 from rumourwatch.stream.sources.platforms.mastodon.settings import MastodonSettings
-from rumourwatch.stream.sources.platforms.mastodon.timelines import Planner, Server
+from rumourwatch.stream.sources.platforms.mastodon.timelines import Server, TimelinePlanner
 from rumourwatch.stream.sources.platforms.parser import RecordParser
 
 log = logging.getLogger(__name__)
 
 _OVERLAP_SECONDS = 60
 """A status from another server is dated before it arrives."""
-_LONGEST_FILL_SECONDS = 3 * 3600
+_LONGEST_BACKFILL_SECONDS = 3 * 3600
 """At 40 a request, a busy timeline is read only a few times as quickly as it grows."""
 _MOST_CHECKED = 10
 
 
-class Mastodon(Feed):
-    """An id is a time in milliseconds and 16 bits more, so a time serves as the cursor."""
+class MastodonFeed(Feed):
+    """Mastodon's client. Its cursor is a time, since an id is milliseconds and 16 bits more."""
 
     name = "mastodon"
 
@@ -62,7 +62,7 @@ class Mastodon(Feed):
         self._base, token = URL(settings.mastodon_url), settings.mastodon_token.get_secret_value()
         self._api = Api(session, self.name, str(self._base), settings.silence_seconds, token)
         anonymous = Api(session, self.name, str(self._base), settings.silence_seconds)
-        self._planner = Planner(self._api, anonymous, self.selection)
+        self._planner = TimelinePlanner(self._api, anonymous, self.selection)
         self._reader, self._parser = MastodonReader(settings), RecordParser(settings)
         self.server = settings.mastodon_server
 
@@ -70,7 +70,7 @@ class Mastodon(Feed):
         """Ask at each connection what the server allows, and read that."""
         server, now = validate(Server, await self._api.get("/api/v2/instance")), time.time()
         self.selection, streamed, polled = await self._planner.plan(server)
-        if cursor and (lost := now - _LONGEST_FILL_SECONDS - cursor) > 0:
+        if cursor and (lost := now - _LONGEST_BACKFILL_SECONDS - cursor) > 0:
             cursor += lost
             yield Page(cursor=cursor, gap=Gap(lost, "only three hours of a timeline are fetched"))
         streams = [self._stream(self._address(server), streamed, cursor, now)] if streamed else []
@@ -82,7 +82,7 @@ class Mastodon(Feed):
         """Fetch a status with all above and below it, and ask after known ones that are missing."""
         id, prefix = fetches[0].conversation_id, self._reader.prefix
         if (status := await self._find(self._path(id))) is None:
-            return Page([_absence(id)])
+            return Page([_not_found(id)])
         fields = require_object(await self._api.get(f"{self._path(id)}/context"))
         above = fields.get("ancestors") or []
         whole = fields | {"ancestors": [*above, status] if isinstance(above, list) else above}
@@ -91,7 +91,7 @@ class Mastodon(Feed):
         missing = [known for known in fetches[0].post_ids - shown if known.startswith(prefix)]
         for known in random.sample(missing, min(len(missing), _MOST_CHECKED)):
             if await self._find(self._path(known)) is None:
-                items.append(_absence(known))
+                items.append(_not_found(known))
         return Page(items)
 
     async def _stream(
@@ -99,33 +99,35 @@ class Mastodon(Feed):
     ) -> AsyncIterator[Page]:
         """Fill most of a gap before connecting, so that the stream does not lie unread."""
         if cursor:
-            async for page in self._fill([*timelines], cursor):
+            async for page in self._backfill([*timelines], cursor):
                 cursor = page.cursor or cursor
                 yield page
         first, *others = timelines.values()
         requests = ({"type": "subscribe"} | each for each in others)
         async with self._api.socket(address.with_query(first), requests) as frames:
             connected = time.time()
-            async for page in self._fill([*timelines], cursor or now):
+            async for page in self._backfill([*timelines], cursor or now):
                 yield page
             async for page in with_cursors((self._page(f) async for f in frames), connected):
                 yield page
 
     async def _poll(self, paths: list[str], cursor: float) -> AsyncIterator[Page]:
         while True:
-            async for page in self._fill(paths, cursor):
+            async for page in self._backfill(paths, cursor):
                 cursor = page.cursor or cursor
                 yield page
             await asyncio.sleep(self._settings.poll_seconds)
 
-    async def _fill(self, paths: list[str], since: float) -> AsyncIterator[Page]:
+    async def _backfill(self, paths: list[str], since: float) -> AsyncIterator[Page]:
         """Read timelines in turn. The cursor moves only with the last, and not past any other."""
         began = time.time() if len(paths) > 1 else inf
         for path in paths:
-            async for items, reached in self._read_on(path, since):
+            async for items, reached in self._read_timeline(path, since):
                 yield Page(items, min(reached, began) if path == paths[-1] else None)
 
-    async def _read_on(self, path: str, since: float) -> AsyncIterator[tuple[list[Item], float]]:
+    async def _read_timeline(
+        self, path: str, since: float
+    ) -> AsyncIterator[tuple[list[Item], float]]:
         after = int((since - _OVERLAP_SECONDS) * 1000) << 16
         while True:
             asked = time.time()
@@ -144,7 +146,7 @@ class Mastodon(Feed):
             yield items, max(since, min((newest >> 16) / 1000, asked))
 
     def _page(self, frame: bytes) -> Page:
-        """A server that refuses a subscription says so, and then keeps the connection open."""
+        """Parse a frame. A server that refuses a subscription says so, and stays connected."""
         if frame.startswith(b'{"error"'):
             said = self._api.without_token(cause_in(parse_json(frame)))
             raise InterruptionError("error", f"it refused a stream: {said:.200}")
@@ -168,6 +170,6 @@ class Mastodon(Feed):
         return f"/api/v1/statuses/{quote(id.removeprefix(self._reader.prefix), safe='')}"
 
 
-def _absence(id: str) -> Removal:
-    """A server answers alike for a deleted status and for one whose author is suspended."""
+def _not_found(id: str) -> Removal:
+    """Make a reversible removal, since a deleted status looks like a suspended author's."""
     return Removal(id, "not found", datetime.now(UTC))

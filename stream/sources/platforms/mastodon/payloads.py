@@ -90,7 +90,7 @@ class MastodonReader(PayloadReader):
         elif status.visibility not in ("public", "unlisted"):
             yield "private"
         else:
-            yield self._sighting(status)
+            yield self._to_post(status)
 
     def read_context(self, fields: dict[str, Any]) -> Iterator[Item]:
         """Read the statuses around one, which is not among them. All have the same source."""
@@ -116,7 +116,7 @@ class MastodonReader(PayloadReader):
         else:
             yield "notice"
 
-    def _sighting(self, status: _Status) -> PlatformPost:
+    def _to_post(self, status: _Status) -> PlatformPost:
         text, links = _text_and_links(status)
         id, parent_id, quote = self.prefix + status.id, status.in_reply_to_id, status.quote
         quoted_id = quote and (
@@ -144,7 +144,7 @@ class MastodonReader(PayloadReader):
 
 
 def _text_and_links(status: _Status) -> tuple[str, tuple[str, ...]]:
-    """Leave out "RE: link", which servers add to a quote for clients that cannot show one."""
+    """Give a status's plain text and links, without the "RE: link" that servers add to a quote."""
     page = LexborHTMLParser(status.content)
     for node in reversed(page.css(".quote-inline")):
         node.decompose()

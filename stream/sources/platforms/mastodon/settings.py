@@ -7,12 +7,12 @@ from rumourwatch.stream.config.values import Service, Token
 
 
 class MastodonSettings(FeedSettings):
-    """docs/commands.md describes each."""
+    """The Mastodon server and its token. See docs/commands.md."""
 
     mastodon_url: Service | None = None
     mastodon_token: Token | None = None
 
     @property
     def mastodon_server(self) -> str | None:
-        """The name that its ids carry."""
+        """The server's host name, which is part of each post's id."""
         return urlsplit(self.mastodon_url).hostname if self.mastodon_url else None

@@ -19,11 +19,11 @@ from rumourwatch.stream.sources.selection import Selection
 log = logging.getLogger(__name__)
 
 _PUBLIC = "/api/v1/timelines/public"
-_HALVES = {"local": "its own accounts", "remote": "other servers' accounts"}
+_SCOPES = {"local": "its own accounts", "remote": "other servers' accounts"}
 
 
 class Server(BaseModel):
-    """What `/api/v2/instance` says."""
+    """A server's domain, streaming address and feed access, from `/api/v2/instance`."""
 
     domain: str = ""
     streaming: str | None = Field(
@@ -42,7 +42,7 @@ class _Account(BaseModel):
 
 
 class Plan(NamedTuple):
-    """What to read, and what to choose from it."""
+    """The timelines to read, and the filter for their posts."""
 
     selection: Selection
     streamed: dict[str, dict[str, str]]
@@ -51,24 +51,27 @@ class Plan(NamedTuple):
     """The paths of accounts' timelines, which have no stream."""
 
 
-class Planner:
-    """`anonymous` asks without the token, which need not have the scope to look accounts up."""
+class TimelinePlanner:
+    """Chooses the timelines to read, from what a server allows.
+
+    `anonymous` asks without the token, which need not have the scope to look accounts up.
+    """
 
     def __init__(self, api: Api, anonymous: Api, selection: Selection) -> None:
         self._api, self._anonymous, self._selection = api, anonymous, selection
         self._paths: dict[str, str] = {}
 
     async def plan(self, server: Server) -> Plan:
-        """Read the public timeline, and make up for any half of it that is closed."""
+        """Choose the public timeline, with hashtags and accounts for any closed part of it."""
         # A server leaves its domain off its own accounts.
         names = sorted(name.removesuffix(f"@{server.domain}") for name in self._selection.accounts)
         selection = replace(self._selection, accounts=frozenset(names))
-        closed = [half for half in _HALVES if await self._is_closed(server, half)]
-        streamed = {_PUBLIC: {"stream": "public"}} if len(closed) < len(_HALVES) else {}
+        closed = [scope for scope in _SCOPES if await self._is_closed(server, scope)]
+        streamed = {_PUBLIC: {"stream": "public"}} if len(closed) < len(_SCOPES) else {}
         if not closed:
             return Plan(selection, streamed, [])
         cause = f"{server.domain} has disabled its live feed{_of(closed)}"
-        tagged = [half for half in closed if server.hashtag_feeds.get(half) != "disabled"]
+        tagged = [scope for scope in closed if server.hashtag_feeds.get(scope) != "disabled"]
         if selection.keywords and not (streamed or tagged):
             raise FeedError(
                 f"{cause}, and its hashtag feeds; give another --server, or only --accounts"
@@ -84,11 +87,11 @@ class Planner:
         log.warning("%s; in its place, following only %s", cause, ", ".join(followed) or "replies")
         return Plan(replace(selection, keywords=(*selection.keywords, *hashtags)), streamed, polled)
 
-    async def _is_closed(self, server: Server, half: str) -> bool:
-        """A role may have the permission to view a disabled feed."""
-        if server.live_feeds.get(half) != "disabled":
+    async def _is_closed(self, server: Server, scope: str) -> bool:
+        """Say whether a live feed is closed to us. Some roles may view a disabled one."""
+        if server.live_feeds.get(scope) != "disabled":
             return False
-        return not await self._api.get(_PUBLIC, "", None, limit=1, **{half: "true"})
+        return not await self._api.get(_PUBLIC, "", None, limit=1, **{scope: "true"})
 
     async def _timeline_of(self, name: str, server: Server) -> str:
         for api in self._api, self._anonymous:
@@ -115,6 +118,6 @@ def _hashtag(keyword: str, cause: str) -> str:
     return tag
 
 
-def _of(halves: list[str]) -> str:
+def _of(scopes: list[str]) -> str:
     """Say whose posts are meant, unless they are everybody's."""
-    return f" of {_HALVES[halves[0]]}" if len(halves) == 1 else ""
+    return f" of {_SCOPES[scopes[0]]}" if len(scopes) == 1 else ""

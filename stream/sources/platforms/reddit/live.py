@@ -33,11 +33,11 @@ _LONGEST_QUERY = 512
 _LISTED = 1000
 """A listing ends after about so many posts."""
 _MOST_REQUESTS = 10
-"""For the hidden parts of one thread, in one visit. The next visit goes on from there."""
+"""For the hidden parts of one thread, in one fetch. The next fetch goes on from there."""
 
 
-class Reddit(Feed):
-    """Listings are read back to a time, since one that starts from a deleted post is empty."""
+class RedditFeed(Feed):
+    """Reddit's client. It reads listings back to a time, since a deleted post is no cursor."""
 
     name = "reddit"
 
@@ -131,7 +131,7 @@ class Reddit(Feed):
         is_cut = oldest > since and len(items) >= 0.9 * _LISTED
         gap = Gap(oldest - since, f"{path} goes only {len(items):,} posts back") if is_cut else None
         start = since - _OVERLAP_SECONDS
-        new = (  # A listing may lag behind a removal, so only a visit can undo one.
+        new = (  # A listing may lag behind a removal, so only a fetch can undo one.
             item._replace(seen_at=None) if isinstance(item, PlatformPost) else item
             for item in items
             if not isinstance(item, PlatformPost) or item.created_at.timestamp() > start

@@ -22,7 +22,7 @@ PREFIX = "reddit:"
 _DELETED = "[deleted]"
 _GONE = _DELETED, "[removed]", "[ Removed by Reddit ]"
 _RETRIEVED = "retrieved_on", "retrieved_utc"
-"""What dumps call the time of their look at a post."""
+"""What dumps call the time at which they fetched a post."""
 
 
 def _time_of_edit(value: Any) -> Any:
@@ -30,7 +30,7 @@ def _time_of_edit(value: Any) -> Any:
 
 
 class RedditPost(BaseModel):
-    """The fields that a post needs. A submission has a title, and a comment a body."""
+    """A submission, which has a title, or a comment, which has a body."""
 
     id_str: Id = Field(alias="id")
     created_utc: Time
@@ -56,9 +56,9 @@ class RedditPost(BaseModel):
         return self
 
     def post(self, *, is_raw: bool = False) -> PlatformPost:
-        """Describe the post by its full name: t1_<comment> or t3_<submission>.
+        """Convert it to a post whose id is its full name: t1_<comment> or t3_<submission>.
 
-        Reddit escapes <, > and & unless it is asked for raw JSON. A saved post's HTML tells which.
+        Reddit escapes <, > and & unless it is asked for raw JSON. A saved post's HTML shows which.
         """
         plain = str if is_raw or (self.html or "").startswith("<") else unescape
         id = f"{PREFIX}{'t1' if self.title is None else 't3'}_{self.id_str}"
@@ -80,7 +80,7 @@ class RedditPost(BaseModel):
             urls=(plain(self.url),) if self.url and not self.is_self else (),
             reposts=self.num_crossposts,
             edited_at=self.edited,
-            # Only its author's deletion is for good: a filter, a moderator or Reddit may relent.
+            # Only its author's deletion is permanent: a filter, a moderator or Reddit may relent.
             is_deleted=words == _DELETED or self.removed_by_category == "deleted",
             is_hidden=words in _GONE or bool(self.removed_by_category),
             seen_at=self.retrieved_on or datetime.now(UTC),

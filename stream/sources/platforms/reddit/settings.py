@@ -15,7 +15,7 @@ Subreddit = Annotated[
 
 
 class RedditSettings(FeedSettings):
-    """docs/commands.md describes each."""
+    """The subreddits to read, and Reddit's addresses and credentials. See docs/commands.md."""
 
     subreddits: Listed[Subreddit] = Field((), max_length=100)
     reddit_url: Service = "https://oauth.reddit.com"

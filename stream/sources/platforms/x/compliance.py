@@ -10,8 +10,8 @@ from rumourwatch.inference.records import Id, Time, validate
 from rumourwatch.stream.sources.items import Item, Removal
 from rumourwatch.stream.sources.platforms.x.tweets import PREFIX
 
-_FOR_GOOD, _REVERSIBLE = ("deleted", "bounced"), ("deactivated", "protected", "suspended")
-REASONS = *_FOR_GOOD, *_REVERSIBLE, "scrub_geo"
+_PERMANENT, _REVERSIBLE = ("deleted", "bounced"), ("deactivated", "protected", "suspended")
+REASONS = *_PERMANENT, *_REVERSIBLE, "scrub_geo"
 _LIFTS = {
     "undrop": "drop",
     "user_undelete": "user_delete",
@@ -55,7 +55,7 @@ def read_event(name: str, fields: Any) -> Item:
 def read_result(fields: dict[str, Any]) -> Iterator[Item]:
     """Read a line of a batch job's results. Its `created_at` is the post's own."""
     result = validate(_Result, fields)
-    if result.reason in _FOR_GOOD:
+    if result.reason in _PERMANENT:
         yield Deletion.of(PREFIX + result.id, result.redacted_at)
     elif result.reason in _REVERSIBLE:
         yield Removal(PREFIX + result.id, result.reason, result.redacted_at)

@@ -40,8 +40,8 @@ _MOST_PAGES = 50
 """Of 100 posts, for one search. X charges for each post."""
 
 
-class X(Feed):
-    """Search lags behind the stream, so a gap is filled a little after reconnecting."""
+class XFeed(Feed):
+    """X's client. Search lags behind the stream, so it fills a gap a little after reconnecting."""
 
     name = "x"
     fetches_at_once = 6
@@ -57,7 +57,7 @@ class X(Feed):
         self._rules: set[str] | None = None
 
     async def listen(self, cursor: float | None) -> AsyncIterator[Page]:
-        """Hold the cursor back until the gap is filled."""
+        """Yield the stream's pages, with no new cursor until any gap is filled."""
         self._rules = self._rules or await set_rules(self._api, self._queries)
         async with self._api.open("/2/tweets/search/stream", "stream", **_FIELDS) as response:
             connected = time.time()
@@ -73,16 +73,16 @@ class X(Feed):
                     cursor = None
 
     async def fetch(self, fetches: Sequence[ThreadFetch]) -> Page:
-        """Look the sources up, and search for the replies since the last visit."""
+        """Look the sources up, and search for the replies since the last fetch."""
         roots = [
             id.removeprefix(PREFIX) for v in fetches for id in (v.conversation_id, *v.aliases[-1:])
         ]
         found = await self._api.get("/2/tweets", "lookup", ids=",".join(roots), **_FIELDS)
         found = require_object(found)
         items = seen_now(item for item in read_page(found) if item != "notice")
-        items += (_absence(e) for e in _objects(found, "errors") if e.get("parameter") == "ids")
+        items += (_removal_of(e) for e in _objects(found, "errors") if e.get("parameter") == "ids")
         query = " OR ".join(f"conversation_id:{id}" for id in roots)
-        since, gap = min(fetch.visited_at or 0 for fetch in fetches), None
+        since, gap = min(fetch.fetched_at or 0 for fetch in fetches), None
         async for page in self._search(query, max(since, time.time() - _SEARCHED_SECONDS + 120)):
             items += page.items
             gap = page.gap or gap
@@ -115,7 +115,7 @@ class X(Feed):
                     "/2/tweets/search/recent",
                     "search",
                     query=query,
-                    start_time=_spelt(start),
+                    start_time=_format_time(start),
                     max_results=100,
                     next_token=token,
                     **_FIELDS,
@@ -134,8 +134,8 @@ class X(Feed):
         yield Page(gap=Gap(max(reached - since, 0), f"only {_MOST_PAGES}00 posts are fetched"))
 
 
-def _absence(error: dict[str, Any]) -> Item:
-    """A post that cannot be found is deleted. One that is refused may be protected or suspended."""
+def _removal_of(error: dict[str, Any]) -> Item:
+    """Give a deletion for a post that is not found, or a removal for one that is refused."""
     id = f"{PREFIX}{error.get('resource_id') or error.get('value')}"
     if str(error.get("type")).endswith("/resource-not-found"):
         return Deletion.of(id)
@@ -157,5 +157,5 @@ def _objects(fields: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
 
 
-def _spelt(at: float) -> str:
+def _format_time(at: float) -> str:
     return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%SZ}"

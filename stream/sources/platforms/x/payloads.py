@@ -28,7 +28,7 @@ def _either_name(field: str) -> AliasChoices:
 
 
 class _Renamed(BaseModel):
-    """X is renaming "tweet" to "post" in its fields, one endpoint at a time. Both are read."""
+    """A model that reads "post" as well as "tweet" in field names, since X is renaming them."""
 
     model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=_either_name))
 
@@ -72,7 +72,7 @@ class _Body(_Renamed):
 
 
 class _Reference(BaseModel):
-    """Once flattened, it has all the fields of the post that it names."""
+    """A reference to another post. Once flattened, it has all that post's fields."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -108,7 +108,7 @@ class _Page(BaseModel):
 
 
 class _Context:
-    """What a page includes beside its posts."""
+    """Reads posts, with the users, media and other posts that their page includes."""
 
     def __init__(self, includes: _Includes) -> None:
         self._users = {user.id: user for user in includes.users}
@@ -127,14 +127,14 @@ class _Context:
                 yield from each_of([parent], self._alone)
         for id in dict.fromkeys([*post.edit_history_tweet_ids, post.id]):
             if id == post.id:
-                yield self._sighting(post)
+                yield self._to_post(post)
             elif id in self._posts:
                 yield from each_of([self._posts[id]], self._alone)
 
     def _alone(self, fields: Any) -> list[Item]:
-        return [self._sighting(validate(_Post, fields))]
+        return [self._to_post(validate(_Post, fields))]
 
-    def _sighting(self, post: _Post) -> PlatformPost:
+    def _to_post(self, post: _Post) -> PlatformPost:
         named = {reference.type: reference.id for reference in post.referenced_tweets}
         parent_id, quoted_id = named.get("replied_to"), named.get("quoted")
         # An edit is a new post, which we know by the id of its first version.

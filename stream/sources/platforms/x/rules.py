@@ -31,7 +31,7 @@ class _Answer(BaseModel):
 
 
 def queries_for(selection: Selection) -> list[str]:
-    """Write a selection as few queries."""
+    """Write a selection as search queries, as few as will hold it."""
     languages = " OR ".join(f"lang:{code}" for code in sorted(selection.languages))
     ending = f" ({languages})" * bool(languages) + " -is:retweet"
     terms = [*selection.quoted_keywords("X"), *map(_from, sorted(selection.accounts))]

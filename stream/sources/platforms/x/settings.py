@@ -5,7 +5,7 @@ from rumourwatch.stream.config.values import Service, Token
 
 
 class XSettings(FeedSettings):
-    """docs/commands.md describes each."""
+    """X's address and token. See docs/commands.md."""
 
     x_url: Service = "https://api.x.com"
     x_token: Token | None = None

@@ -42,7 +42,7 @@ class _Body(BaseModel):
 
 
 class Tweet(_Body):
-    """The fields that a post needs. The numeric ids exceed 2^53, so only `_str` ones are read."""
+    """A tweet of API v1.1. Its numeric ids exceed 2^53, so only the `_str` ones are read."""
 
     id_str: Id
     created_at: Time
@@ -54,7 +54,7 @@ class Tweet(_Body):
     retweet_count: Count | None = None
 
     def post(self, prefix: str = "") -> PlatformPost:
-        """Describe the tweet, or raise `RecordError`. A reply does not name its conversation."""
+        """Convert it to a post, or raise `RecordError`. A reply does not name its conversation."""
         body, user = self.extended_tweet or self, self.user
         if (text := body.full_text or body.text) is None:
             raise RecordError("invalid", "text: Field required", ["text"])

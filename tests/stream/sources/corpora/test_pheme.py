@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from rumourwatch.inference.errors import InputError
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.invented import post, tweet, write_thread
 
 POSTS = [post(1), post(2, 1), post(3, 2)]

@@ -1,4 +1,4 @@
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.invented import post, write_thread
 from tests.invented_corpora import write_processed
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from rumourwatch.inference.compact_posts import CompactPost, time_order
-from rumourwatch.stream.sources.archive import read_archive
+from rumourwatch.training.corpora.archive import read_archive
 from tests.invented import START, post, write_thread
 from tests.invented_corpora import edge, snowflake, write_lines
 

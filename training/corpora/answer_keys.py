@@ -1,4 +1,4 @@
-"""The files that hold RumourEval's labels. Training reads them, and a replay passes them by."""
+"""The files that hold RumourEval's labels."""
 
 from typing import NamedTuple
 
