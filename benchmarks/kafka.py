@@ -79,7 +79,7 @@ def recovery(feeds: dict[str, list[Post]], workers: Start) -> None:
 def _only_read_state(cluster: Cluster) -> float:
     began, options = time.monotonic(), client_options(cluster.settings)
     for number in range(PARTITIONS):
-        asyncio.run(read_to_end(options, TopicPartition(cluster.topics.state, number), None, id))
+        asyncio.run(read_to_end(options, TopicPartition(cluster.topics.state, number), id))
     return time.monotonic() - began
 
 

@@ -59,6 +59,15 @@ class MonitorStage:
                 if monitor.expiry_is_due(batch.arrived):
                     yield monitor.expire()
 
+    def expiry_is_due(self, now: float) -> bool:
+        """Say whether `expire` has anything to look for."""
+        return any(monitor.expiry_is_due(now) for monitor in self.monitors)
+
+    def expire(self) -> Outcome:
+        """Forget what is idle, in a stage that has one model."""
+        [monitor] = self.monitors
+        return monitor.expire()
+
     @staticmethod
     def process_together(batches: Mapping["MonitorStage", Batch]) -> list[Outcome]:
         """Assess a batch for each of several stages that have one model, in shared calls of it.
@@ -98,6 +107,15 @@ class TriageStage:
             *events,
             *(self._enricher.exchange(alerts, finish=finish) if self._enricher else ()),
         ]
+
+    @property
+    def claim_count(self) -> int:
+        """How many claims are in memory."""
+        return len(self.triage.claim_store.claims)
+
+    def skip_revisions(self) -> None:
+        """Outrank any alerts that an earlier release sent after it last stored its state."""
+        self.triage.claim_store.revision += 1_000_000  # More than one batch can give.
 
     def changes(self) -> Records:
         """Give the state that has changed since the last call."""

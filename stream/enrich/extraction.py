@@ -21,7 +21,7 @@ _MOST_ELEMENTS = 120_000
 
 
 def main_text(content: bytes, *, is_html: bool, charset: str | None) -> str:
-    """Leave out menus, comments and tables, as the training pages do, or raise `PageError`."""
+    """Extract a page's text without menus, comments or tables, or raise `PageError`."""
     declared = charset or (None if is_html else "utf-8")
     text = html_to_unicode(declared and f"charset={declared}", content)[1]
     if "\0" in text or content.startswith(b"%PDF"):

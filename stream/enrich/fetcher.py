@@ -17,7 +17,7 @@ from rumourwatch.stream.enrich.addresses import Network, may_reach
 MAX_SECONDS, MAX_REDIRECTS = 15, 5
 AGENT = f"rumourwatch/{version('rumourwatch')}"
 
-_READ = "text/html", "application/xhtml+xml", "text/plain", "application/octet-stream"
+_ACCEPTED_TYPES = "text/html", "application/xhtml+xml", "text/plain", "application/octet-stream"
 _REDIRECTS = 301, 302, 303, 307, 308
 
 Permit = Callable[[URL], Awaitable[None]]
@@ -48,8 +48,9 @@ class _ForbiddenError(OSError):
 
 
 class Fetcher:
-    """Each address is checked as its socket is made, so no redirect or DNS answer gets round that.
+    """An HTTP client that reaches only public addresses, and those in `also`.
 
+    Each address is checked as its socket is made, so no redirect or DNS answer gets round that.
     For the same reason it uses no proxy. It sends no cookie and no login.
     """
 
@@ -69,7 +70,7 @@ class Fetcher:
         )
 
     async def get(self, address: str, permit: Permit | None = None) -> Fetched:
-        """Fetch a page, or raise `PageError` with the cause. A wait for a permit takes no time."""
+        """Fetch a page, or raise `PageError` with the cause. Waiting for a permit is not timed."""
         loop, left = asyncio.get_running_loop(), float(MAX_SECONDS)
         try:
             url = URL(address)
@@ -80,7 +81,7 @@ class Fetcher:
                 if permit:
                     await permit(url)
                 async with asyncio.timeout_at(deadline := loop.time() + left):
-                    answer = await self._ask(url)
+                    answer = await self._request(url)
                 if isinstance(answer, Fetched):
                     return answer
                 url, left = answer, deadline - loop.time()
@@ -94,13 +95,13 @@ class Fetcher:
             raise PageError(f"{error!s:.200}" or type(error).__name__, passes=True) from None
         raise PageError(f"it redirects more than {MAX_REDIRECTS} times")
 
-    async def _ask(self, url: URL) -> Fetched | URL:
+    async def _request(self, url: URL) -> Fetched | URL:
         async with self._session.get(url, allow_redirects=False) as response:
             if response.status in _REDIRECTS and "Location" in response.headers:
                 return url.join(URL(response.headers["Location"]))
             if response.status != 200:
                 raise StatusError(response.status, response.headers.get("Retry-After"))
-            if response.content_type not in _READ:
+            if response.content_type not in _ACCEPTED_TYPES:
                 raise PageError(f"it is {response.content_type:.60}, not a page")
             content = bytearray()
             async for chunk in response.content.iter_chunked(2**16):

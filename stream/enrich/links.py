@@ -3,13 +3,14 @@
 import logging
 import multiprocessing
 import signal
-import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+
+from cachetools.func import ttl_cache
 
 from rumourwatch.inference.controversy.bundle import load_detector
 from rumourwatch.inference.errors import PageError, RecordError
@@ -22,64 +23,45 @@ from rumourwatch.stream.triage.events import Linked
 
 log = logging.getLogger(__name__)
 
-_PROCESSES, _MOST_WAITING, _REMEMBERED = 2, 1000, 10_000
-_FRESH_SECONDS = 6 * 3600
+_PROCESSES, _MOST_WAITING, _MOST_CACHED = 2, 1000, 10_000
+_CACHE_SECONDS = 6 * 3600
 _detector = cache(load_detector)
 
 
-@dataclass
-class _Job:
-    result: Future[Link]
-    began: float = field(default_factory=time.monotonic)
-
-
 class LinkReader:
-    """Never makes its caller wait. Turned off, as by default, it does nothing."""
+    """Fetches and scores alerts' linked pages in a process pool, if `fetch_links` is set."""
 
     def __init__(self, settings: LinkSettings) -> None:
         self._settings = settings
         self._pool: ProcessPoolExecutor | None = None
-        self._jobs: dict[str, _Job] = {}
-        """By address, oldest first. Those that are done are the cache."""
+        self._result_for = ttl_cache(_MOST_CACHED, _CACHE_SECONDS)(self._submit)
         self._waiting: dict[str, tuple[Future[Link], dict[str, None]]] = {}
-        """With the conversations that link there."""
+        """By address: the pending result, and the conversations that link there."""
         if settings.fetch_links:
             load_detector(settings.controversy_model)  # Fail now on a wrong folder.
 
     def exchange(self, alerts: Iterable[Alert] = (), *, finish: bool = False) -> list[Linked]:
-        """Begin on the unread links of alerts, and give those that are ready or, to finish, all."""
+        """Queue alerts' unread links, and give the results that are ready or, to finish, all."""
         for alert in alerts if self._settings.fetch_links else ():
             for link in alert.links:
                 if alert.status in OPEN and link.is_unread and len(self._waiting) < _MOST_WAITING:
-                    entry = self._waiting.setdefault(link.url, (self._job(link.url).result, {}))
+                    entry = self._waiting.setdefault(link.url, (self._result_for(link.url), {}))
                     entry[1][link.conversation_id] = None
         if finish:
             wait([result for result, _ in self._waiting.values()])
         events: list[Linked] = []
         for url in [url for url, (result, _) in self._waiting.items() if result.done()]:
             result, conversations = self._waiting.pop(url)
-            link = (
-                Link(url, "", failure="it could not be read")
-                if result.exception()
-                else result.result()
-            )
+            failed = Link(url, "", failure="it could not be read")
+            link = failed if result.exception() else result.result()
             events += (Linked(replace(link, conversation_id=id)) for id in conversations)
             metrics.LINKS.labels("failed" if link.failure else "scored").inc()
         return events
 
     def close(self) -> None:
-        """Drop what has not begun."""
+        """Stop the pool, and cancel the pages that it has not begun."""
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
-
-    def _job(self, url: str) -> _Job:
-        job = self._jobs.get(url)
-        if job is None or time.monotonic() > job.began + _FRESH_SECONDS:
-            self._jobs.pop(url, None)
-            job = self._jobs[url] = _Job(self._submit(url))
-            if len(self._jobs) > _REMEMBERED:
-                del self._jobs[next(iter(self._jobs))]
-        return job
 
     def _submit(self, url: str) -> Future[Link]:
         settings = self._settings
@@ -95,7 +77,7 @@ class LinkReader:
 
 
 def _read(url: str, also: tuple[Network, ...], model: Path | None) -> Link:
-    """A page that is built to keep the parser busy ends this process, and nothing else."""
+    """Fetch and score a page. If parsing it hangs, an alarm ends this process alone."""
     from rumourwatch.stream.enrich.extraction import main_text  # Slow to import.
     from rumourwatch.stream.enrich.fetcher import MAX_SECONDS, fetch
 

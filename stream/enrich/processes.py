@@ -1,4 +1,4 @@
-"""What every helper process does as it starts."""
+"""Tying a child process's life to its parent's."""
 
 import multiprocessing
 import os

@@ -1,1 +1,1 @@
-"""The monitor on Kafka: topics, the worker, and a broker for trials."""
+"""Kafka: topics, clients, the formats of the state topics, and a broker for trials."""

@@ -1,4 +1,4 @@
-"""What to ask of whoever runs the cluster: the topics, and the least rights that will do."""
+"""The topics and least ACLs that a cluster needs, as `rumourwatch topics` prints them."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ from rumourwatch.stream.kafka.topics import Topics
 
 
 class Grant(NamedTuple):
-    """An ACL. Kafka lets whoever may read or write a resource describe it too."""
+    """An ACL for a role. In Kafka, Read and Write imply Describe."""
 
     role: str
     resource: str
@@ -22,7 +22,7 @@ def grants(topics: Topics, raw_topic: str | None) -> list[Grant]:
     relay = [("topic", raw_topic), ("group", topics.relay_group)] if raw_topic else []
     return [
         *(Grant("worker", resource, name, ("Read",)) for resource, name in relay),
-        Grant("worker", "topic", topics.posts, ("Read", "Write")),  # It forwards strays.
+        Grant("worker", "topic", topics.posts, ("Read", "Write")),  # It forwards misplaced posts.
         Grant("worker", "topic", topics.assessments, ("Write",)),
         Grant("worker", "topic", topics.alerts, ("Write",)),
         Grant("worker", "topic", topics.rejects, ("Write",)),
@@ -49,7 +49,7 @@ def as_json(settings: KafkaSettings) -> str:
 
 
 def as_commands(settings: KafkaSettings, principals: dict[str, str]) -> str:
-    """Write the same as commands for Kafka's own tools, with a principal for each role."""
+    """Give the topics and ACLs as commands for Kafka's tools, with a principal for each role."""
     topics = Topics.from_settings(settings)
     server = ["--bootstrap-server", settings.broker or "localhost:9092"]
     commands = [

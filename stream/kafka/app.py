@@ -9,7 +9,7 @@ from faust.auth import SASLCredentials, SSLCredentials
 from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.faust_consumer import RecordGroups, Transport
 
-_QUEUED_RUNS = 256
+_QUEUED_GROUPS = 256
 
 
 def create_app(
@@ -34,14 +34,14 @@ def create_app(
         broker_client_id=options["client_id"],
         datadir=data_dir,
         ConsumerScheduler=RecordGroups,
-        stream_buffer_maxsize=_QUEUED_RUNS,
+        stream_buffer_maxsize=_QUEUED_GROUPS,
         web_enabled=False,  # It would listen on every interface.
         topic_allow_declare=False,
         topic_disable_leader=True,
         table_standby_replicas=0,
         stream_recovery_delay=0,
-        consumer_auto_offset_reset="none",  # `reading.fetch` does it, and counts what was lost.
-        broker_check_crcs=False,  # `batches.sanitise` has.
+        consumer_auto_offset_reset="none",  # `consumer.fetch` does it, and counts what was lost.
+        broker_check_crcs=False,  # `batches.sanitise` checks them.
         consumer_metadata_max_age_ms=10_000,  # How soon a changed partition count is seen.
         broker_commit_interval=1.0,
         broker_heartbeat_interval=1.0,

@@ -1,4 +1,4 @@
-"""Making fetched record batches safe for a Kafka client to parse.
+"""Sanitising fetched record batches before a Kafka client parses them.
 
 Both clients unpack a batch without any limit, and fail on a damaged one at every fetch. So what
 they fetch is first rewritten as plain batches of a bounded size. One that cannot be read becomes a
@@ -23,11 +23,11 @@ from aiokafka.record.util import calc_crc32c, decode_varint, encode_varint
 from rumourwatch.inference.errors import RecordError
 
 MAX_BATCH_BYTES = 32 * 2**20
-"""Unpacked. Producers keep to 1 MB by default."""
+"""The largest batch once unpacked. Producers keep to 1 MB by default."""
 UNREADABLE = "rumourwatch-unreadable"
 
 _ENOUGH_BYTES = 2 * 2**20
-"""Of one partition, unpacked. The client asks again for whatever follows."""
+"""The most to unpack from one partition's fetch. The client asks again for what follows."""
 _HEADER, _CHECKED_FROM = DefaultRecordBase.HEADER_STRUCT, DefaultRecordBase.ATTRIBUTES_OFFSET
 _CODEC, _CONTROL = DefaultRecordBase.CODEC_MASK, DefaultRecordBase.CONTROL_MASK
 _FRAME = struct.Struct(">qi")
@@ -51,7 +51,7 @@ class _Header(NamedTuple):
     base_sequence: int
     records: int
 
-    def over(self, body: bytes) -> bytes:
+    def with_body(self, body: bytes) -> bytes:
         """Make an uncompressed batch. An empty marker, which compaction leaves, becomes plain."""
         attributes = self.attributes & ~_CODEC & ~(0 if self.records else _CONTROL)
         length = _HEADER.size - _FRAME.size + len(body)
@@ -61,13 +61,13 @@ class _Header(NamedTuple):
 
 
 def sanitise(fetched: bytes) -> bytes:
-    """Rewrite the start of one partition's part of a fetch response."""
+    """Rewrite a partition's fetched batches as valid, uncompressed ones, up to a size limit."""
     batches, plain = list(_split(fetched)), bytearray()
     for batch, following in zip(batches, [*batches[1:], None], strict=False):
         if len(batch) < _HEADER.size or (header := _Header(*_HEADER.unpack_from(batch))).magic < 2:
             plain += batch  # The formats from before Kafka 0.11.
         elif (crc := calc_crc32c(batch[_CHECKED_FROM:])) == header.crc:
-            plain += _plain(header, batch)
+            plain += _uncompressed(header, batch)
         else:
             if crc in _failed_once:
                 if following:  # The header's own count may be what is damaged.
@@ -100,17 +100,19 @@ def _split(fetched: bytes) -> Iterator[bytes]:
         start = end
 
 
-def _plain(header: _Header, batch: bytes) -> bytes:
+def _uncompressed(header: _Header, batch: bytes) -> bytes:
     if (codec := header.attributes & _CODEC) or not header.records:
         try:
-            batch = header.over(_unpack(codec, batch[_HEADER.size :]) if header.records else b"")
+            batch = header.with_body(
+                _unpack(codec, batch[_HEADER.size :]) if header.records else b""
+            )
         except cramjam.DecompressionError:
             return _unreadable(header, f"does not unpack within {MAX_BATCH_BYTES:,} bytes")
     # A header's name need not be UTF-8, and millions of headers would fill the memory.
     if len(batch) <= _ENOUGH_BYTES and _parses(batch):
         return batch
     try:
-        batch = header.over(_without_headers(batch[_HEADER.size :]))
+        batch = header.with_body(_without_headers(batch[_HEADER.size :]))
     except _PARSE_ERRORS:
         return _unreadable(header, "is malformed")
     return batch if _parses(batch) else _unreadable(header, "is malformed")
@@ -130,7 +132,7 @@ def _unpack(codec: int, packed: bytes) -> bytes:
 
 
 def _snappy_blocks(packed: bytes) -> Iterator[bytes]:
-    """Java frames its blocks, after a header whose version some clients get wrong. C does not."""
+    """Split snappy data into blocks. Java clients frame them after a header; C clients do not."""
     if not packed.startswith(_XERIAL):
         yield packed
         return
@@ -149,7 +151,7 @@ def _parses(batch: bytes) -> bool:
 
 
 def _without_headers(body: bytes) -> bytes:
-    """A record is its length, a byte of flags, a time, an offset, a key, a value and headers."""
+    """Strip each record's headers, which follow its length, flags, time, offset, key and value."""
     kept, end = bytearray(), 0
     while end < len(body):
         length, start = decode_varint(body, end)
@@ -165,11 +167,11 @@ def _without_headers(body: bytes) -> bytes:
 
 
 def _unreadable(header: _Header, fault: str) -> bytes:
-    """Put the record at the batch's last offset, which a reader is sure to have ahead of it."""
+    """Make a placeholder for a batch: one record at its last offset, which no reader has passed."""
     delta = max(header.last_offset_delta, 0)
     cause = f"the batch of offsets {header.base_offset} to {header.base_offset + delta} {fault}"
     builder = DefaultRecordBatchBuilder(2, 0, False, -1, -1, -1, batch_size=1000)
     builder.append(delta, None, None, None, [(UNREADABLE, cause.encode())])
     attributes = header.attributes & ~_CONTROL
     header = header._replace(magic=2, attributes=attributes, last_offset_delta=delta, records=1)
-    return header.over(bytes(builder.build()[_HEADER.size :]))
+    return header.with_body(bytes(builder.build()[_HEADER.size :]))

@@ -54,7 +54,7 @@ def running_broker(
     free_port(port)
     folder.mkdir(parents=True, exist_ok=True)
     log_path = folder / "kafka.log"
-    with _sole_use_of(folder), log_path.open("wb") as log:
+    with _locked(folder), log_path.open("wb") as log:
         command = [java, *_JAVA_OPTIONS, "-cp", os.pathsep.join(map(str, fetch_jars()))]
         template = Template(Path(__file__).with_name("server.properties").read_text() + properties)
         config = template.substitute(port=port, controller_port=free_port())
@@ -95,7 +95,7 @@ def free_port(port: int = 0) -> int:
 
 
 @contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     try:
         lock = FileLock(folder / "rumourwatch.lock").acquire(blocking=False)
     except Timeout:

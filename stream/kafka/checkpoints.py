@@ -30,7 +30,7 @@ class _Checkpoint(BaseModel):
 
 
 class StateRecord(NamedTuple):
-    """One record."""
+    """A record of triage's state, with the offset of the triage topic that it reflects."""
 
     key: bytes
     value: bytes | None
@@ -44,23 +44,23 @@ class StateRecord(NamedTuple):
         return StateRecord(key, value, int(dict(headers).get(_AT) or b""))
 
     def to(self, topic: str) -> OutgoingRecord:
-        """Address the record."""
+        """Make the record to send to a topic."""
         return OutgoingRecord(topic, self.key, self.value, 0, headers=[(_AT, b"%d" % self.at)])
 
 
 def checkpoint(at: int, verdicts: dict[int, int]) -> StateRecord:
-    """Give the record that makes the others up to an offset count."""
+    """Make the checkpoint record, which commits the state up to an offset."""
     value = _Checkpoint(edition=_EDITION, verdicts=verdicts)
     return StateRecord(_CHECKPOINT, value.model_dump_json().encode(), at)
 
 
 @dataclass
 class CheckpointedState:
-    """The topic, as far as it has been read."""
+    """Triage's state at the last checkpoint that has been read."""
 
     at: int = 0
-    _whole: dict[bytes, StateRecord] = field(default_factory=dict)
-    _ahead: list[StateRecord] = field(default_factory=list)
+    _committed: dict[bytes, StateRecord] = field(default_factory=dict)
+    _uncommitted: list[StateRecord] = field(default_factory=list)
     _last_at: dict[bytes, int] = field(default_factory=dict)
 
     def take(self, record: StateRecord) -> None:
@@ -68,51 +68,47 @@ class CheckpointedState:
         self._last_at[record.key] = record.at
         ready = [record]
         if record.key == _CHECKPOINT and record.at > self.at:
-            self.at, ready, self._ahead = record.at, [*self._ahead, record], []
+            self.at, ready, self._uncommitted = record.at, [*self._uncommitted, record], []
         for each in ready:
             if each.at > self.at:
-                self._ahead.append(each)
-            elif each.at >= self._whole.get(each.key, each).at:
-                self._whole[each.key] = each
+                self._uncommitted.append(each)
+            elif each.at >= self._committed.get(each.key, each).at:
+                self._committed[each.key] = each
 
     def mark_invalid(self, key: bytes) -> None:
-        """Note that a key's last record is junk, which compaction would keep."""
+        """Note that a key's last record is invalid, so that `repairs` overwrites it."""
         if key in self._last_at:
             self._last_at[key] = -1
 
     def values(self) -> Iterator[bytes]:
         """Yield the state at the last checkpoint."""
-        return (r.value for r in self._whole.values() if r.value and r.key != _CHECKPOINT)
+        return (r.value for r in self._committed.values() if r.value and r.key != _CHECKPOINT)
 
     def verdicts(self) -> dict[int, int]:
-        """Say where to go on copying verdicts from."""
+        """Give the next offset to copy from each partition of the verdicts topic."""
         return self._checkpoint().verdicts
 
     def is_of_another_edition(self) -> bool:
-        """Say whether redoing its writer's unfinished batch would give other alerts."""
+        """Say whether it was written by a release that gives other alerts for the same events."""
         return self._checkpoint().edition != _EDITION
 
     def _checkpoint(self) -> _Checkpoint:
-        if last := self._whole.get(_CHECKPOINT):
+        if last := self._committed.get(_CHECKPOINT):
             return _Checkpoint.model_validate_json(last.value or b"")
         return _Checkpoint(edition=_EDITION)
 
     def repairs(self) -> list[StateRecord]:
-        """List what to write again, before compaction keeps a stale or unfinished record."""
-        wanted = (self._whole.get(key, StateRecord(key, None, self.at)) for key in self._last_at)
+        """List the records to write again, or compaction would keep stale or uncommitted ones."""
+        wanted = (
+            self._committed.get(key, StateRecord(key, None, self.at)) for key in self._last_at
+        )
         return [record for record in wanted if record.at != self._last_at[record.key]]
 
 
 async def read_checkpointed(
-    options: dict[str, Any],
-    topic: str,
-    unless_ends_at: int | None,
-    check: Callable[[bytes], object] = len,
-) -> tuple[CheckpointedState, int] | None:
-    """Give the topic's content and its end, unless that is where it was known to end.
-
-    A value for which `check` raises `ValueError` is junk.
-    """
+    options: dict[str, Any], topic: str, check: Callable[[bytes], object] = len
+) -> tuple[CheckpointedState, int]:
+    """Give the topic's state and end offset. Skip values for which `check` raises `ValueError`."""
     state = CheckpointedState()
 
     def parse(record: ConsumerRecord) -> StateRecord:
@@ -121,10 +117,9 @@ async def read_checkpointed(
         return StateRecord.of(record.key, record.value, record.headers)
 
     def take(record: ConsumerRecord) -> None:
-        if versioned := parse_or_skip(parse, record):
-            state.take(versioned)
+        if parsed := parse_or_skip(parse, record):
+            state.take(parsed)
         else:
             state.mark_invalid(record.key)
 
-    end = await read_to_end(options, TopicPartition(topic, 0), unless_ends_at, take)
-    return None if end is None else (state, end)
+    return state, await read_to_end(options, TopicPartition(topic, 0), take)

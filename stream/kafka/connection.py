@@ -1,11 +1,16 @@
 """How every Kafka client reaches the cluster: its addresses, TLS and SASL."""
 
+import asyncio
 import logging
 import ssl
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import starmap
 from typing import Any
 
+import aiokafka.conn
+import aiokafka.errors
 from kafka import KafkaAdminClient
 from kafka.errors import (
     AuthorizationError,
@@ -21,6 +26,10 @@ from rumourwatch.stream.config.kafka import ConnectionSettings
 
 CONNECT_TIMEOUT_MS = 6000
 _OUTAGES = KafkaConnectionError, KafkaTimeoutError, NodeNotReadyError, RequestTimedOutError
+
+# A failed connection is reported once, by us, and not at each attempt by the libraries.
+logging.getLogger("kafka").propagate = False
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 
 
 def client_options(settings: ConnectionSettings) -> dict[str, Any]:
@@ -43,7 +52,7 @@ def client_options(settings: ConnectionSettings) -> dict[str, Any]:
 
 
 def _tls(settings: ConnectionSettings) -> ssl.SSLContext:
-    """Check the broker's certificate and its name, always."""
+    """Make a TLS context that always verifies the broker's certificate and host name."""
     try:
         context = ssl.create_default_context(cafile=settings.ssl_ca_file)
     except OSError as error:
@@ -61,26 +70,16 @@ def _tls(settings: ConnectionSettings) -> ssl.SSLContext:
     return context
 
 
-class _Witness(logging.Handler):
-    """kafka-python logs why it could not connect, and then raises only a timeout."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.causes: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.causes.update(str(arg) for arg in record.args or () if isinstance(arg, BaseException))
-
-
 @contextmanager
 def admin_client(settings: ConnectionSettings) -> Iterator[Any]:
-    """Connect an admin client within seconds, and turn its errors into ours."""
-    options, witness, log = client_options(settings), _Witness(), logging.getLogger("kafka")
-    log.handlers, log.propagate = [witness], False
+    """Connect an admin client within seconds, and raise its errors as `BrokerError`."""
     try:
-        admin = KafkaAdminClient(**options, bootstrap_timeout_ms=CONNECT_TIMEOUT_MS)
-    except (KafkaError, OSError) as error:
-        raise BrokerError(_why_not(settings, [*witness.causes, str(error)])) from None
+        admin = KafkaAdminClient(
+            **client_options(settings), bootstrap_timeout_ms=CONNECT_TIMEOUT_MS
+        )
+    except (KafkaError, OSError):
+        with ThreadPoolExecutor(1) as pool:  # This thread may have an event loop already.
+            raise BrokerError(pool.submit(asyncio.run, _diagnose(settings)).result()) from None
     with closing(admin):
         try:
             yield admin
@@ -89,7 +88,7 @@ def admin_client(settings: ConnectionSettings) -> Iterator[Any]:
 
 
 def describe(error: KafkaError) -> str:
-    """Say what one of kafka-python's errors means, and call it an outage only if it is one."""
+    """Describe one of kafka-python's errors for the operator."""
     if isinstance(error, AuthorizationError):
         return "Kafka refuses access; `rumourwatch topics` prints the ACLs that are needed"
     if isinstance(error, _OUTAGES):
@@ -97,14 +96,22 @@ def describe(error: KafkaError) -> str:
     return f"Kafka fails with {type(error).__name__}"
 
 
-def _why_not(settings: ConnectionSettings, causes: list[str]) -> str:
-    broker = settings.broker
-    for cause in causes:
-        if "certificate" in cause.lower():
+async def _diagnose(settings: ConnectionSettings) -> str:
+    """Find why connecting failed. kafka-python raises only a timeout; aiokafka raises the cause."""
+    broker, options = settings.broker, client_options(settings)
+
+    async def connect(host: str, port: int, _family: int) -> None:
+        async with asyncio.timeout(CONNECT_TIMEOUT_MS / 2000):
+            (await aiokafka.conn.create_conn(host, port, **options)).close()
+
+    hosts = aiokafka.conn.collect_hosts(options.pop("bootstrap_servers"))
+    for error in await asyncio.gather(*starmap(connect, hosts), return_exceptions=True):
+        cause = error and (error.__cause__ or error)
+        if isinstance(cause, ssl.SSLError) and "CERTIFICATE" in (cause.reason or ""):
             return f"a certificate was refused at {broker}: {cause}"
-    # A broker hangs up on a wrong login, at times before the client has read why.
-    if settings.sasl_username and any("Sasl" in c or "disconnected" in c for c in causes):
-        return f"{broker} refused the login; check security_protocol and the sasl_ settings"
+        # A broker may hang up on a wrong login before the client has read why.
+        if settings.sasl_username and isinstance(error, aiokafka.errors.KafkaError):
+            return f"{broker} refused the login; check security_protocol and the sasl_ settings"
     return (
         f"no Kafka broker answers at {broker} in {settings.security_protocol}; "
         "check the address and security_protocol, or start one with `rumourwatch broker`"

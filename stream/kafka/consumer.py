@@ -1,9 +1,9 @@
-"""How a worker reads any topic: only what is committed, and counting what retention took first."""
+"""aiokafka consumers that read only committed records, and report any that retention removed."""
 
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
@@ -24,10 +24,19 @@ _LONGEST_SKEW_SECONDS = 24 * 60 * 60
 fetcher.MemoryRecords = lambda fetched: MemoryRecords(sanitise(fetched))
 
 
-def new_consumer(options: dict[str, Any], **more: Any) -> AIOKafkaConsumer:
-    """Make a consumer. Unless it is given an `auto_offset_reset`, read from it through `fetch`."""
+@asynccontextmanager
+async def open_consumer(
+    options: dict[str, Any], partitions: list[TopicPartition], **overrides: Any
+) -> AsyncIterator[AIOKafkaConsumer]:
+    """Run a consumer of some partitions. Read through `fetch`, or set `auto_offset_reset`."""
     ours = {"isolation_level": "read_committed", "auto_offset_reset": "none", "check_crcs": False}
-    return AIOKafkaConsumer(**options, **ours | more, enable_auto_commit=False)
+    consumer = AIOKafkaConsumer(**options, **ours | overrides, enable_auto_commit=False)
+    try:
+        consumer.assign(partitions)
+        await consumer.start()
+        yield consumer
+    finally:
+        await consumer.stop()
 
 
 async def fetch(
@@ -35,10 +44,7 @@ async def fetch(
     records: Awaitable[Mapping[TopicPartition, list[ConsumerRecord]]],
     start_from: str = "earliest",
 ) -> Fetched:
-    """Await a consumer's records, and move it on if Kafka no longer has its place.
-
-    Left to itself, a consumer would do that without a word.
-    """
+    """Await a consumer's records. If its offset is gone, reset it and report the gap."""
     try:
         return dict(await records)
     except NoOffsetForPartitionError as error:
@@ -65,9 +71,9 @@ def report_gap(place: TopicPartition, offset: int, start: int) -> None:
 
 
 def positions(consumer: AIOKafkaConsumer) -> dict[TopicPartition, int]:
-    """Give the next offset of each partition that has one yet. `position` would wait for `fetch`.
+    """Give the next offset of each assigned partition that has one yet.
 
-    It passes what no record shows: the markers of transactions, and those that were aborted.
+    It counts transaction markers and aborted records. `consumer.position` would wait for `fetch`.
     """
     subscription = consumer._subscription.subscription
     if not (subscription and (assignment := subscription.assignment) and assignment.active):
@@ -83,34 +89,24 @@ def timestamp_of(record: ConsumerRecord) -> float | None:
 
 
 async def end_of(options: dict[str, Any], place: TopicPartition) -> int:
-    """Give a partition's end, beyond any open transaction, which hides all that follows it."""
-    consumer = AIOKafkaConsumer(**options)
-    try:
-        await consumer.start()
+    """Give a partition's end offset, counting what an open transaction hides."""
+    async with open_consumer(options, [], isolation_level="read_uncommitted") as consumer:
         return int((await consumer.end_offsets([place]))[place])
-    finally:
-        await consumer.stop()
 
 
 async def read_to_end(
     options: dict[str, Any],
     place: TopicPartition,
-    unless_ends_at: int | None,
-    take: Callable[[ConsumerRecord], None],
+    handle: Callable[[ConsumerRecord], None],
     at_most: int | None = None,
-) -> int | None:
-    """Hand over a partition's records, or its last ones, and give its end unless that is known."""
-    if (end := await end_of(options, place)) == unless_ends_at:
-        return None
-    consumer = new_consumer(options, auto_offset_reset="earliest", fetch_max_wait_ms=50)
-    try:
-        consumer.assign([place])
-        await consumer.start()
+) -> int:
+    """Call `handle` with a partition's records, or only its last ones, and give its end offset."""
+    end = await end_of(options, place)
+    overrides = {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 50}
+    async with open_consumer(options, [place], **overrides) as consumer:
         if at_most and end - at_most > await consumer.position(place):
             consumer.seek(place, end - at_most)
         while await consumer.position(place) < end:
             for record in (await consumer.getmany(timeout_ms=500)).get(place, ()):
-                take(record)
+                handle(record)
         return int(await consumer.position(place))
-    finally:
-        await consumer.stop()

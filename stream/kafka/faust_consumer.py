@@ -1,10 +1,10 @@
-"""Faust's consumer, handing the agent runs of records.
+"""Faust's consumer, changed to deliver a group of records as one message.
 
 Faust spends several tasks and turns of the event loop on each message, which costs as much as
-scoring it. So a message here stands for a run of one partition's records, and has the last one's
-offset. Faust still joins the group, waits for the agent at a rebalance, and commits.
+scoring it. So a message here holds consecutive records of one partition, and has the last one's
+offset. Faust still joins the consumer group, waits for the agent at a rebalance, and commits.
 
-An empty run stands for offsets that hold nothing to read, so that the commit passes them too.
+An empty group stands for offsets that hold nothing to read, so that the commit passes them too.
 """
 
 import logging
@@ -13,10 +13,9 @@ from dataclasses import replace
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord
-from faust.serializers.schemas import Schema
 from faust.transport.drivers import aiokafka
 from faust.transport.utils import DefaultSchedulingStrategy
-from faust.types import TP, Message
+from faust.types import TP
 
 from rumourwatch.inference.records import MAX_RECORD_BYTES
 from rumourwatch.stream.kafka.consumer import Fetched, fetch, positions
@@ -25,45 +24,37 @@ GROUP_SIZE = 32
 """The most records in one message."""
 
 
-class _Passed(ConsumerRecord):  # type: ignore[misc]
+class _Skipped(ConsumerRecord):  # type: ignore[misc]
     """Marks the last of some offsets that hold no record."""
 
 
 class RecordGroups(DefaultSchedulingStrategy):
-    """Cuts what was fetched into runs, and takes the partitions in turn."""
+    """Cuts what was fetched into groups, and takes the partitions in turn."""
 
     def iterate(self, records: Mapping[TP, list[ConsumerRecord]]) -> Iterator[tuple[TP, Any]]:
-        """Yield a record for each run, with the run as its value."""
-        return super().iterate({place: list(_runs(own)) for place, own in records.items()})
+        """Yield a record for each group, with the group as its value."""
+        return super().iterate({place: list(_groups(own)) for place, own in records.items()})
 
 
-def _runs(records: list[ConsumerRecord]) -> Iterator[ConsumerRecord]:
-    """Bound each run in bytes too, since Faust's queue counts only messages."""
-    run, size = [], 0
+def _groups(records: list[ConsumerRecord]) -> Iterator[ConsumerRecord]:
+    """Split records into groups, bounded in bytes too, since Faust's queue counts only messages."""
+    group, size = [], 0
     for record in records:
-        if not isinstance(record, _Passed):
+        if not isinstance(record, _Skipped):
             if record.serialized_value_size > MAX_RECORD_BYTES:
                 record.value = record.value[: MAX_RECORD_BYTES + 1]  # Enough to be refused.
             if record.headers:
                 record.headers = [h for h in record.headers if h[0].startswith("rumourwatch-")][:1]
             record.key = None
-            run.append(record)
+            group.append(record)
             size += record.serialized_value_size
-        if len(run) == GROUP_SIZE or size > MAX_RECORD_BYTES or record is records[-1]:
-            yield replace(record, value=run)
-            run, size = [], 0
-
-
-class RawSchema(Schema[Any, Any]):
-    """Leaves a run as it is. Faust would throw its own decoding errors into the agent."""
-
-    def loads_value(self, app: object, message: Message, **_: object) -> Any:
-        """Give the run."""
-        return message.value
+        if len(group) == GROUP_SIZE or size > MAX_RECORD_BYTES or record is records[-1]:
+            yield replace(record, value=group)
+            group, size = [], 0
 
 
 class _Thread(aiokafka.AIOKafkaConsumerThread):
-    """Reads as the worker's other consumers do."""
+    """Faust's fetching thread, which reads as the worker's other consumers do."""
 
     logger = logging.getLogger("faust.consumer")
 
@@ -82,13 +73,13 @@ class _Thread(aiokafka.AIOKafkaConsumerThread):
         for place, position in self._reached.items():
             last = fetched[place][-1].offset + 1 if place in fetched else reached.get(place, 0)
             if position > last:
-                passed = _Passed(*place, position - 1, 0, 0, None, None, None, 0, 0, ())
-                fetched.setdefault(place, []).append(passed)
+                skipped = _Skipped(*place, position - 1, 0, 0, None, None, None, 0, 0, ())
+                fetched.setdefault(place, []).append(skipped)
         return fetched
 
 
 class _Consumer(aiokafka.Consumer):
-    """Faust expects every offset to be acknowledged. The agent's last speaks for those before."""
+    """Commits up to the last acknowledged offset, where Faust would expect each one."""
 
     logger = logging.getLogger("faust.consumer")  # Under our name, it would log more than warnings.
 
@@ -101,13 +92,13 @@ class _Consumer(aiokafka.Consumer):
         return max(acknowledged) + 1 if acknowledged else None
 
     async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
-        """Keep no list of the offsets between runs."""
+        """Keep no list of the offsets between groups."""
 
     def on_buffer_full(self, tp: TP) -> None:
         """Let a full queue hold the fetcher back. Pausing would idle it for whole seconds."""
 
 
 class Transport(aiokafka.Transport):
-    """Faust's driver, with that consumer."""
+    """Faust's aiokafka transport, with the consumer above."""
 
     Consumer = _Consumer

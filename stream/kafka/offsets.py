@@ -1,4 +1,4 @@
-"""Asking the broker how far the posts go and how far they are committed, and so if it is there."""
+"""Reading the posts topic's end offsets and committed offsets, which also checks the broker."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
@@ -16,9 +16,9 @@ _TIMEOUT_SECONDS = 5
 
 
 class OffsetReader:
-    """Faust's consumer would go on asking an absent broker, and hold up its other requests.
+    """Asks the broker for offsets, through a consumer that never joins the group.
 
-    This one subscribes to nothing, and so never joins the group.
+    Faust's own consumer would keep asking an absent broker, and hold up its other requests.
     """
 
     def __init__(self, topics: Topics, options: dict[str, Any]) -> None:
@@ -28,8 +28,8 @@ class OffsetReader:
         )
         self.is_started = False
 
-    async def watch(self, health: Health, check: Callable[[], Awaitable[str | None]]) -> None:
-        """Report each second what a check finds wrong. It takes no turn, so a slow batch shows."""
+    async def run_checks(self, health: Health, check: Callable[[], Awaitable[str | None]]) -> None:
+        """Connect, then run a readiness check each second and report its result to `health`."""
         try:
             await with_retries(self._consumer.start)
             self.is_started = True

@@ -1,4 +1,4 @@
-"""Sending to Kafka, and waiting out a broker that is away."""
+"""The worker's producer, and its retries while the broker is unavailable."""
 
 import asyncio
 import logging
@@ -17,6 +17,7 @@ from aiokafka.errors import (
 )
 from aiokafka.producer.message_accumulator import BatchBuilder
 from aiokafka.record.default_records import DefaultRecordBase
+from tenacity import RetryCallState, retry, retry_if_exception, wait_fixed
 
 from rumourwatch.inference.errors import BrokerError, RecordError
 from rumourwatch.inference.rejects import Place, Reject
@@ -42,17 +43,17 @@ class OutgoingRecord(NamedTuple):
 
 
 class Sender:
-    """Sends whole batches. Faust's producer makes a future of each record, which is slow."""
+    """Sends records in whole batches, since Faust's producer is slow with a future for each."""
 
     def __init__(self, options: dict[str, Any], rejects_topic: str) -> None:
         self._options, self._rejects_topic = options, rejects_topic
         self._batch_bytes: dict[str, int] = defaultdict(lambda: _BATCH_BYTES)
-        """By topic. A worker may not ask for `max.message.bytes`, so refusals teach it."""
+        """By topic, halved on a refusal: a worker has no ACL to read `max.message.bytes`."""
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
 
     async def send(self, records: Iterable[OutgoingRecord]) -> None:
-        """Return once the broker has every record. Those of one partition go in order.
+        """Send records, in order within a partition, and return once the broker has them all.
 
         One that its topic refuses as too large, even compressed, goes to rejects instead.
         """
@@ -68,7 +69,9 @@ class Sender:
                 if (partition := record.partition) is None:
                     partition = hash_of(record.key or b"") % counts[record.topic]
                 queues[record.topic, partition].append(record)
-            sends = (partial(self._drain, producer, *place, own) for place, own in queues.items())
+            sends = (
+                partial(self._send_queue, producer, *place, own) for place, own in queues.items()
+            )
             await asyncio.gather(*map(with_retries, sends))
 
     async def close(self) -> None:
@@ -88,24 +91,24 @@ class Sender:
                 self._producer = producer
             return self._producer
 
-    async def _drain(
+    async def _send_queue(
         self, producer: AIOKafkaProducer, topic: str, partition: int, queue: deque[OutgoingRecord]
     ) -> None:
         """Send a batch at a time, and drop from the queue only what the broker has answered."""
         while queue:
             batch = _batch(queue, self._batch_bytes[topic])
             count, size = batch.record_count(), batch.size()
-            if not await _fits(producer, batch, topic, partition):
+            if not await _try_send(producer, batch, topic, partition):
                 if count > 1:
                     self._batch_bytes[topic] = size // 2
                     continue
                 packed = _batch([queue[0]], size, DefaultRecordBase.CODEC_GZIP)
-                if not await _fits(producer, packed, topic, partition):
-                    await self._set_aside(queue[0], partition)
+                if not await _try_send(producer, packed, topic, partition):
+                    await self._reject_oversized(queue[0], partition)
             for _ in range(count):
                 queue.popleft()
 
-    async def _set_aside(self, record: OutgoingRecord, partition: int) -> None:
+    async def _reject_oversized(self, record: OutgoingRecord, partition: int) -> None:
         topic, value = record.topic, record.value or b""
         cause = f"{topic} refuses a record of {len(value):,} bytes; raise its max.message.bytes"
         log.error("%s", cause)
@@ -126,7 +129,7 @@ def _batch(records: Iterable[OutgoingRecord], size: int, codec: int = 0) -> Batc
     return batch
 
 
-async def _fits(
+async def _try_send(
     producer: AIOKafkaProducer, batch: BatchBuilder, topic: str, partition: int
 ) -> bool:
     """Send a batch, and say whether it was small enough to be taken."""
@@ -135,24 +138,28 @@ async def _fits(
     except (MessageSizeTooLargeError, RecordListTooLargeError):
         return False
     except KafkaError as error:
-        if _passes(error):
+        if _is_transient(error):
             raise
         raise BrokerError(f"Kafka refused the worker's write to {topic}: {error}") from None
     return True
 
 
-def _passes(error: KafkaError) -> bool:
+def _is_transient(error: BaseException) -> bool:
     return getattr(error, "retriable", False) or isinstance(error, KafkaTimeoutError)
 
 
+def _report_retry(state: RetryCallState) -> None:
+    metrics.RETRIES.inc()
+    cause = str(state.outcome and state.outcome.exception())
+    log.warning("Kafka is not answering; trying again", extra={"cause": cause})
+
+
+@retry(retry=retry_if_exception(_is_transient), wait=wait_fixed(1), before_sleep=_report_retry)
 async def with_retries(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
-    """Try again for as long as the fault is one that passes. Meanwhile only the lag grows."""
-    while True:
-        try:
-            return await attempt()
-        except KafkaError as error:
-            if not _passes(error):
-                raise BrokerError(f"Kafka refused the worker: {error}") from None
-            metrics.RETRIES.inc()
-            log.warning("Kafka is not answering; trying again", extra={"cause": str(error)})
-            await asyncio.sleep(1)
+    """Retry a call for as long as Kafka's error is transient. Raise any other as `BrokerError`."""
+    try:
+        return await attempt()
+    except KafkaError as error:
+        if _is_transient(error):
+            raise
+        raise BrokerError(f"Kafka refused the worker: {error}") from None

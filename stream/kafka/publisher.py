@@ -21,7 +21,7 @@ _DELIVERY_TIMEOUT_MS = 30_000
 
 
 class Publisher:
-    """Each call returns once the broker has every message, or raises."""
+    """A blocking producer: each call returns once the broker has every message, or raises."""
 
     def __init__(self, settings: KafkaSettings, kinds: tuple[str, ...]) -> None:
         self.topics = prepare_topics(settings, kinds)
@@ -45,7 +45,7 @@ class Publisher:
         self._send(self.topics.posts, ((m.to_json(), key.encode(), place(key)) for m, key in keyed))
 
     def send_rejects(self, rejects: Iterable[Reject]) -> None:
-        """Publish the records that a reader set aside."""
+        """Publish the records that a reader rejected."""
         self._send(self.topics.rejects, ((to_json(r), None, 0) for r in rejects))
 
     def send_verdicts(self, events: Iterable[Event]) -> None:

@@ -28,13 +28,13 @@ _REFUSALS = InvalidConfigurationError, PolicyViolationError
 
 
 def prepare_topics(settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
-    """Make some of the topics. It takes no rights on the others."""
+    """Create those of some topics that are missing. It needs no rights on the others."""
     with admin_client(settings) as admin:
         return _ensure(admin, settings, kinds)
 
 
 def prepare_worker(settings: KafkaSettings) -> Topics:
-    """Make every topic, refuse a state topic that would lose state, and set where to start."""
+    """Create and check all of a worker's topics, and commit a new group's starting offsets."""
     with admin_client(settings) as admin:
         topics = _ensure(admin, settings, KINDS)
         if (found := _count_partitions(admin, topics.state)) != topics.partitions:
@@ -51,7 +51,7 @@ def prepare_worker(settings: KafkaSettings) -> Topics:
 
 
 def repartition_error(finding: str) -> BrokerError:
-    """Explain that the number of partitions has changed."""
+    """Make the error for a changed number of partitions."""
     return BrokerError(
         f"{finding}: the partition count has changed, and conversations would lose their state; "
         "start afresh with a new state_topic, triage_topic and triage_state_topic"
@@ -86,7 +86,7 @@ def _create(admin: Any, spec: TopicSpec) -> None:
             try:
                 admin.create_topics(_request(spec))
             except _REFUSALS:
-                _create_with_less(admin, spec)
+                _create_with_allowed_configs(admin, spec)
     except TopicAuthorizationFailedError:
         raise BrokerError(
             f"{spec.name} is missing or hidden, and may not be created; `rumourwatch topics` "
@@ -95,8 +95,8 @@ def _create(admin: Any, spec: TopicSpec) -> None:
     admin.wait_for_topics([spec.name])
 
 
-def _create_with_less(admin: Any, spec: TopicSpec) -> None:
-    """Try each setting by itself, since hosted clusters word their refusals in their own ways."""
+def _create_with_allowed_configs(admin: Any, spec: TopicSpec) -> None:
+    """Create a topic without the optional settings that the cluster refuses, trying each."""
     allowed = {name: value for name, value in spec.configs.items() if name not in OPTIONAL_CONFIGS}
     if refusal := _refusal(admin, spec._replace(configs=allowed)):
         asked = " and ".join(map("=".join, allowed.items()))
@@ -142,7 +142,7 @@ def _has_started(admin: Any, topics: Topics) -> bool:
 
 
 def _commit_start(admin: Any, topics: Topics, start: OffsetSpec) -> None:
-    """Commit it now, or posts that come before a partition's first commit could go unnoticed."""
+    """Commit the starting offsets, or posts that come before a first commit could be missed."""
     places = [TopicPartition(topics.posts, n) for n in range(topics.partitions)]
     found = admin.list_partition_offsets(dict.fromkeys(places, start), "read_committed")
     offsets = {place: OffsetAndMetadata(at.offset, "", -1) for place, at in found.items()}

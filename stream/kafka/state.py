@@ -1,10 +1,10 @@
-"""Reading the compacted state topic back."""
+"""Reading a monitor's state back from the compacted state topic."""
 
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka import TopicPartition
 
 from rumourwatch.stream.kafka.consumer import read_to_end
 from rumourwatch.stream.kafka.invalid_state import parse_or_skip
@@ -27,7 +27,7 @@ class Snapshot:
     def take(self, key: bytes, value: bytes | None) -> None:
         """Keep a key's last value, unless a worker that had been frozen wrote it too late."""
         if key in self.stored:
-            self.overwritten.add(key)  # It stays so if the value is junk.
+            self.overwritten.add(key)  # It stays so if the value is invalid.
         item = None if value is None else parse_value(value)
         self.overwritten.discard(key)
         if item is None:
@@ -41,24 +41,16 @@ class Snapshot:
 
 
 def _progress(item: StateItem) -> tuple[int, ...]:
-    """Give counts that never fall while a post or a notice lives."""
+    """Give a version number: counts that only grow until the item expires."""
     if isinstance(item, PostState):
         return item.stored.messages, len(item.moments)
     change = item.changes
     return change.deleted, len(change.edits), change.latest_edit is None, change.restoration is None
 
 
-async def read_state(
-    options: dict[str, Any], topic: str, partition: int, unless_ends_at: int | None
-) -> Snapshot | None:
-    """Read a partition to its end, unless that is where it was known to end."""
-    snapshot, place = Snapshot(), TopicPartition(topic, partition)
-
-    def take(record: ConsumerRecord) -> None:
-        snapshot.take(record.key, record.value)
-
-    end = await read_to_end(options, place, unless_ends_at, partial(parse_or_skip, take))
-    if end is None:
-        return None
-    snapshot.end = end
+async def read_state(options: dict[str, Any], place: TopicPartition) -> Snapshot:
+    """Read one partition of the state topic to its end."""
+    snapshot = Snapshot()
+    handle = partial(parse_or_skip, lambda record: snapshot.take(record.key, record.value))
+    snapshot.end = await read_to_end(options, place, handle)
     return snapshot

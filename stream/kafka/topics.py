@@ -22,7 +22,7 @@ OPTIONAL_CONFIGS = {
 
 _DAY_MS = 24 * 60 * 60 * 1000
 # Kafka drops a post's state at this many times `expire_days`, even if no worker runs.
-_LIVES_OF_STATE = 6
+_STATE_RETENTION_FACTOR = 6
 
 
 class TopicSpec(NamedTuple):
@@ -35,7 +35,7 @@ class TopicSpec(NamedTuple):
 
 @dataclass(frozen=True)
 class Topics:
-    """The names that one group of workers uses."""
+    """The names of the topics and the consumer group that one set of workers uses."""
 
     posts: str
     assessments: str
@@ -74,7 +74,7 @@ class Topics:
 
     def specs(self, expire_days: float) -> list[TopicSpec]:
         """Describe every topic. Each has finite retention."""
-        state = _kept_for(max(_LIVES_OF_STATE * expire_days, 7)) | {
+        state = _kept_for(max(_STATE_RETENTION_FACTOR * expire_days, 7)) | {
             "cleanup.policy": "compact,delete",
             "max.compaction.lag.ms": f"{_DAY_MS}",  # Until the text of a deleted post is gone.
         }

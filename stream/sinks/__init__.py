@@ -1,1 +1,1 @@
-"""What a monitor in this process writes to files and to the terminal."""
+"""Where the pipeline's outputs go: files, the terminal and Prometheus."""

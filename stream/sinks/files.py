@@ -28,16 +28,19 @@ class OutputPaths:
 
     @property
     def named(self) -> list[Path]:
-        """Those that are given."""
+        """The paths that are set."""
         return [path for path in astuple(self) if path]
 
     def refuse_clashes(self, inputs: Iterable[Path]) -> None:
-        """Make sure that writing would destroy no input, no other output, and nothing of ours."""
+        """Raise `InputError` if writing would overwrite an input, another output or a database."""
         refuse_clashes(self.named, inputs)
 
 
 class Outputs:
-    """The files, the terminal and the summary. With `append`, earlier runs' lines are kept."""
+    """Writes steps to files and the terminal, and keeps their summary.
+
+    With `append`, earlier runs' lines are kept. With `narrate`, alerts are printed as they come.
+    """
 
     def __init__(self, paths: OutputPaths, *, narrate: bool = False, append: bool = False) -> None:
         self._paths, self._narrate, self._mode = paths, narrate, "ab" if append else "wb"
@@ -65,7 +68,7 @@ class Outputs:
             self.summary.rejected += len(some)
 
     def show_rejects(self) -> None:
-        """Print the first few."""
+        """Print the first few rejects."""
         show_rejects(self._first_rejects, self.summary.rejected)
 
     def _write(self, kind: str, messages: Iterable[Published]) -> None:

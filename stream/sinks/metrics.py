@@ -51,7 +51,7 @@ def count(step: Step) -> None:
 
 
 def set_size_gauges(stages: Iterable[MonitorStage], room: int) -> None:
-    """Show how much some monitors hold, and the fullest one's share of its room."""
+    """Set the gauges of conversations, posts, and the fullest monitor's share of `room`."""
     memories = [monitor.memory for stage in stages for monitor in stage.monitors]
     metrics.CONVERSATIONS.set(sum(len(memory.conversations) for memory in memories))
     metrics.LIVE_POSTS.set(sum(map(len, memories)))

@@ -40,12 +40,12 @@ def refuse_clashes(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
     for identity, path in files.items():
         if identity in read:
             raise InputError(f"{path} is an input too, and would be overwritten")
-        if kind := _kind_to_keep(path.resolve(), read):
+        if kind := _protected_kind(path.resolve(), read):
             raise InputError(f"{path} is {kind}, and would be overwritten; name another file")
 
 
 def _identity(path: Path) -> _Identity:
-    """Give the same for every name of a file. One that is yet to be made has only its path."""
+    """Identify a file by its inode, or by its real path if it does not exist yet."""
     if not path.exists():
         return os.path.realpath(path)
     found = path.stat()
@@ -59,8 +59,8 @@ def _identity_of_input(path: Path) -> _Identity:
     return found.st_dev, found.st_ino
 
 
-def _kind_to_keep(path: Path, read: set[_Identity]) -> str | None:
-    """Judge by content, since this command may never have been told of the file."""
+def _protected_kind(path: Path, read: set[_Identity]) -> str | None:
+    """Name the kind of protected file that a path holds, if any, judging by its content."""
     main = Path(str(path).removesuffix(next(filter(path.name.endswith, SIDE_FILES), "")))
     if main != path and (_identity(main) in read or _head(main).startswith(_SQLITE)):
         return f"a part of the database {main}"

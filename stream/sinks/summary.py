@@ -1,4 +1,4 @@
-"""What a monitor in this process found, for a person to read."""
+"""The alerts and the closing summary that a replay or a watch prints."""
 
 import time
 from collections import Counter
@@ -22,7 +22,7 @@ _MESSAGES = "post", "edit", "deletion"
 
 @dataclass
 class Summary:
-    """Counts, with the last alert of each recent claim and the last assessment of its lead."""
+    """A run's counts, and the last alert and assessment of each recent claim."""
 
     began: float = field(default_factory=time.monotonic)
     conversations: int = 0
@@ -36,7 +36,7 @@ class Summary:
     alerts: dict[str, Alert] = field(default_factory=dict)
     """By claim."""
     dropped: int = 0
-    """Older claims than those."""
+    """How many older claims are no longer in `alerts`."""
 
     @property
     def open_alerts(self) -> list[Alert]:
@@ -82,7 +82,7 @@ def show_alert(alert: Alert) -> None:
         (f"{alert.status:<10}{detail:<16}", _style(alert) if alert.status in OPEN else "dim"),
         f"x{alert.spread.conversations} " if alert.spread.conversations > 1 else "",
         ("*" if alert.assessment.seen_in_training else ""),
-        _words_of(alert),
+        _source_text(alert),
     )
     out.print(line, no_wrap=True, overflow="ellipsis")
 
@@ -100,7 +100,7 @@ def show_summary(summary: Summary, counts: Counter[Any], model: str) -> None:
     """Print the top of the queue, then the counts."""
     if queue := summary.open_alerts:
         out.print()
-        out.print(_top_of(queue, summary.latest))
+        out.print(_queue_table(queue, summary.latest))
     claims = f"the last {len(summary.alerts):,}" if summary.dropped else "their"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.raised.most_common())
     judged = sum(alert.verdict is not None for alert in summary.alerts.values())
@@ -133,7 +133,7 @@ def _show_row(name: str, value: str) -> None:
     out.print(f"{name:<15}{value}", soft_wrap=True)
 
 
-def _top_of(queue: list[Alert], latest: dict[str, Assessment]) -> Table:
+def _queue_table(queue: list[Alert], latest: dict[str, Assessment]) -> Table:
     table = Table(box=None, pad_edge=False, expand=True)
     table.add_column("Open alert", no_wrap=True)
     table.add_column("Priority", justify="right")
@@ -147,7 +147,7 @@ def _top_of(queue: list[Alert], latest: dict[str, Assessment]) -> Table:
             f"{alert.priority:.0f}",
             f"{assessment.rumour_probability:.0%}",
             f"{assessment.label} {assessment.confidence:.0%}",
-            Text("*" * assessment.seen_in_training + _words_of(alert)),
+            Text("*" * assessment.seen_in_training + _source_text(alert)),
         )
     if len(queue) > _LISTED:
         table.add_row("", "", "", "", Text(f"and {len(queue) - _LISTED:,} more", "dim"))
@@ -158,5 +158,5 @@ def _style(alert: Alert) -> str:
     return _STYLE.get(alert.reason, "")
 
 
-def _words_of(alert: Alert) -> str:
+def _source_text(alert: Alert) -> str:
     return "(deleted)" if alert.source_deleted else plain(alert.source.text[:300]) or "(no text)"

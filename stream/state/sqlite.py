@@ -17,7 +17,7 @@ SIDE_FILES = "-wal", "-shm", "-journal", ".lock"
 
 
 class DatabaseKind(NamedTuple):
-    """What a file is for."""
+    """What identifies and migrates one kind of database, such as the desk's."""
 
     owner: str
     mark: bytes
@@ -33,11 +33,11 @@ class DatabaseKind(NamedTuple):
 
 
 class SqliteFile:
-    """Safe to share among threads: each use has a connection of its own."""
+    """An open, migrated database. Threads may share it: reads connect apart, writes take a lock."""
 
     def __init__(self, path: Path, kind: DatabaseKind) -> None:
         self.path, self._kind = path, kind
-        self._writing, self._running = threading.Lock(), _lock_of(path)
+        self._writing, self._file_lock = threading.Lock(), _lock_of(path)
         if path.is_dir():
             raise kind.error(f"{path} is a folder; name a file for the {kind.owner}'s database")
         if path.resolve().name.endswith(SIDE_FILES):
@@ -53,9 +53,9 @@ class SqliteFile:
             raise kind.error(cause) from None
 
     def lock(self, flag: str) -> None:
-        """Be the only one to run on this file, until it is closed."""
+        """Lock the file against other processes until it is closed. The error suggests `flag`."""
         try:
-            self._running.acquire(blocking=False)
+            self._file_lock.acquire(blocking=False)
         except Timeout:
             raise self._kind.error(
                 f"another {self._kind.owner} is using {self.path}; stop it, or give another {flag}"
@@ -63,7 +63,7 @@ class SqliteFile:
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
-        """See one consistent state, whatever is written meanwhile."""
+        """Open a read transaction, which sees one state whatever is written meanwhile."""
         with closing(self._connect()) as db:
             db.execute("BEGIN")
             yield db
@@ -76,7 +76,7 @@ class SqliteFile:
             yield db
 
     def setdefault(self, name: str, value: str) -> str:
-        """Give a fact about the file, which is this value unless it has one."""
+        """Give a value from the `meta` table, storing this one first if there is none."""
         with self.write() as db:
             db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (name, value))
             return str(read_meta(db, name))
@@ -87,10 +87,10 @@ class SqliteFile:
             self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        """Leave the whole database in its one file."""
+        """Close and unlock the database, which leaves all of it in its one file."""
         with self._writing:
             self.connection.close()
-        self._running.release()
+        self._file_lock.release()
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
@@ -98,11 +98,8 @@ class SqliteFile:
         return db
 
     def _migrate(self, db: sqlite3.Connection) -> None:
-        scripts, mark, error = (
-            self._kind.scripts(),
-            int.from_bytes(self._kind.mark),
-            self._kind.error,
-        )
+        scripts, error = self._kind.scripts(), self._kind.error
+        mark = int.from_bytes(self._kind.mark)
         found = db.execute("PRAGMA user_version").fetchone()[0]
         is_ours = db.execute("PRAGMA application_id").fetchone()[0] == mark
         if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -118,7 +115,7 @@ class SqliteFile:
 
 
 def is_locked(path: Path) -> bool:
-    """Say whether something is running on a file."""
+    """Say whether a process has locked a database."""
     if path.is_file():
         try:
             with _lock_of(path).acquire(blocking=False):
@@ -133,13 +130,13 @@ def _lock_of(path: Path) -> BaseFileLock:
 
 
 def read_meta(db: sqlite3.Connection, name: str) -> str | None:
-    """Give a fact about the file, if it has it."""
+    """Give a value from the `meta` table, if it is there."""
     row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
     return str(row[0]) if row else None
 
 
 def write_meta(db: sqlite3.Connection, name: str, value: str) -> None:
-    """Set a fact about the file."""
+    """Set a value in the `meta` table."""
     db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 

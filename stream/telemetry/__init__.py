@@ -1,1 +1,1 @@
-"""What a worker shows of itself: metrics, health and logs."""
+"""What a process reports: metrics, health, logs and terminal output."""

@@ -41,6 +41,6 @@ def start(platform: str, fates: Iterable[str], causes: tuple[str, ...] = ()) -> 
 
 
 def count(platform: str, fates: Mapping[Any, int]) -> None:
-    """Count records, once they are safe."""
+    """Count records by their fate, once they are stored or published."""
     for fate, number in fates.items():
         RECORDS.labels(platform, fate).inc(number)

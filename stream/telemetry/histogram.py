@@ -11,7 +11,10 @@ from prometheus_client.utils import floatToGoString
 
 
 class BatchHistogram(Collector):
-    """Observed one by one, a post's seven values would cost a third as much as assessing it."""
+    """A histogram of arrays of values.
+
+    Observed one by one, a post's seven values would cost a third as much as assessing it.
+    """
 
     def __init__(self, name: str, purpose: str, bounds: Sequence[float]) -> None:
         self._name, self._purpose = name, purpose

@@ -9,8 +9,8 @@ from pythonjsonlogger.json import JsonFormatter
 _QUIET_SECONDS = 10
 
 
-class _NoFloods(logging.Filter):
-    """While a broker is away, aiokafka logs the same few errors thousands of times a second."""
+class _Throttle(logging.Filter):
+    """Throttles repeated warnings, which aiokafka logs by the thousand during an outage."""
 
     def __init__(self) -> None:
         self._last_logged: dict[tuple[str, int], float] = {}
@@ -27,7 +27,7 @@ class _NoFloods(logging.Filter):
 def start_logging(style: Literal["json", "text"] | None) -> None:
     """Log to standard error. The libraries log only warnings: below that they quote records."""
     handler = logging.StreamHandler()
-    handler.addFilter(_NoFloods())
+    handler.addFilter(_Throttle())
     if (style or ("text" if sys.stderr.isatty() else "json")) == "json":
         names = {"levelname": "level", "name": "logger"}
         fields = "%(levelname)s %(name)s %(message)s"

@@ -15,7 +15,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
 def counter(name: str, purpose: str, **labels: tuple[str, ...]) -> Counter:
-    """Start every series at zero, or Prometheus would miss its first increase."""
+    """Make a counter with every series at zero, or Prometheus would miss its first increase."""
     counter = Counter(f"rumourwatch_{name}", purpose, list(labels))
     for values in product(*labels.values()) if labels else ():
         counter.labels(*values)

@@ -21,7 +21,7 @@ _HUNG_SECONDS = 120
 
 
 class Health:
-    """Set from the event loop, and read from the server's threads."""
+    """A process's liveness and readiness, set by its event loop and read by the server."""
 
     def __init__(self) -> None:
         self._last_beat = time.monotonic()
@@ -29,16 +29,15 @@ class Health:
         metrics.READY.set_function(lambda: self.why_unready() is None)
 
     def heartbeat(self, unready: str | None) -> None:
-        """Show that the event loop runs, and say what keeps the worker from being ready."""
+        """Record that the event loop runs, and why the process is not ready, if it is not."""
         if unready != self._unready:
             log.info(f"Not ready: {unready}" if unready else "Ready", extra={"ready": not unready})
         self._last_beat, self._unready = time.monotonic(), unready
 
     def why_unhealthy(self) -> str | None:
         """Give a reason to restart the worker. A broker that is down is none."""
-        return (
-            "the event loop hangs" if time.monotonic() - self._last_beat > _HUNG_SECONDS else None
-        )
+        is_hung = time.monotonic() - self._last_beat > _HUNG_SECONDS
+        return "the event loop hangs" if is_hung else None
 
     def why_unready(self) -> str | None:
         """Give a reason why posts are not being assessed."""

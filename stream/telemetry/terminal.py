@@ -1,4 +1,4 @@
-"""What both commands show on the terminal: safe text, progress and rejects."""
+"""What both commands show on the terminal: sanitised text, progress and rejects."""
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence

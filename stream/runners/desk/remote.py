@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from sqlite3 import Connection
 from typing import Any
 
@@ -39,61 +39,88 @@ from rumourwatch.stream.triage.alerts import Alert
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS, _CHECK_SECONDS = 2, 5
-_REACHED = "INSERT OR REPLACE INTO offsets VALUES (?, ?, ?)"
+_SAVE_OFFSET = "INSERT OR REPLACE INTO offsets VALUES (?, ?, ?)"
 
 # kafka-python has no hook between fetching and parsing.
 fetcher.MemoryRecords = lambda fetched: MemoryRecords(sanitise(bytes(fetched or b"")))
 
 
 class KafkaLink:
-    """It joins no group: its offsets commit with what it read, in the database."""
+    """Copies alerts and posts from Kafka to the desk's database, and publishes its decisions.
+
+    It joins no consumer group: its offsets are stored with what it read, in one transaction.
+    """
 
     def __init__(self, database: Database, notifier: Notifier, settings: KafkaSettings) -> None:
         self._database, self._notifier, self._settings = database, notifier, settings
         self._options, self._topics = client_options(settings), Topics.from_settings(settings)
-        self._consumer: KafkaConsumer | None = None
-        self._publisher: Publisher | None = None
-        self._clients = {"reading": ExitStack(), "sending": ExitStack()}
-        self._troubles: dict[str, str] = {}
-        self._checked = 0.0
-        self.jobs = [self._read, self._send]
+        self._errors: dict[object, str] = {}
+        self.jobs = [self._reconnecting(task).__next__ for task in (self._read, self._send)]
+        """For the desk to call repeatedly. Each call does the work that is waiting."""
 
     @property
     def trouble(self) -> str | None:
         """What keeps the desk from being current."""
-        return next(iter(self._troubles.copy().values()), None)
+        return next(iter(self._errors.copy().values()), None)
 
-    def _read(self) -> None:
-        with self._attempt("reading"):
-            consumer, self._consumer = self._consumer or self._connect(), None
+    def _reconnecting(self, task: Callable[[ExitStack], Iterator[None]]) -> Iterator[None]:
+        """Run a task step by step. After an error, report it and start the task again."""
+        clients = ExitStack()  # No `with`: closing a client as the interpreter exits could hang.
+        while True:
             try:
+                for _ in task(clients):
+                    self._errors.pop(task, None)
+                    yield
+            except (BrokerError, KafkaError) as error:
+                cause = str(error) if isinstance(error, BrokerError) else describe(error)
+                if self._errors.get(task) != cause:
+                    log.warning("%s; trying again", cause)
+                self._errors[task] = cause
+                time.sleep(_RETRY_SECONDS)
+            clients.close()
+            yield
+
+    def _read(self, clients: ExitStack) -> Iterator[None]:
+        offsets, checked = self._start_offsets(), 0.0
+        consumer = KafkaConsumer(
+            **self._options,
+            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            check_crcs=False,  # `sanitise` checks them.
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=100,
+        )
+        clients.callback(consumer.close)
+        with suppress(OffsetOutOfRangeError):  # Starting again finds out why.
+            consumer.assign(list(offsets))
+            for place, offset in offsets.items():
+                consumer.seek(place, offset)
+            while True:
                 while batches := consumer.poll(200, max_records=1000):
                     with self._database.write() as db:
                         for place, records in batches.items():
-                            self._take(db, place, records)
-            except OffsetOutOfRangeError:  # Connecting again finds out why.
-                self._clients["reading"].close()
-                return
-            if time.monotonic() > self._checked + _CHECK_SECONDS:  # A poll hides an outage.
-                consumer.end_offsets(list(consumer.assignment()), CONNECT_TIMEOUT_MS)
-                self._checked = time.monotonic()
-            self._consumer = consumer
+                            self._store(db, place, records)
+                if time.monotonic() > checked + _CHECK_SECONDS:  # A poll hides an outage.
+                    consumer.end_offsets(list(offsets), CONNECT_TIMEOUT_MS)
+                    checked = time.monotonic()
+                yield
 
-    def _send(self) -> None:
-        with self._database.read() as db:
-            last, events = decisions.undelivered(db)
-        if events:
-            with self._attempt("sending"):
-                publisher, self._publisher = self._publisher, None
-                publisher = publisher or self._clients["sending"].enter_context(
+    def _send(self, clients: ExitStack) -> Iterator[None]:
+        publisher = None
+        while True:
+            with self._database.read() as db:
+                last, events = decisions.undelivered(db)
+            if events:
+                publisher = publisher or clients.enter_context(
                     Publisher(self._settings, ("verdicts", "triage"))
                 )
                 publisher.send_decisions(events)
                 with self._database.write() as db:
                     decisions.mark_delivered(db, last)
-                self._publisher = publisher
+            yield
 
-    def _connect(self) -> KafkaConsumer:
+    def _start_offsets(self) -> dict[TopicPartition, int]:
         names = [self._topics.alerts, self._topics.state]
         with admin_client(self._settings) as admin:
             if missing := sorted(set(names) - set(admin.list_topics())):
@@ -107,52 +134,24 @@ class KafkaLink:
                 admin.list_partition_offsets(dict.fromkeys(places, edge))
                 for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
             )
-        consumer = KafkaConsumer(
-            **self._options,
-            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
-            auto_offset_reset="none",
-            isolation_level="read_committed",
-            check_crcs=False,  # `sanitise` has.
-            allow_auto_create_topics=False,
-            fetch_max_wait_ms=100,
-        )
-        self._clients["reading"].enter_context(closing(consumer))
-        consumer.assign(places)
+        kept = {place: range(starts[place].offset, ends[place].offset + 1) for place in places}
         with self._database.write() as db:
-            kept = {place: range(starts[place].offset, ends[place].offset + 1) for place in places}
-            for place, offset in _resume(db, kept).items():
-                consumer.seek(place, offset)
-        return consumer
+            return _resume(db, kept)
 
-    def _take(self, db: Connection, place: TopicPartition, records: list[Any]) -> None:
+    def _store(self, db: Connection, place: TopicPartition, records: list[Any]) -> None:
         for record in records:
             if place.topic == self._topics.alerts:
-                if alert := _alert(record):
+                if alert := _parse_alert(record):
                     self._notifier.queue(db, claims.apply(db, [alert]))
-            elif isinstance(item := parse_or_skip(_state, record), PostState | PostChanges):
+            elif isinstance(item := parse_or_skip(_parse_state, record), PostState | PostChanges):
                 posts.store(db, [item])
             elif item:
                 posts.expire(db, [item])
-        db.execute(_REACHED, (*place, record.offset + 1))
-
-    @contextmanager
-    def _attempt(self, job: str) -> Iterator[None]:
-        """After a fault, drop the job's client, and say why until a new one works."""
-        try:
-            yield
-        except (BrokerError, KafkaError) as error:
-            cause = str(error) if isinstance(error, BrokerError) else describe(error)
-            if self._troubles.get(job) != cause:
-                log.warning("%s; trying again", cause)
-            self._troubles[job] = cause
-            self._clients[job].close()
-            time.sleep(_RETRY_SECONDS)
-        else:
-            self._troubles.pop(job, None)
+        db.execute(_SAVE_OFFSET, (*place, record.offset + 1))
 
 
 def _resume(db: Connection, kept: dict[TopicPartition, range]) -> dict[TopicPartition, int]:
-    """Say where to read on from, among the offsets that Kafka has, and record any that it lacks."""
+    """Give the offsets to read from, among those that Kafka has kept, and record any gap."""
     offsets = {TopicPartition(t, n): at for t, n, at in db.execute("SELECT * FROM offsets")}
     if any(at >= kept.get(place, range(1)).stop for place, at in offsets.items()):
         log.warning("The topics have been made anew; reading them from their start")
@@ -166,11 +165,11 @@ def _resume(db: Connection, kept: dict[TopicPartition, range]) -> dict[TopicPart
             detail = f"{own.start - offset:,} of {place.topic}[{place.partition}]"
             audit.note(db, "The desk", "missed records that Kafka had removed", detail=detail)
             offsets[place] = own.start
-        db.execute(_REACHED, (*place, offsets[place]))
+        db.execute(_SAVE_OFFSET, (*place, offsets[place]))
     return {place: offsets[place] for place in kept}
 
 
-def _alert(record: Any) -> Alert | None:
+def _parse_alert(record: Any) -> Alert | None:
     try:
         alert: Alert = MESSAGES["alert"].validate_json(value_of(record))
     except (RecordError, ValidationError) as error:
@@ -180,5 +179,5 @@ def _alert(record: Any) -> Alert | None:
     return alert
 
 
-def _state(record: Any) -> StateItem | tuple[str, str] | None:
+def _parse_state(record: Any) -> StateItem | tuple[str, str] | None:
     return parse_record(record.key, record.value)

@@ -1,4 +1,4 @@
-"""The Faust agent: a batch of records in, outputs and state out, and only then the offsets."""
+"""The monitor's Faust agent: it commits offsets only once outputs and state are published."""
 
 import asyncio
 import logging
@@ -19,26 +19,26 @@ from rumourwatch.stream.telemetry import metrics
 
 log = logging.getLogger(__name__)
 
-_RUNS_IN_A_BATCH = 64
+_GROUPS_IN_A_BATCH = 64
 _BATCH_WAIT_SECONDS = 0.01
 
 
 class MonitorAgent:
-    """Takes turns among batches, rebalances, and the upkeep that goes on when no post comes."""
+    """Feeds batches of posts to the owned partitions, and handles rebalances and expiry."""
 
     def __init__(
-        self, app: faust.App, topics: Topics, partitions: Partitions, probe: OffsetReader
+        self, app: faust.App, topics: Topics, partitions: Partitions, offsets: OffsetReader
     ) -> None:
-        self._app, self._topics, self._partitions, self._probe = app, topics, partitions, probe
-        self._turn = asyncio.Lock()
+        self._app, self._topics, self._partitions, self._offsets = app, topics, partitions, offsets
+        self._lock = asyncio.Lock()
         self._owned: list[int] | None = None
         """None during a rebalance."""
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def consume(self, stream: faust.Stream[Any]) -> None:
         """Handle batches for ever. Faust's other ways to batch acknowledge one that failed."""
-        async for events in stream.noack_take(_RUNS_IN_A_BATCH, within=_BATCH_WAIT_SECONDS):
-            async with self._taking_turn():
+        async for events in stream.noack_take(_GROUPS_IN_A_BATCH, within=_BATCH_WAIT_SECONDS):
+            async with self._exclusively():
                 if records := [record for event in events for record in event.value]:
                     with metrics.BATCH_SECONDS.time():
                         await self._partitions.handle(records)
@@ -51,14 +51,14 @@ class MonitorAgent:
                 await self._expire()
 
     async def on_revoked(self, *_: object, **__: object) -> None:
-        """Start no upkeep, and let any that runs finish before another worker takes over."""
+        """Stop restoring and expiring, and wait for work in progress before the rebalance."""
         self._owned = None
-        async with self._turn:
+        async with self._lock:
             metrics.LAG.clear()
 
     async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
         """Take over partitions. Their state is read afterwards, since the whole group waits."""
-        async with self._taking_turn():
+        async with self._exclusively():
             posts, expected = self._topics.posts, self._topics.partitions
             owned = sorted(tp.partition for tp in assigned if tp.topic == posts)
             # Only the group's leader is told the count.
@@ -70,14 +70,14 @@ class MonitorAgent:
             metrics.PARTITIONS.set(len(self._owned))
             log.info("Assigned partitions %s", self._owned, extra={"partitions": self._owned})
 
-    async def keep_up(self) -> None:
-        """Restore and sweep partitions, also those that get no posts."""
+    async def maintain(self) -> None:
+        """Restore partitions and expire their conversations, even when no posts come."""
         while True:
             for number in self._owned or ():
-                async with self._taking_turn():
+                async with self._exclusively():
                     if number in (self._owned or ()):
                         await self._partitions.restore(number)
-            async with self._taking_turn():
+            async with self._exclusively():
                 await self._expire()
             await asyncio.sleep(TICK_SECONDS)
 
@@ -86,11 +86,11 @@ class MonitorAgent:
         if (owned := self._owned) is None:
             return "waiting for partitions"
         asked = time.time()
-        for place, end in (await self._probe.ends(owned)).items():
+        for place, end in (await self._offsets.ends(owned)).items():
             if (partition := self._partitions.restored.get(place.partition)) is None:
                 continue
             if not partition.next_offset and end:  # Nothing has come since it was restored.
-                committed = await self._probe.committed([place.partition])
+                committed = await self._offsets.committed([place.partition])
                 partition.next_offset = max(partition.next_offset, *committed.values(), 0)
             if self._owned is owned:
                 metrics.LAG.labels(place.partition).set(max(end - partition.next_offset, 0))
@@ -99,22 +99,22 @@ class MonitorAgent:
         return None if self._partitions.restored.keys() >= set(owned) else "restoring state"
 
     async def _expire(self) -> None:
-        """Sweep only what is committed: a reply redelivered after its expiry would look late."""
-        if self._owned is None or not self._probe.is_started:
+        """Expire only committed partitions: a reply redelivered after expiry would look late."""
+        if self._owned is None or not self._offsets.is_started:
             return
         if not (due := self._partitions.due_to_expire()):
             return
         await self._app.consumer.commit()  # It returns alike whether or not it succeeded.
-        committed, restored = await self._probe.committed(due), self._partitions.restored
+        committed, restored = await self._offsets.committed(due), self._partitions.restored
         await self._partitions.expire(n for n in committed if committed[n] >= restored[n].handled)
 
     @asynccontextmanager
-    async def _taking_turn(self) -> AsyncIterator[None]:
-        """After a fault, memory may be ahead of Kafka, so nothing gets another turn.
+    async def _exclusively(self) -> AsyncIterator[None]:
+        """Hold the lock. After an error, report it and never release: memory may be ahead of Kafka.
 
         Raising would make Faust skip the batch.
         """
-        async with self._turn:
+        async with self._lock:
             try:
                 yield
             except Exception as error:

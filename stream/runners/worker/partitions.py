@@ -8,19 +8,18 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from aiokafka import ConsumerRecord
+from aiokafka import ConsumerRecord, TopicPartition
 
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.config.pipeline import PipelineSettings
-from rumourwatch.stream.kafka.consumer import timestamp_of
+from rumourwatch.stream.kafka.consumer import end_of, timestamp_of
 from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
 from rumourwatch.stream.kafka.setup import repartition_error
 from rumourwatch.stream.kafka.state import GROUP_KEY, Snapshot, read_state
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.models import Models
-from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.monitor.outcome import Outcome, PostState
 from rumourwatch.stream.monitor.records import group_value, state_records
 from rumourwatch.stream.pipeline import Step
@@ -49,14 +48,12 @@ class Partition:
     clock: float = 0
     """When the last record handled had arrived, so that lag is not taken for silence."""
 
-    @property
-    def monitor(self) -> Monitor:
-        """The stage's only one."""
-        return self.stage.monitors[0]
-
 
 class Partitions:
-    """Not safe for concurrent use: the agent takes turns."""
+    """Runs a monitor stage for each owned partition, and publishes its outputs and state.
+
+    It is not safe for concurrent use: the agent holds a lock.
+    """
 
     def __init__(
         self,
@@ -66,37 +63,36 @@ class Partitions:
         settings: PipelineSettings,
         options: dict[str, Any],
     ) -> None:
-        self._sender, self._topics = sender, topics
+        self._sender, self._topics, self._options = sender, topics, options
         self._new_stage = partial(MonitorStage, models, settings)
-        self._read_state = partial(read_state, options, topics.state)
         self._room = settings.max_live_posts
         self.restored: dict[int, Partition] = {}
-        self._doubtful: dict[int, Partition] = {}
+        self._unchecked: dict[int, Partition] = {}
         """Kept through a rebalance, in which another worker may have had them."""
 
     def reassign(self, owned: Iterable[int]) -> None:
-        """Forget the partitions that have gone, and doubt the rest."""
-        known = self._doubtful | self.restored
-        self._doubtful = {number: known[number] for number in owned if number in known}
+        """Drop revoked partitions, and mark the others for a check against the state topic."""
+        known = self._unchecked | self.restored
+        self._unchecked = {number: known[number] for number in owned if number in known}
         self.restored = {}
-        self._show_size()
+        self._set_gauges()
 
     async def restore(self, number: int) -> Partition:
         """Give a partition, read from the state topic unless memory has all of that."""
         if partition := self.restored.get(number):
             return partition
-        began, partition = time.monotonic(), self._doubtful.pop(number, None)
-        known_end = partition.state_end if partition else None
-        if (snapshot := await with_retries(partial(self._read_state, number, known_end))) is None:
-            assert partition is not None
+        began, partition = time.monotonic(), self._unchecked.pop(number, None)
+        source = self._options, TopicPartition(self._topics.state, number)
+        if partition and partition.state_end == await with_retries(partial(end_of, *source)):
             self.restored[number] = partition
-            self._show_size()
+            self._set_gauges()
             return partition
+        snapshot = await with_retries(partial(read_state, *source))
         self._require_ours(number, snapshot)
         partition = self.restored[number] = Partition(self._new_stage(), snapshot.end)
         if snapshot.group is None:
-            claim = GROUP_KEY, group_value(self._topics.group)
-            await self._sender.send(self._state(number, [claim]))
+            owner = GROUP_KEY, group_value(self._topics.group)
+            await self._sender.send(self._state(number, [owner]))
         outcome = partition.stage.resume(snapshot.stored.values())
         outcome.stored[:0] = (snapshot.stored[key] for key in snapshot.overwritten)
         await self._publish({number: outcome})
@@ -107,34 +103,34 @@ class Partitions:
 
     async def handle(self, records: list[ConsumerRecord]) -> None:
         """Assess a batch. On return it is safe to commit its offsets."""
-        shares, batches = route(records, self._topics), {}
-        for number, share in shares.items():
+        routed, batches = route(records, self._topics), {}
+        for number, part in routed.items():
             partition = await self.restore(number)
-            partition.clock = _arrival(share.last)
-            batch = Batch(share.messages, share.offsets, partition.clock, share.disordered)
+            partition.clock = _arrival(part.last)
+            batch = Batch(part.messages, part.offsets, partition.clock, part.is_disordered)
             batches[partition.stage] = batch
-        outcomes = dict(zip(shares, MonitorStage.process_together(batches), strict=True))
-        for number, share in shares.items():
-            outcomes[number].refusals += share.refusals
-        await self._publish(outcomes, [f for share in shares.values() for f in share.forwards])
-        for number, share in shares.items():
-            self.restored[number].handled = share.last.offset + 1
-        metrics.RECORDS.labels("forwarded").inc(sum(share.strays for share in shares.values()))
+        outcomes = dict(zip(routed, MonitorStage.process_together(batches), strict=True))
+        for number, part in routed.items():
+            outcomes[number].refusals += part.refusals
+        await self._publish(outcomes, [f for part in routed.values() for f in part.forwards])
+        for number, part in routed.items():
+            self.restored[number].handled = part.last.offset + 1
+        metrics.RECORDS.labels("forwarded").inc(sum(part.misplaced for part in routed.values()))
 
     def due_to_expire(self) -> list[int]:
-        """List the partitions that need a sweep."""
-        return [n for n, own in self.restored.items() if own.monitor.expiry_is_due(own.clock)]
+        """List the partitions that may have something to expire."""
+        return [n for n, own in self.restored.items() if own.stage.expiry_is_due(own.clock)]
 
     async def expire(self, numbers: Iterable[int]) -> None:
-        """Sweep partitions, and tombstone what expired."""
-        await self._publish({number: self.restored[number].monitor.expire() for number in numbers})
+        """Expire what is idle in some partitions, and write its tombstones."""
+        await self._publish({number: self.restored[number].stage.expire() for number in numbers})
 
     def _require_ours(self, number: int, snapshot: Snapshot) -> None:
         topics = self._topics
         if snapshot.group not in (None, topics.group):
             raise BrokerError(
                 f"{topics.state} belongs to the group {snapshot.group}, not {topics.group}; "
-                "give a second group its own --prefix, and set posts_topic to share the posts"
+                "give a second group its own --prefix, and set posts_topic to part the posts"
             )
         entries = (item for item in snapshot.stored.values() if isinstance(item, PostState))
         conversations = {entry.conversation_id for entry in entries}
@@ -154,7 +150,7 @@ class Partitions:
         await self._sender.send(chain.from_iterable(state))
         for step in steps:
             count(step)
-        self._show_size()
+        self._set_gauges()
 
     def _rejects(self, number: int, outcome: Outcome) -> list[Reject]:
         place = partial(Place, topic=self._topics.posts, partition=number)
@@ -178,7 +174,7 @@ class Partitions:
             self.restored[number].state_end += 1
             yield OutgoingRecord(self._topics.state, key, value, number)
 
-    def _show_size(self) -> None:
+    def _set_gauges(self) -> None:
         set_size_gauges((partition.stage for partition in self.restored.values()), self._room)
 
 

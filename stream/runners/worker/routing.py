@@ -28,21 +28,21 @@ class PartitionBatch:
     offsets: list[int] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     forwards: list[OutgoingRecord] = field(default_factory=list)
-    strays: int = 0
-    """Records that belong elsewhere."""
-    disordered: bool = False
+    misplaced: int = 0
+    """How many records belong to another partition."""
+    is_disordered: bool = False
 
 
 def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, PartitionBatch]:
-    """Parse records, and share them out by the partition that they came from."""
+    """Parse records, group them by partition, and list those to forward to another."""
     last = {record.partition: record for record in records}
-    shares = {number: PartitionBatch(record) for number, record in last.items()}
+    routed = {number: PartitionBatch(record) for number, record in last.items()}
     for record in records:
-        share = shares[record.partition]
+        part = routed[record.partition]
         try:
             message = _parse(value := record.value or value_of(record))
         except RecordError as error:
-            share.refusals.append(Refusal(record.offset, record.value or b"", error))
+            part.refusals.append(Refusal(record.offset, record.value or b"", error))
             continue
         was_forwarded = FORWARDED in (record.headers or ())
         if message.conversation_id is None or isinstance(message, Deletion):
@@ -50,23 +50,23 @@ def route(records: Sequence[ConsumerRecord], topics: Topics) -> dict[int, Partit
             owners = [record.partition] if was_forwarded else [*range(topics.partitions)]
         else:
             owners = [topics.partition_of(message.conversation_id)]
-            share.disordered |= was_forwarded or record.partition not in owners
+            part.is_disordered |= was_forwarded or record.partition not in owners
         if record.partition in owners:
-            share.messages.append(message)
-            share.offsets.append(record.offset)
+            part.messages.append(message)
+            part.offsets.append(record.offset)
             owners.remove(record.partition)
         else:
-            share.strays += 1
+            part.misplaced += 1
         for owner in owners:
             key = key_of(message).encode()
-            share.forwards.append(
+            part.forwards.append(
                 OutgoingRecord(topics.posts, key, value, owner, headers=[FORWARDED])
             )
-    return shares
+    return routed
 
 
 def _parse(value: bytes) -> Message:
-    """Refuse a platform's own payload, which may pass for a post that has lost its parent."""
+    """Parse a message. Refuse a platform's own payload, which could pass for a source post."""
     fields = parse_json(value)
     if found := _PARSER.recognise(fields):
         cause = f"this is {found[0]}'s own format; name its topic with --raw-topic"

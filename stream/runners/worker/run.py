@@ -1,4 +1,4 @@
-"""A worker process: the agent in a Faust app, from its start to its exit."""
+"""A worker process: its agents in a Faust app, from start to exit."""
 
 import asyncio
 import gc
@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,7 +16,6 @@ from rumourwatch.inference.errors import RumourwatchError
 from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.kafka.app import create_app
 from rumourwatch.stream.kafka.connection import client_options
-from rumourwatch.stream.kafka.faust_consumer import RawSchema
 from rumourwatch.stream.kafka.offsets import OffsetReader
 from rumourwatch.stream.kafka.producer import Sender
 from rumourwatch.stream.kafka.setup import prepare_worker
@@ -26,6 +26,7 @@ from rumourwatch.stream.runners.worker.monitor_agent import MonitorAgent
 from rumourwatch.stream.runners.worker.partitions import Partitions
 from rumourwatch.stream.runners.worker.relay import Relay
 from rumourwatch.stream.runners.worker.triage_agent import TriageAgent
+from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.telemetry.logs import start_logging
 from rumourwatch.stream.telemetry.server import Health, serve
@@ -71,11 +72,12 @@ async def _work(
     app = create_app(settings, options, topics.group, folder)
     sender = Sender(options, topics.rejects)
     partitions = Partitions(sender, topics, models, settings, options)
-    probe = OffsetReader(topics, options)
-    agent = MonitorAgent(app, topics, partitions, probe)
-    triage_agent = TriageAgent(sender, topics, Rules.of(settings), links, options)
-    relay = Relay(sender, topics, settings, options)
-    posts = app.topic(topics.posts, schema=RawSchema())
+    offsets = OffsetReader(topics, options)
+    agent = MonitorAgent(app, topics, partitions, offsets)
+    new_triage = partial(TriageStage, Rules.of(settings), enricher=links)
+    triage_agent = TriageAgent(sender, topics, new_triage, options)
+    relay = Relay(sender, topics, settings, feed=settings)
+    posts = app.topic(topics.posts, key_serializer="raw", value_serializer="raw")
     app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]
     for part in agent, triage_agent:
         app.on_partitions_revoked.connect(part.on_revoked)
@@ -95,10 +97,11 @@ async def _work(
     stop = asyncio.Event()
     for number in signal.SIGTERM, signal.SIGINT:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    watching = asyncio.create_task(probe.watch(health, agent.measure_lag))
+    checking = asyncio.create_task(offsets.run_checks(health, agent.measure_lag))
     relaying = asyncio.create_task(relay.run())
-    tasks: list[asyncio.Future[Any]] = [watching, relaying, agent.failure]
-    tasks += map(asyncio.create_task, (run_app(), agent.keep_up(), triage_agent.run(), stop.wait()))
+    tasks: list[asyncio.Future[Any]] = [checking, relaying, agent.failure]
+    jobs = run_app(), agent.maintain(), triage_agent.run(), stop.wait()
+    tasks += map(asyncio.create_task, jobs)
     done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     if not stop.is_set():
         first = done.pop()
@@ -107,10 +110,10 @@ async def _work(
         log.critical("%s", error, exc_info=None if names_its_cause else error)
         return 1
 
-    watching.cancel()
+    checking.cancel()
     relaying.cancel()
     health.heartbeat("draining")
-    draining = asyncio.gather(drain(), asyncio.wait([watching, relaying]))
+    draining = asyncio.gather(drain(), asyncio.wait([checking, relaying]))
     if not (await asyncio.wait([draining], timeout=DRAIN_SECONDS))[0]:
         log.error("Could not drain in %d s; another worker will redo the batch", DRAIN_SECONDS)
         return 1

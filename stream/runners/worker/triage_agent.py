@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
@@ -17,7 +17,7 @@ from rumourwatch.inference.errors import BrokerError, RecordError
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.checkpoints import StateRecord, checkpoint, read_checkpointed
-from rumourwatch.stream.kafka.consumer import end_of, fetch, new_consumer, positions, timestamp_of
+from rumourwatch.stream.kafka.consumer import end_of, fetch, open_consumer, positions, timestamp_of
 from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
 from rumourwatch.stream.kafka.topics import Topics, place_of
 from rumourwatch.stream.messages import to_json
@@ -25,16 +25,14 @@ from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.pipeline import Step
 from rumourwatch.stream.runners.worker.triage_events import BATCH, EventFeeder, reject_of
 from rumourwatch.stream.sinks.metrics import count
-from rumourwatch.stream.stages import Enricher, TriageStage
+from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.events import EVENT, VerdictEvent
-from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.verdicts import parse_verdict
 
 log = logging.getLogger(__name__)
 
-_MORE_ALERTS_THAN_A_BATCH_GIVES = 1_000_000
 _PAUSE_SECONDS = 0.2
 """Between small batches, so that a busy claim is stored once for many events."""
 
@@ -52,25 +50,25 @@ class _Progress:
 
 
 class TriageAgent:
-    """Everything, even the passing of time, goes through the triage topic before it counts.
+    """Feeds the triage topic to the triage stage, and publishes its alerts and state.
 
-    Whoever redoes a stretch of that topic therefore sends the same alerts again.
+    Every input, even a timer's tick, goes through that topic first. Whoever reads a stretch of it
+    again therefore sends the same alerts.
     """
 
     def __init__(
         self,
         sender: Sender,
         topics: Topics,
-        rules: Rules,
-        enricher: Enricher,
+        new_stage: Callable[[Iterable[bytes]], TriageStage],
         options: dict[str, Any],
     ) -> None:
-        self._sender, self._topics, self._rules, self._options = sender, topics, rules, options
-        self._enricher = enricher
-        self._log = TopicPartition(topics.triage, 0)
+        self._sender, self._topics, self._options = sender, topics, options
+        self._new_stage = new_stage
+        self._events = TopicPartition(topics.triage, 0)
         self._is_owner = asyncio.Event()
-        self._turn = asyncio.Lock()
-        self._term = 0
+        self._lock = asyncio.Lock()
+        self._generation = 0
         """Counts rebalances, in any of which another worker may have been the owner."""
         self._progress: _Progress | None = None
         self._is_stopped = False
@@ -78,14 +76,14 @@ class TriageAgent:
 
     async def on_revoked(self, *_: object, **__: object) -> None:
         """Finish the batch, and start no other."""
-        self._term += 1
+        self._generation += 1
         self._is_owner.clear()
-        async with self._turn:
+        async with self._lock:
             metrics.TRIAGE_LAG.set(0)
 
     async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
-        """Take up triage, or let it go."""
-        self._term += 1
+        """Own triage if partition 0 is assigned, and otherwise drop its state."""
+        self._generation += 1
         if TP(self._topics.posts, 0) in assigned and not self._is_stopped:
             self._is_owner.set()
         else:
@@ -94,85 +92,72 @@ class TriageAgent:
             metrics.CLAIMS.set(0)
 
     async def stop(self) -> None:
-        """Finish the batch, for good."""
+        """Finish the batch, and never own triage again."""
         self._is_stopped = True
         await self.on_revoked()
 
     async def run(self) -> None:
-        """Serve each term as the owner."""
-        while True:
-            await self._is_owner.wait()
+        """Run triage whenever this worker owns it."""
+        while await self._is_owner.wait():
             await with_retries(self._serve)
 
     async def _serve(self) -> None:
-        term, progress = self._term, await self._restore()
-        consumer = new_consumer(self._options)
-        try:
+        generation, progress = self._generation, await self._restore()
+        places = [self._events, TopicPartition(self._topics.verdicts, 0)]
+        async with open_consumer(self._options, places) as consumer:
             await self._seek(consumer, progress)
-            while term == self._term:
+            while generation == self._generation:
                 batches = await fetch(consumer, consumer.getmany(timeout_ms=500, max_records=BATCH))
-                async with self._turn:
-                    if term != self._term:
+                async with self._lock:
+                    if generation != self._generation:
                         return
-                    events = batches.pop(self._log, [])
+                    events = batches.pop(self._events, [])
                     verdicts = [record for own in batches.values() for record in own]
                     if (results := await self._feeder.feed(progress.stage, events)) is None:
                         self._progress = None
                         return
                     await self._publish(progress.stage, verdicts, *results)
                     await self._checkpoint(progress, positions(consumer))
-                    end = consumer.highwater(self._log) or 0
+                    end = consumer.highwater(self._events) or 0
                     metrics.TRIAGE_LAG.set(max(end - progress.offset, 0))
                 if events and end <= progress.offset:
                     await asyncio.sleep(_PAUSE_SECONDS)
-        finally:
-            await consumer.stop()
 
     async def _restore(self) -> _Progress:
-        try:
-            progress, repairs = await self._read(len)
-        except ValidationError:  # Checking every value by itself is slow, so it comes second.
-            progress, repairs = await self._read(lambda value: TriageStage(self._rules, [value]))
-        if progress is self._progress:
-            return progress
-        async with self._turn:
-            if self._is_owner.is_set():
-                await self._store(progress, repairs)
-                self._progress = progress
-        log.info("Restored triage: %d claims", len(progress.stage.triage.claim_store.claims))
-        return progress
-
-    async def _read(self, check: Callable[[bytes], object]) -> tuple[_Progress, list[StateRecord]]:
-        """Read the state topic, unless memory has all of it, and list what it needs rewritten."""
+        """Read triage from its state topic, unless memory has all of that."""
         topic, progress = self._topics.triage_state, self._progress
-        known_end = progress.state_end if progress else None
-        if (found := await read_checkpointed(self._options, topic, known_end, check)) is None:
-            assert progress is not None
-            return progress, []
-        state, end = found
-        # In a thread, so that posts are assessed meanwhile.
-        stage = await asyncio.to_thread(TriageStage, self._rules, state.values(), self._enricher)
+        if progress and progress.state_end == await end_of(self._options, TopicPartition(topic, 0)):
+            return progress
+        state, end = await read_checkpointed(self._options, topic)
+        try:  # In a thread, so that posts are assessed meanwhile.
+            stage = await asyncio.to_thread(self._new_stage, state.values())
+        except ValidationError:  # Checking every value by itself is slow, so it comes second.
+            state, end = await read_checkpointed(
+                self._options, topic, lambda v: self._new_stage([v])
+            )
+            stage = await asyncio.to_thread(self._new_stage, state.values())
         if state.is_of_another_edition():
-            # Its last owner may have sent alerts beyond the checkpoint, and ours must outrank them.
-            stage.triage.claim_store.revision += _MORE_ALERTS_THAN_A_BATCH_GIVES
-        return _Progress(stage, state.at, state.verdicts(), end), state.repairs()
+            stage.skip_revisions()
+        progress = _Progress(stage, state.at, state.verdicts(), end)
+        async with self._lock:
+            if self._is_owner.is_set():
+                await self._store(progress, state.repairs())
+                self._progress = progress
+        log.info("Restored triage: %d claims", stage.claim_count)
+        return progress
 
     async def _seek(self, consumer: AIOKafkaConsumer, progress: _Progress) -> None:
         verdicts = self._topics.verdicts
-        consumer.assign([self._log, TopicPartition(verdicts, 0)])
-        await consumer.start()
-        if await end_of(self._options, self._log) < progress.offset:
+        if await end_of(self._options, self._events) < progress.offset:
             raise BrokerError(
                 f"{self._topics.triage_state} is ahead of {self._topics.triage}; the two belong "
                 "together, so start afresh with a new triage_state_topic"
             )
         numbers = consumer.partitions_for_topic(verdicts) or {0}
         offsets = {TopicPartition(verdicts, n): progress.verdicts.get(n, 0) for n in numbers}
-        consumer.assign([self._log, *offsets])
-        if (
-            progress.offset or progress.verdicts
-        ):  # For a new triage, what went before it is no loss.
-            for place, offset in (offsets | {self._log: progress.offset}).items():
+        consumer.assign([self._events, *offsets])
+        if progress.offset or progress.verdicts:  # A new triage has lost nothing that is gone.
+            for place, offset in (offsets | {self._events: progress.offset}).items():
                 consumer.seek(place, offset)
 
     async def _publish(
@@ -183,7 +168,7 @@ class TriageAgent:
         rejects: list[Reject],
     ) -> None:
         """Send the outputs, and pass verdicts, ticks and linked pages on to the triage topic."""
-        topics, (copies, refused) = self._topics, _copies(verdicts)
+        topics, (copies, refused) = self._topics, _verdict_events(verdicts)
         rejects = refused + rejects
         copies += map(EVENT.dump_json, stage.follow_ups(alerts, time.time()))
         outputs = [OutgoingRecord(topics.triage, None, copy, 0) for copy in copies]
@@ -191,20 +176,16 @@ class TriageAgent:
         outputs += (OutgoingRecord(topics.rejects, None, to_json(reject)) for reject in rejects)
         await self._sender.send(outputs)
         count(Step(Outcome(), alerts, rejects))
-        metrics.CLAIMS.set(len(stage.triage.claim_store.claims))
+        metrics.CLAIMS.set(stage.claim_count)
 
     async def _checkpoint(self, progress: _Progress, reached: dict[TopicPartition, int]) -> None:
-        """Write the state, and then the checkpoint that makes it count."""
+        """Write the changed state, and then the checkpoint that commits it."""
         before = progress.offset, progress.verdicts
-        progress.offset = reached.pop(self._log, progress.offset)
-        progress.verdicts = progress.verdicts | {
-            place.partition: at for place, at in reached.items()
-        }
+        progress.offset = reached.pop(self._events, progress.offset)
+        progress.verdicts = progress.verdicts | {p.partition: at for p, at in reached.items()}
         if (progress.offset, progress.verdicts) != before:
-            changes = progress.stage.changes()
-            await self._store(
-                progress, [StateRecord(*change, progress.offset) for change in changes]
-            )
+            changes = [StateRecord(*each, progress.offset) for each in progress.stage.changes()]
+            await self._store(progress, changes)
             await self._store(progress, [checkpoint(progress.offset, progress.verdicts)])
 
     async def _store(self, progress: _Progress, records: list[StateRecord]) -> None:
@@ -212,8 +193,8 @@ class TriageAgent:
         await self._sender.send(record.to(self._topics.triage_state) for record in records)
 
 
-def _copies(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
-    """Check verdicts, and put the good ones as the triage topic takes them."""
+def _verdict_events(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
+    """Parse records of the verdicts topic into events for the triage topic, and rejects."""
     copies, rejects = [], []
     for record in verdicts:
         try:

@@ -1,4 +1,4 @@
-"""Putting the triage topic's records through triage, whatever they hold."""
+"""Feeding the triage topic's records to triage, and rejecting those that it cannot process."""
 
 import asyncio
 import logging
@@ -21,22 +21,22 @@ log = logging.getLogger(__name__)
 
 BATCH = 1000
 _LARGEST_EVENT_BYTES = 8 * MAX_RECORD_BYTES
-_LONGEST_HOLD_SECONDS = 0.04
-"""Of the event loop, once triage is a whole batch behind. Until then, posts go first."""
+_MAX_BLOCK_SECONDS = 0.04
+"""How long triage may block the event loop when a whole batch behind. Otherwise posts go first."""
 
 
 class EventFeeder:
-    """It remembers the events on which triage has failed, and rejects them when they come again."""
+    """Feeds events to triage. One that made triage fail is rejected when the batch is redone."""
 
     def __init__(self) -> None:
-        self._poisoned: dict[int, RecordError] = {}
+        self._failed: dict[int, RecordError] = {}
 
     async def feed(
         self, triage: TriageStage, events: list[ConsumerRecord]
     ) -> tuple[list[Alert], list[Reject]] | None:
-        """Triage a batch. Give None if an event has left triage unfit to go on."""
+        """Triage a batch. Give None if an event made triage fail, which must then be restored."""
         alerts, rejects, yielded = [], [], time.monotonic()
-        hold = _LONGEST_HOLD_SECONDS if len(events) == BATCH else 0
+        block_seconds = _MAX_BLOCK_SECONDS if len(events) == BATCH else 0
         for record in events:
             try:
                 event = self._event(record)
@@ -44,23 +44,23 @@ class EventFeeder:
                 rejects.append(reject_of(record, error))
                 event = Tick()
             try:
-                told, refused = triage.process([(timestamp_of(record) or 0, event)])
-                alerts += told
+                raised, refused = triage.process([(timestamp_of(record) or 0, event)])
+                alerts += raised
                 rejects += refused
             except Exception as error:
                 if isinstance(event, Tick):  # Then no event is to blame.
                     raise
                 cause = f"triage fails on this event with {type(error).__name__}"
                 log.error("%s: %s; redoing its batch without it", place_of(record), cause)
-                self._poisoned[record.offset] = RecordError("invalid", cause)
+                self._failed[record.offset] = RecordError("invalid", cause)
                 return None
-            if time.monotonic() > yielded + hold:
+            if time.monotonic() > yielded + block_seconds:
                 await asyncio.sleep(0)
                 yielded = time.monotonic()
         return alerts, rejects
 
     def _event(self, record: ConsumerRecord) -> Event:
-        if error := self._poisoned.get(record.offset):
+        if error := self._failed.get(record.offset):
             raise error
         require_size(value := value_of(record), _LARGEST_EVENT_BYTES)
         try:
@@ -70,5 +70,5 @@ class EventFeeder:
 
 
 def reject_of(record: ConsumerRecord, error: RecordError) -> Reject:
-    """Set a record aside."""
+    """Make the reject for a Kafka record."""
     return Reject.of(record.value or b"", place_of(record), error)

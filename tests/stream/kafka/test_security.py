@@ -149,6 +149,11 @@ def test_the_brokers_name_is_checked(secured):
     assert "certificate" in error_of("worker", *flags, address.replace("127.0.0.1", "localhost"))
 
 
+def test_a_refused_login_is_found_behind_an_address_that_does_not_answer(secured):
+    *flags, address = config(secured, "worker", "SCRAM-SHA-512", sasl_password="mistyped")
+    assert "refused the login" in error_of("worker", *flags, f"127.0.0.1:{free_port()},{address}")
+
+
 def test_a_password_is_refused_on_the_command_line():
     line = error_of("worker", "--set", f"sasl_password={PASSWORD}")
     assert "RUMOURWATCH_SASL_PASSWORD" in line
