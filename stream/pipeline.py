@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import count, groupby
+from itertools import count, groupby, repeat
 from math import inf
 from typing import Any, NamedTuple, Self
 
@@ -100,19 +100,21 @@ class Pipeline:
         """
         with self._gathering() as result:
             numbered = zip(as_records(records), self._lines, strict=False)
-            read = [(read_input(record, self.place_of, n), n) for record, n in numbered]
-            for is_message, run in groupby(read, lambda pair: isinstance(pair[0], Message)):
+            read = []
+            for record, line in numbered:
+                if isinstance(item := read_input(record, self.place_of, line), Reject):
+                    result.rejects.append(item)
+                else:
+                    read.append((item, line))
+            for is_verdict, run in groupby(read, lambda pair: isinstance(pair[0], Verdict)):
                 items, lines = zip(*run, strict=True)
-                if is_message:
+                if is_verdict:
+                    now, places = self._clock(), map(self.place_of, lines)
+                    arrived = repeat(datetime.fromtimestamp(now, UTC))
+                    events = map(VerdictEvent.of, items, places, arrived)
+                    self._triage(Outcome(), zip(repeat(now), events))
+                else:
                     self.assess(items, lines)
-                    continue
-                now = datetime.fromtimestamp(self._clock(), UTC)
-                verdicts = [
-                    (now.timestamp(), VerdictEvent.of(item, self.place_of(line), now))
-                    for item, line in zip(items, lines, strict=True)
-                    if isinstance(item, Verdict)
-                ]
-                self._triage(Outcome(), verdicts, [i for i in items if isinstance(i, Reject)])
             if not read:
                 self.assess((), ())
                 self.decide(())
@@ -175,14 +177,7 @@ class Pipeline:
         now = self._clock()
         return [(now, Tick()), *((now, signal) for signal in outcome.signals)]
 
-    def _triage(
-        self,
-        outcome: Outcome,
-        events: TimedEvents,
-        unread: Iterable[Reject] = (),
-        *,
-        is_last: bool = False,
-    ) -> None:
+    def _triage(self, outcome: Outcome, events: TimedEvents, *, is_last: bool = False) -> None:
         """Run the second half, give the outputs to the sinks, and only then save the state."""
         stage, before = self.triage_stage, self.triage_stage.triage.now
         alerts, rejects = stage.process(events)
@@ -190,7 +185,6 @@ class Pipeline:
             alerts += stage.process((stage.triage.now, event) for event in later)[0]
         if stage.triage.now > before:
             self._moved_at = self._clock()
-        rejects += unread
         rejects += (each.reject(self.place_of(each.position)) for each in outcome.refusals)
         rejects += stage.triage.give_up_waiting() if is_last else ()
         if self._result:
