@@ -10,8 +10,7 @@ from rumourwatch.stream.config.feeds import FeedSettings
 from rumourwatch.stream.config.values import STANDARD_INPUT
 from rumourwatch.stream.sources.corpora.folders import ThreadFolders
 from rumourwatch.stream.sources.corpora.processed import ProcessedEvents
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread, best_copies
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Thread, best_copies
 from rumourwatch.stream.sources.corpora.twitter import TwitterTrees
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, is_archive, walk

@@ -1,18 +1,20 @@
-"""The items that a platform's payload can hold. Every id has its platform's prefix."""
+"""What readers yield: the items in platforms' payloads, and messages with their places."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic_core import to_json
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Message, Post
 from rumourwatch.inference.records import validate
+from rumourwatch.inference.rejects import Place, Reject
 
 MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
 """For a page, a thread or a whole event of a corpus. A page of 500 tweets has about 2 MB."""
 
+_Message_co = TypeVar("_Message_co", bound=Message, covariant=True)
 Skip = Literal[
     "like", "repost", "account", "private", "stub", "notice", "other", "not_chosen", "repeat"
 ]
@@ -23,6 +25,7 @@ class PlatformPost(NamedTuple):
     """A post as a platform shows it now, unvalidated: most are never chosen to become a `Post`."""
 
     id: str
+    """With its platform's prefix, as every id of a post has."""
     conversation_id: str | None
     """None for a reply that names only its parent."""
     parent_id: str | None
@@ -89,6 +92,18 @@ class Removal(NamedTuple):
     at: datetime | None
     is_lifted: bool = False
     is_account: bool = False
+
+
+class LocatedMessage(NamedTuple, Generic[_Message_co]):
+    """A message, with the file and line that it was read from."""
+
+    message: _Message_co
+    file: str
+    line: int | None = None
+
+    def reject(self, error: RecordError) -> Reject:
+        """Make a reject of the message."""
+        return Reject.of(self.message.to_json(), Place(file=self.file, line=self.line), error)
 
 
 class BadRecord(NamedTuple):

@@ -7,9 +7,8 @@ from pathlib import Path
 from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.sources.archive import ArchiveReader
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread, distinct_posts
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Thread, distinct_posts
+from rumourwatch.stream.sources.items import LocatedMessage
 
 
 @dataclass

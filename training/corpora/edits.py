@@ -7,7 +7,7 @@ from rumourwatch.inference.posts import Message, Post
 from rumourwatch.stream.monitor.changes import MergedChanges
 from rumourwatch.stream.monitor.conversation import source_rank
 from rumourwatch.stream.monitor.versions import StoredPost
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 from rumourwatch.training.corpora.conversations import in_order
 
 _Changes = dict[tuple[str | None, str], MergedChanges]

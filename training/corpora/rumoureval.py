@@ -9,8 +9,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import parse_json, validate
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Thread
 from rumourwatch.stream.sources.files.walk import File
 from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
 from rumourwatch.training.corpora.answer_keys import ANSWER_KEYS

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
+from rumourwatch.stream.sources.corpora.threads import CorpusReader
 from rumourwatch.stream.sources.files.cells import (
     intact_id,
     is_reformatted,

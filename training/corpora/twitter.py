@@ -12,8 +12,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import decode
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Thread
 from rumourwatch.stream.sources.corpora.tweet_ids import CORPORA, require_tweet_id
 from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import File

@@ -11,7 +11,7 @@ from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.runners.replay.span import Span, from_ticks, span_of, to_ticks
 from rumourwatch.stream.sources.archive import ArchiveReader
 from rumourwatch.stream.sources.corpora.threads import distinct_posts
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 from rumourwatch.stream.state.sqlite import temporary_database
 
 _SOURCE, _REPLY, _EDIT, _DELETION = range(4)

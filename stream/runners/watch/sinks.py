@@ -39,7 +39,7 @@ class LocalSink:
 
     async def deliver(self, results: list[IntakeResult]) -> bool:
         """Record the rejects, and assess the messages."""
-        messages, rejects = _sorted(results)
+        messages, rejects = _split(results)
         with self._pipeline.lock:
             for sink in self._outputs.record, count:
                 sink(Step(Outcome(), [], rejects))
@@ -62,7 +62,7 @@ class KafkaSink:
         """Publish from a thread, so that the feed's connection stays alive meanwhile."""
         try:
             if results:
-                await asyncio.to_thread(self._publish, *_sorted(results))
+                await asyncio.to_thread(self._publish, *_split(results))
         except BrokerError as error:
             self.trouble = str(error)
             log.warning("%s; trying again", error)
@@ -88,6 +88,6 @@ class KafkaSink:
         self._publisher = publisher
 
 
-def _sorted(results: list[IntakeResult]) -> tuple[list[Message], list[Reject]]:
+def _split(results: list[IntakeResult]) -> tuple[list[Message], list[Reject]]:
     rejects = [result for result in results if isinstance(result, Reject)]
     return [result.message for result in results if not isinstance(result, Reject)], rejects

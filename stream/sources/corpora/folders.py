@@ -16,11 +16,9 @@ from typing import Any
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.records import MAX_RECORD_BYTES, parse_json, validate
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Thread, in_thread
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Thread, in_thread
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.items import BadRecord, PlatformPost
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import BadRecord, LocatedMessage, PlatformPost
 from rumourwatch.stream.sources.platforms.reddit.payloads import read_things
 from rumourwatch.stream.sources.platforms.x.tweets import Tweet
 

@@ -14,11 +14,9 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.posts import Post
 from rumourwatch.inference.records import Id, parse_json, validate
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
-from rumourwatch.stream.sources.corpora.threads import Detail, Thread, in_thread
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Detail, Thread, in_thread
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES, LocatedMessage
 from rumourwatch.stream.sources.platforms.x.tweets import Tweet
 
 _EVENTS = {

@@ -13,7 +13,7 @@ from rumourwatch.stream.sources.corpora.threads import Detail, PublicCorpus, Thr
 from rumourwatch.stream.sources.corpora.tweet_ids import bare_post, require_tweet_id
 from rumourwatch.stream.sources.files.tables import read_table
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 
 _COLUMNS = ("source_id", "tweet_id", "parent_idx", "self_idx", "text")
 _STEP = timedelta(seconds=1)

@@ -1,13 +1,15 @@
-"""A thread as one public corpus has it, and the posts to play when several have it."""
+"""The threads of public corpora, the base class of their readers, and the merging of copies."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
 from rumourwatch.inference.posts import Post
-from rumourwatch.stream.sources.items import PlatformPost
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.sources.files.walk import File
+from rumourwatch.stream.sources.items import LocatedMessage, PlatformPost
 
 PublicCorpus = Literal["pheme", "rumoureval", "twitter15", "twitter16"]
 
@@ -34,6 +36,22 @@ class Thread:
     is_rumour: bool | None = None
     annotation: tuple[str, bytes] | None = None
     """A label kept with the thread, after the name of its file. Only training reads it."""
+
+
+class CorpusReader(ABC):
+    """Reads one format, from files that an archive may hold in any order."""
+
+    @abstractmethod
+    def recognises(self, file: File) -> bool:
+        """Say, from its path, whether a file is of this format."""
+
+    @abstractmethod
+    def read(self, file: File) -> Iterable[Reject]:
+        """Give the bad records, and keep the rest."""
+
+    def threads(self) -> Iterable[Thread | Reject]:
+        """Put together what was kept, once every file is read."""
+        return ()
 
 
 def in_thread(post: PlatformPost, source_id: str, event: str | None) -> Post:

@@ -12,9 +12,8 @@ from rumourwatch.inference.posts import Author, Post
 from rumourwatch.inference.records import decode
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.sources.corpora.propagation import PropagationTree
-from rumourwatch.stream.sources.corpora.reader import CorpusReader
 from rumourwatch.stream.sources.corpora.reply_text import read_reply_text
-from rumourwatch.stream.sources.corpora.threads import Detail, PublicCorpus, Thread
+from rumourwatch.stream.sources.corpora.threads import CorpusReader, Detail, PublicCorpus, Thread
 from rumourwatch.stream.sources.corpora.tweet_ids import (
     CORPORA,
     TWEET_ID,
@@ -23,7 +22,7 @@ from rumourwatch.stream.sources.corpora.tweet_ids import (
 )
 from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import File
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 
 _PATH = re.compile(
     rf"/(?P<corpus>{'|'.join(CORPORA)})/(?:(?P<sources>source_tweets\.txt)|(?P<table>data\.csv)"

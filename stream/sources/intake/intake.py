@@ -18,11 +18,11 @@ from rumourwatch.stream.sources.items import (
     AccountDeletion,
     BadRecord,
     Item,
+    LocatedMessage,
     PlatformPost,
     Removal,
     Skip,
 )
-from rumourwatch.stream.sources.located import LocatedMessage
 from rumourwatch.stream.sources.selection import Selection
 
 RecordFate = Literal["post", "edit", "deletion", "rejected", Skip]

@@ -1,7 +1,7 @@
 from rumourwatch.stream.monitor.monitor import Monitor
 from rumourwatch.stream.runners.replay.pacing import BATCH
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 from tests.invented import post
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rumourwatch.stream.runners.replay.schedule import Schedule
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 from tests.invented import START, deletion, edit, post
 
 

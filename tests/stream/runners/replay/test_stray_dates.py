@@ -14,7 +14,7 @@ from rumourwatch.stream.runners.replay.run import Replay
 from rumourwatch.stream.runners.replay.schedule import Schedule
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sinks.files import OutputPaths
-from rumourwatch.stream.sources.located import LocatedMessage
+from rumourwatch.stream.sources.items import LocatedMessage
 from tests.commands import read_lines
 from tests.invented import deletion, edit, post, write_posts
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, UNRELATED
