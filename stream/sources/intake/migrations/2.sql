@@ -1,4 +1,4 @@
--- Removals that can be undone. `Known` in ledger.py explains these columns.
+-- Removals that can be undone. `Known` in index.py explains these columns.
 ALTER TABLE posts ADD COLUMN visibility TEXT NOT NULL DEFAULT 'shown';
 ALTER TABLE posts ADD COLUMN shown_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE posts ADD COLUMN changed_at REAL NOT NULL DEFAULT 0;
