@@ -36,7 +36,7 @@ class MonitorAgent:
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def consume(self, stream: faust.Stream[Any]) -> None:
-        """Handle batches for ever. Faust's other ways to batch acknowledge one that failed."""
+        """Handle batches for ever, acknowledging each only once it has succeeded."""
         async for events in stream.noack_take(_GROUPS_IN_A_BATCH, within=_BATCH_WAIT_SECONDS):
             async with self._exclusively():
                 if records := [record for event in events for record in event.value]:

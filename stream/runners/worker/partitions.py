@@ -179,6 +179,6 @@ class Partitions:
 
 
 def _arrival(record: ConsumerRecord) -> float:
-    """Take the broker's stamp. A producer's own may be the post's date, or anything at all."""
+    """Give a record's arrival by the broker's clock, or now. A producer's time may be anything."""
     is_stamped = record.timestamp_type == _LOG_APPEND_TIME
     return (is_stamped and timestamp_of(record)) or time.time()

@@ -1,4 +1,4 @@
-"""Relaying a topic of platforms' own payloads to the posts topic. It never writes to that topic.
+"""Relaying a topic of platforms' own payloads to the posts topic. The first is only read.
 
 One worker does it, since a reply that names only its parent may be on any partition.
 """
