@@ -61,7 +61,7 @@ def test_a_source_that_loses_its_link_loses_the_score(model, change):
     room.hear(change)
     room.send(scored)
     assert room.alert("a").links == []
-    assert room.triage.register.members["a"].links == []
+    assert room.triage.claim_store.members["a"].links == []
 
 
 def test_the_desk_shows_a_pages_sentence_as_text_until_the_source_is_deleted(model, tmp_path):
