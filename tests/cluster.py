@@ -27,6 +27,10 @@ from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.triage.events import EVENT, End
 from tests.commands import BIN
 
+SESSION_SECONDS = 6
+SHORT_SESSION = f"--set=session_timeout_seconds={SESSION_SECONDS}"
+"""For a worker that is going to die: its successor has to wait for its session to end."""
+
 
 def wait_until(condition, what, seconds=90):
     deadline = time.monotonic() + seconds

@@ -14,9 +14,8 @@ from rumourwatch.stream.triage.alerts import OPEN
 from rumourwatch.stream.triage.events import EVENT, Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
-from tests.cluster import as_published, finals, wait_until
+from tests.cluster import SESSION_SECONDS, SHORT_SESSION, as_published, finals, wait_until
 
-SESSION_SECONDS = 6
 RULES = Rules(second_look_hours=0.001)
 FAULTS = ("kill", "kill", "add", "remove", "wipe", "freeze", "restart broker", "kill broker")
 
@@ -28,9 +27,8 @@ class Storm:
 
     def start(self, folder=None):
         folder = folder or self.cluster.folder / f"data-{len(self.cluster.workers)}"
-        timeout = f"session_timeout_seconds={SESSION_SECONDS}"
         again = f"second_look_hours={RULES.second_look_hours}"
-        worker = self.cluster.start_worker("--data-dir", folder, "--set", timeout, "--set", again)
+        worker = self.cluster.start_worker("--data-dir", folder, SHORT_SESSION, "--set", again)
         worker.logged("metrics at")
         self.running[worker] = folder
 

@@ -8,7 +8,7 @@ from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.kafka.publisher import Publisher
 from rumourwatch.stream.kafka.setup import prepare_topics
 from rumourwatch.stream.kafka.topics import Topics
-from tests.cluster import wait_until
+from tests.cluster import SHORT_SESSION, wait_until
 from tests.commands import error_of, succeed
 from tests.invented import feed, post, write_posts
 
@@ -44,7 +44,7 @@ def test_every_topic_has_finite_retention(cluster, admin):
 
 def test_a_changed_partition_count_is_caught_running_and_starting(cluster, admin):
     cluster.send_posts(feed(30))
-    worker = cluster.start_worker()
+    worker = cluster.start_worker(SHORT_SESSION)
     wait_until(cluster.is_drained, "the worker")
     admin.create_partitions({cluster.topics.posts: 5})
     assert worker.process.wait(60) == 1

@@ -107,5 +107,6 @@ def test_a_backlog_stays_in_kafka_however_slow_the_worker(cluster):
     worker.process.send_signal(signal.SIGCONT)
     while not cluster.is_drained():
         most = max(most, process.memory_info().rss)
+        time.sleep(0.02)
     assert most - before < 100e6
     assert worker.metric("rumourwatch_records_total") >= 60_000

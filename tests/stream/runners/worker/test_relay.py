@@ -1,7 +1,7 @@
 import json
 import signal
 
-from tests.cluster import finals, wait_until
+from tests.cluster import SHORT_SESSION, finals, wait_until
 from tests.commands import error_of
 from tests.platforms import bluesky, mastodon, reddit, x
 from tests.platforms.world import Entry
@@ -34,8 +34,7 @@ def test_workers_read_raw_payloads_of_every_platform_across_partitions_and_a_cra
     send(source, 2)
     send(Entry("Which mayor?", late), 0)  # On Mastodon it has to wait for its parent.
     cluster.send([(None, b"{broken", 1)], raw)
-    # The second worker has to wait for the session of the first to end.
-    worker = cluster.start_worker("--raw-topic", raw, "--set=session_timeout_seconds=6")
+    worker = cluster.start_worker("--raw-topic", raw, SHORT_SESSION)
     wait_until(lambda: sizes() == [1, 2, 2, 2], "the posts that can be placed")
     send(reply, 1)
     wait_until(lambda: sizes() == [2, 3, 3, 3], "the reply")
