@@ -1,6 +1,7 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -11,15 +12,15 @@ from rumourwatch.stream.cli.command_line import collect_garbage_rarely
 from rumourwatch.training.corpora.archive import read_archive
 from tests import invented, invented_corpora
 from tests.cluster import Broker, Cluster
-from tests.commands import missing
+from tests.commands import missing, succeed
 from tests.web import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
-GROUPS = "faults", "kafka", "torch"
-"""The groups that take longest. Each shares a broker or a trained model."""
+LONGEST_GROUPS = "faults", "kafka", "slow-fixtures"
+SLOW_FIXTURES = {"fitted", "pheme_archive", "pheme_replay"}
 
 
 def pytest_configure():
@@ -32,14 +33,15 @@ def pytest_collection_modifyitems(items):
     groups = {item: _group_of(item) for item in items}
     for item, group in groups.items():
         item.add_marker(pytest.mark.xdist_group(group))
-    items.sort(key=lambda item: (*GROUPS, groups[item]).index(groups[item]))
+    items.sort(key=lambda item: (*LONGEST_GROUPS, groups[item]).index(groups[item]))
 
 
 def _group_of(item):
+    """Keep together the tests that share a fixture, since each process has to make its own."""
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        return "slow-fixtures"
     if "broker" in item.fixturenames:
         return "faults" if item.path.stem in ("test_faults", "test_hard_input") else "kafka"
-    if "fitted" in item.fixturenames:
-        return "torch"
     return f"{item.path.parent.name}.{item.path.stem}"
 
 
@@ -86,6 +88,14 @@ def pheme(published):
 @pytest.fixture(scope="session")
 def pheme_archive(pheme):
     return read_archive([pheme])
+
+
+@pytest.fixture(scope="session")
+def pheme_replay(pheme, tmp_path_factory):
+    """What `rumourwatch replay` prints for that release, and the files that it writes."""
+    assessments, alerts = (tmp_path_factory.mktemp("replay") / name for name in "ab")
+    printed = succeed("replay", pheme, "--assessments", assessments, "--alerts", alerts).stdout
+    return SimpleNamespace(printed=printed, assessments=assessments, alerts=alerts)
 
 
 @pytest.fixture(scope="session")

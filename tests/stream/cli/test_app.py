@@ -26,15 +26,14 @@ def test_the_demo_shows_alerts_for_several_reasons(tmp_path):
     assert all(alert["replay"] for alert in alerts)
 
 
-def test_replaying_pheme_assesses_every_post_once(pheme, pheme_archive, tmp_path):
-    result = succeed("replay", pheme, "--assessments", tmp_path / "a", "--alerts", tmp_path / "b")
-    assessments = read_lines(tmp_path / "a")
+def test_replaying_pheme_assesses_every_post_once(pheme_replay, pheme_archive):
+    assessments = read_lines(pheme_replay.assessments)
     assert Counter((a["conversation_id"], a["post_id"]) for a in assessments) == {
         (found.message.conversation_id, found.message.id): 1 for found in pheme_archive.messages
     }
-    assert "raised" in {alert["status"] for alert in read_lines(tmp_path / "b")}
+    assert "raised" in {alert["status"] for alert in read_lines(pheme_replay.alerts)}
     assert all(a["seen_in_training"] for a in assessments)
-    assert "says nothing about its accuracy" in " ".join(result.stdout.split())
+    assert "says nothing about its accuracy" in " ".join(pheme_replay.printed.split())
 
 
 def test_bad_records_go_to_rejects_and_the_run_goes_on(tmp_path):

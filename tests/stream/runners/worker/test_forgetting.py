@@ -49,12 +49,11 @@ def test_a_silent_feed_expires_from_memory_and_state_across_a_restart(cluster):
     assert reject["place"]["partition"] == cluster.topics.partition_of("sourceless")
 
 
-def test_pheme_expires_as_it_plays_and_still_equals_one_process(cluster, pheme, tmp_path):
+def test_pheme_expires_as_it_plays_and_still_equals_one_process(cluster, pheme, pheme_replay):
     worker = cluster.start_worker()
     succeed("replay", pheme, *cluster.flags)
-    succeed("replay", pheme, "--assessments", tmp_path / "expected")
     wait_until(cluster.is_drained, "the worker")
-    expected = read_lines(tmp_path / "expected")
+    expected = read_lines(pheme_replay.assessments)
     assert finals(cluster.messages(cluster.topics.assessments)) == finals(expected)
     assert not cluster.records(cluster.topics.rejects)
     assert worker.metric("rumourwatch_live_posts") < len(expected) / 2
