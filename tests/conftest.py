@@ -19,7 +19,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-LONGEST_GROUPS = "faults", "kafka", "slow-fixtures"
+LONGEST_GROUPS = (
+    "faults",
+    "kafka",
+    "slow-fixtures",
+    "watch.test_platforms",
+    "study.test_evaluate",
+    "tests.test_install",
+    "training.test_fit",
+    "study.test_leakage",
+    "simulation.test_simulate",
+    "controversy.test_evaluate",
+)
 SLOW_FIXTURES = {"fitted", "pheme_archive", "pheme_replay"}
 
 
@@ -37,7 +48,10 @@ def pytest_collection_modifyitems(items):
 
 
 def _group_of(item):
-    """Keep together the tests that share a fixture, since each process has to make its own."""
+    """Keep together the tests that share a fixture, since each process has to make its own.
+
+    Any other file is a group, named by its folder and itself.
+    """
     if SLOW_FIXTURES.intersection(item.fixturenames):
         return "slow-fixtures"
     if "broker" in item.fixturenames:
