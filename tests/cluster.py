@@ -33,10 +33,11 @@ SHORT_SESSION = f"--set=session_timeout_seconds={SESSION_SECONDS}"
 
 
 def wait_until(condition, what, seconds=90):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"gave up waiting for {what}"
+        time.sleep(0.1 if waited < 10 else 0.5)  # Asking takes time from what is awaited.
     return result
 
 

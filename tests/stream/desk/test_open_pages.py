@@ -76,7 +76,7 @@ def test_looking_again_keeps_a_colleagues_wording_and_link_beside_the_draft(desk
     bridge = desk.claim_of("a")
     page = open_page(f"/claims/{bridge}")
     page.get_by_label("True").check()
-    page.get_by_label("PackedSource").fill("https://example.org/mine")
+    page.get_by_label("Evidence").fill("https://example.org/mine")
     theirs = {"wording": "The bridge fell", "evidence": "https://example.org/theirs"}
     desk.editor("Noor").act(bridge, "verdict", verdict="false", **theirs)
     look_again(page)

@@ -246,8 +246,8 @@ def test_a_decision_on_words_that_have_changed_meanwhile_is_refused(desk, action
     page = noor.read(f"/claims/{cars}")
     desk.hear(change)
     other = {"other": desk.claim_of("a"), "other_version": 0}
-    refusal = noor.act(cars, action, page, verdict="false", note="InputModel", **other)
-    assert (refusal.status_code, field(refusal.text, "note")) == (409, "InputModel")
+    refusal = noor.act(cars, action, page, verdict="false", note="Typed", **other)
+    assert (refusal.status_code, field(refusal.text, "note")) == (409, "Typed")
     assert "Read it again" in refusal.text
     assert desk.rows("SELECT * FROM outbox") == []
 
