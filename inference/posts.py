@@ -32,19 +32,25 @@ class Post(InputModel):
 
     id: Id
     conversation_id: Id
-    parent_id: OptionalId = Field(None, description="The post replied to; absent for a source.")
+    parent_id: OptionalId = Field(
+        default=None, description="The post replied to; absent for a source."
+    )
     text: str
     created_at: Time = Field(description="A time without a zone is taken as UTC.")
     author: Author | None = None
-    urls: Addresses = Field((), description="Pages that the post links to.")
-    media: Addresses = Field((), description="Addresses of attached pictures and videos.")
+    urls: Addresses = Field(default=(), description="Pages that the post links to.")
+    media: Addresses = Field(default=(), description="Addresses of attached pictures and videos.")
     platform: str | None = None
     permalink: str | None = None
     language: str | None = None
-    quoted_id: OptionalId = Field(None, description="The post that this one quotes.")
+    quoted_id: OptionalId = Field(default=None, description="The post that this one quotes.")
     reposts: Count | None = None
-    event: str | None = Field(None, description="The news event, where an archive names one.")
-    replay: bool = Field(False, description="The post comes from an archive, not a live feed.")
+    event: str | None = Field(
+        default=None, description="The news event, where an archive names one."
+    )
+    replay: bool = Field(
+        default=False, description="The post comes from an archive, not a live feed."
+    )
 
     @model_validator(mode="after")
     def _not_its_own_parent(self) -> Self:
@@ -75,7 +81,8 @@ class Edit(InputModel):
     urls: Addresses = ()
     edited_at: Time
     restores: Details | None = Field(
-        None, description="Undoes earlier reversible deletions, and gives the post these fields."
+        default=None,
+        description="Undoes earlier reversible deletions, and gives the post these fields.",
     )
 
     @classmethod
@@ -92,10 +99,12 @@ class Deletion(InputModel):
     id: Id = Field(description="The post that was deleted.")
     conversation_id: OptionalId = None
     deleted_at: Time | None = Field(
-        None, description="Places the deletion in a replay, and a reversible one among the edits."
+        default=None,
+        description="Places the deletion in a replay, and a reversible one among the edits.",
     )
     reversible: bool = Field(
-        False, description="Only hides the post, until an edit with a later time restores it."
+        default=False,
+        description="Only hides the post, until an edit with a later time restores it.",
     )
 
     @model_validator(mode="after")

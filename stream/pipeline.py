@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,12 +14,12 @@ from typing import Any, NamedTuple, Self
 from pydantic import ValidationError
 
 from rumourwatch.inference.assessments import Assessment
-from rumourwatch.inference.errors import InputError, explain
+from rumourwatch.inference.errors import InputError, RecordError, explain
 from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.config import checked
 from rumourwatch.stream.config.pipeline import PipelineSettings
-from rumourwatch.stream.messages import Input, as_records, read_input
+from rumourwatch.stream.inputs import Input, as_records, checked_input, reject_of
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.monitor.records import parse_value, state_records
@@ -79,40 +80,44 @@ class Pipeline:
         self.place_of: Callable[[int], Place] = lambda line: Place(file="input", line=line)
         self._lines = count(1)
         self._result: Result | None = None
-        """That of the call under way, if it returns one."""
-        self._moved_at = clock()
+        """The one that `process` or `finish` is filling."""
+        self._is_broken = False
+        self._triage_clock_advanced_at = clock()
         self.models = models or Models.load(chosen)
         self.monitor_stage = MonitorStage(self.models, chosen)
         try:
-            state = store.load("triage") if store else ()
+            state = () if store is None else store.load("triage")
             self.triage_stage = TriageStage(Rules.of(chosen), state, enricher)
-            posts = [parse_value(value) for value in store.load("monitor")] if store else []
+            posts = [] if store is None else list(map(parse_value, store.load("monitor")))
         except ValidationError as error:
             raise InputError(f"the state of {store} is damaged: {explain(error)}") from None
         if posts:
             outcome = self.monitor_stage.resume(each for each in posts if not isinstance(each, str))
-            self._triage(outcome, self._at_present(outcome))
+            self._triage_and_publish(outcome, self._signals_dated_now(outcome))
 
     def process(self, records: Iterable[Input]) -> Result:
         """Take posts, edits, deletions and verdicts, as models, dicts or a DataFrame's rows.
 
         A bad record becomes a reject, whose `place.line` counts this pipeline's records from 1.
         """
-        with self._gathering() as result:
+        with self._collecting() as result:
             numbered = zip(as_records(records), self._lines, strict=False)
             read = []
             for record, line in numbered:
-                if isinstance(item := read_input(record, self.place_of, line), Reject):
-                    result.rejects.append(item)
-                else:
-                    read.append((item, line))
+                if isinstance(record, Reject):
+                    result.rejects.append(record)
+                    continue
+                try:
+                    read.append((checked_input(record), line))
+                except RecordError as error:
+                    result.rejects.append(reject_of(record, self.place_of(line), error))
             for is_verdict, run in groupby(read, lambda pair: isinstance(pair[0], Verdict)):
                 items, lines = zip(*run, strict=True)
                 if is_verdict:
                     now, places = self._clock(), map(self.place_of, lines)
                     arrived = repeat(datetime.fromtimestamp(now, UTC))
                     events = map(VerdictEvent.of, items, places, arrived)
-                    self._triage(Outcome(), zip(repeat(now), events))
+                    self._triage_and_publish(Outcome(), zip(repeat(now), events))
                 else:
                     self.assess(items, lines)
             if not read:
@@ -122,9 +127,11 @@ class Pipeline:
 
     def finish(self, last: TimedEvents = ()) -> Result:
         """End the input: send the alerts that wait, and reject what still waits for a source."""
-        with self._gathering() as result:
+        with self._collecting() as result:
             for monitor in self.monitor_stage.monitors:
-                self._triage(monitor.expire(everything=True), [*last, (-inf, End())], is_last=True)
+                self._triage_and_publish(
+                    monitor.expire(everything=True), [*last, (-inf, End())], is_last=True
+                )
             return result
 
     def assess(
@@ -137,7 +144,7 @@ class Pipeline:
         with self.lock:
             for outcome in self.monitor_stage.process(Batch(messages, positions, self._clock())):
                 if messages or outcome.expired:
-                    self._triage(outcome, (timing or self._at_present)(outcome))
+                    self._triage_and_publish(outcome, (timing or self._signals_dated_now)(outcome))
 
     def make_room(self, ended: Sequence[str], room: int) -> None:
         """For a replay: beyond `room` posts, forget conversations that have no more to come."""
@@ -145,7 +152,7 @@ class Pipeline:
             for monitor in self.monitor_stage.monitors:
                 if outcome := monitor.make_room(ended, room):
                     now = self.triage_stage.triage.now
-                    self._triage(outcome, ((now, signal) for signal in outcome.signals))
+                    self._triage_and_publish(outcome, ((now, signal) for signal in outcome.signals))
 
     def decide(self, decisions: Sequence[Event]) -> None:
         """For runners: apply a desk's decisions, or with none whatever has become due.
@@ -154,18 +161,29 @@ class Pipeline:
         """
         with self.lock:
             stage, clock = self.triage_stage, self._clock()
-            now = stage.triage.now + clock - self._moved_at if stage.triage.now > -inf else clock
+            now = (
+                stage.triage.now + clock - self._triage_clock_advanced_at
+                if stage.triage.now > -inf
+                else clock
+            )
             if events := [*decisions, *stage.follow_ups((), now)]:
-                self._triage(Outcome(), ((now, event) for event in events))
+                self._triage_and_publish(Outcome(), ((now, event) for event in events))
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        """Do nothing: the state has been saved after each batch."""
+    def __exit__(self, error: object, *_: object) -> None:
+        """Warn of replies that are in no result, and would be lost with the pipeline."""
+        live = (
+            c for each in self.monitor_stage.monitors for c in each.memory.conversations.values()
+        )
+        waiting = sum(len(each.stored_posts) for each in live if each.source is None)
+        if waiting and error is None and self._store is None:
+            said = f"{waiting:,} replies never met their source; finish() lists them as rejects"
+            warnings.warn(said, stacklevel=2)
 
     @contextmanager
-    def _gathering(self) -> Iterator[Result]:
+    def _collecting(self) -> Iterator[Result]:
         with self.lock:
             self._result = Result()
             try:
@@ -173,18 +191,23 @@ class Pipeline:
             finally:
                 self._result = None
 
-    def _at_present(self, outcome: Outcome) -> TimedEvents:
+    def _signals_dated_now(self, outcome: Outcome) -> TimedEvents:
         now = self._clock()
         return [(now, Tick()), *((now, signal) for signal in outcome.signals)]
 
-    def _triage(self, outcome: Outcome, events: TimedEvents, *, is_last: bool = False) -> None:
+    def _triage_and_publish(
+        self, outcome: Outcome, events: TimedEvents, *, is_last: bool = False
+    ) -> None:
         """Run the second half, give the outputs to the sinks, and only then save the state."""
+        if self._is_broken:
+            raise InputError("this pipeline failed part-way through a batch; start a new one")
+        self._is_broken = True  # Should anything below raise, memory is ahead of the store.
         stage, before = self.triage_stage, self.triage_stage.triage.now
         alerts, rejects = stage.process(events)
         if later := stage.follow_ups(alerts, finish=is_last):
             alerts += stage.process((stage.triage.now, event) for event in later)[0]
         if stage.triage.now > before:
-            self._moved_at = self._clock()
+            self._triage_clock_advanced_at = self._clock()
         rejects += (each.reject(self.place_of(each.position)) for each in outcome.refusals)
         rejects += stage.triage.give_up_waiting() if is_last else ()
         if self._result:
@@ -194,7 +217,8 @@ class Pipeline:
         for sink in self._sinks:
             sink(Step(outcome, alerts, rejects, is_last))
         changes = stage.changes()
-        if self._store:
+        if self._store is not None:
             self._store.save("triage", changes)
             if not is_last and (outcome.stored or outcome.expired):
                 self._store.save("monitor", state_records(outcome))
+        self._is_broken = False

@@ -80,7 +80,7 @@ class MonitorStage:
             assessor = assessor or monitor.new_assessor()
             if is_disordered:
                 monitor.expiry.expect_disorder(arrived)
-            outcomes.append(monitor.take(messages, assessor, arrived, positions))
+            outcomes.append(monitor.ingest(messages, assessor, arrived, positions))
         if assessor:
             assessor.flush()
         return outcomes

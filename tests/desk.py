@@ -17,8 +17,8 @@ from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import Site
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
-from rumourwatch.stream.runners.desk.local import LocalLink
 from rumourwatch.stream.runners.desk.remote import KafkaLink
+from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.settings import Settings
 from tests.cluster import wait_until
 from tests.commands import BIN
@@ -74,7 +74,7 @@ class LocalDesk:
         if self.settings.broker:
             self.link = KafkaLink(self.database, self.notifier, self.settings)
         else:
-            self.link = LocalLink(self.database, self.notifier)
+            self.link = DeskStore(self.database, self.notifier)
             self.pipeline = Pipeline(
                 clock=lambda: self._now,
                 store=self.link,

@@ -77,7 +77,7 @@ def card(db: Connection, claim_id: str) -> Card | None:
 
 
 def headline_of(db: Connection, claim_id: str) -> Headline:
-    """Choose the words that were judged, or the lead's, and a denial's only for want of any."""
+    """Choose the judged source, or else the lead's. A denial is used only if it is all."""
     lead, judged = db.execute(
         """SELECT lead, conversation_id FROM claims LEFT JOIN verdicts ON verdicts.id = verdict_id
            WHERE claims.id = ?""",
@@ -109,7 +109,7 @@ def why(db: Connection, own: Card) -> list[str]:
     return reasons + ranking.figures(now, exact=True)
 
 
-def holder_of(db: Connection, claim_id: str) -> str:
+def current_claim_id(db: Connection, claim_id: str) -> str:
     """Give a claim's own id or, if it was merged, that of the claim which has its lead now."""
     seen = set()
     while claim_id not in seen:

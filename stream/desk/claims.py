@@ -50,7 +50,7 @@ def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
         db.execute("INSERT OR REPLACE INTO alerts VALUES (?, ?)", (id, message.decode()))
         posts.store_source(db, alert.source, alert.source_deleted)
         if alert.merged_into:
-            holder = cards.holder_of(db, alert.merged_into)
+            holder = cards.current_claim_id(db, alert.merged_into)
             verdicts.follow_merge(db, id, holder)
             verdicts.update_standing(db, id, holder)
             continue

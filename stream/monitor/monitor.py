@@ -50,10 +50,10 @@ class Monitor:
     ) -> Outcome:
         """Assess each message that is new. A refusal names its message by its position."""
         assessor = self.new_assessor()
-        self.take(messages, assessor, arrived, positions)
+        self.ingest(messages, assessor, arrived, positions)
         return assessor.flush()
 
-    def take(
+    def ingest(
         self,
         messages: Sequence[Message],
         assessor: Assessor,

@@ -15,7 +15,7 @@ class Store(Protocol):
         """Give every value, in any order."""
 
     def save(self, part: Part, records: Records) -> None:
-        """Store all of some records, or none. Triage's come first, then the monitor's."""
+        """Write (key, value) pairs atomically. A value of None deletes its key."""
 
 
 class MemoryStore:

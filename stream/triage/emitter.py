@@ -32,7 +32,7 @@ class AlertEmitter:
         self._store, self._learner, self._traction = claim_store, learner, rules.traction
         self.budgets = {replay: NotificationBudget(rules.hourly_budget) for replay in (False, True)}
         """By whether the claim is a replay's, so that an archive never spends the live feed's."""
-        self.listings = Timers(lambda claim: claim.list_at)
+        self.coalescing_timers = Timers(lambda claim: claim.list_at)
         """The large claims whose new conversations wait for an alert."""
         self.alerts: list[Alert] = []
         self.cited_by: dict[str, set[str]] = {}
@@ -42,7 +42,7 @@ class AlertEmitter:
         """Rebuild the timers, citations and waiting notifications from the restored claims."""
         for claim in self._store.claims.values():
             self._update_citations(claim, claim.last_alert)
-            self.listings.add(claim)
+            self.coalescing_timers.add(claim)
             if claim.asked_at is not None:
                 self.budgets[claim.replay].request(claim, now)
 
@@ -100,7 +100,7 @@ class AlertEmitter:
         if coalesce and not is_urgent and _can_wait(claim):
             if claim.list_at is None:
                 claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
-                self.listings.add(claim)
+                self.coalescing_timers.add(claim)
         elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
             why = ranking.why(reason, *factors) if reason else []
             self._emit(claim, new_alert, now, why, suggestion, notify)

@@ -19,6 +19,7 @@ from rumourwatch.stream.triage.schedule import EarlyVerdicts
 MAX_QUIET = 20_000
 """The most conversations kept in claims that never alerted. A dropped one returns if it grows."""
 _SWEEP = 4096
+"""How many new conversations and claims pass between two looks at that limit."""
 
 
 class Triage:
@@ -50,7 +51,9 @@ class Triage:
     def due(self) -> float:
         """When the next timer is due, even if no event comes."""
         budgets = (budget.due for budget in self.emitter.budgets.values())
-        return min(*budgets, self._second_looks.due, self.emitter.listings.due, self.early.due)
+        return min(
+            *budgets, self._second_looks.due, self.emitter.coalescing_timers.due, self.early.due
+        )
 
     def process(self, events: Iterable[tuple[float, Event]]) -> tuple[list[Alert], list[Reject]]:
         """Apply each event at its time, and give the resulting alerts and rejects."""
@@ -75,8 +78,8 @@ class Triage:
                 case Linked():
                     self._link(event.link)
                 case End():
-                    while self.emitter.listings.due < inf:
-                        self._list_next()
+                    while self.emitter.coalescing_timers.due < inf:
+                        self._emit_waiting_conversations()
         results = self.emitter.alerts, self._rejects
         self.emitter.alerts, self._rejects = [], []
         return results
@@ -98,8 +101,8 @@ class Triage:
             claim = self._second_looks.pop()
             claim.reopen("second_look", self.now)
             self.emitter.review(claim, self.now)
-        if self.emitter.listings.due <= self.now:
-            self._list_next()
+        if self.emitter.coalescing_timers.due <= self.now:
+            self._emit_waiting_conversations()
         self._rejects += self.early.refuse(self.now)
 
     def _signal(self, signal: Signal) -> None:
@@ -155,5 +158,5 @@ class Triage:
             self.claim_store.mark_changed(claim, member)
             self.emitter.review(claim, self.now, force=True)
 
-    def _list_next(self) -> None:
-        self.emitter.review(self.emitter.listings.pop(), self.now, force=True)
+    def _emit_waiting_conversations(self) -> None:
+        self.emitter.review(self.emitter.coalescing_timers.pop(), self.now, force=True)

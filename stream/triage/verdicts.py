@@ -55,24 +55,29 @@ Link = Annotated[str, _text(2000), AfterValidator(_link)]
 class Verdict(InputModel):
     """A person's finding about a claim, never about a post or its author. The latest stands."""
 
-    id: OptionalId = Field(None, description="A repeat keeps it. By default, the record's place.")
-    claim_id: OptionalId = Field(None, description="The alert's `claim_id`, or its `id`.")
+    id: OptionalId = Field(
+        default=None, description="A repeat keeps it. By default, the record's place."
+    )
+    claim_id: OptionalId = Field(default=None, description="The alert's `claim_id`, or its `id`.")
     conversation_id: OptionalId = Field(
-        None,
+        default=None,
         description="The conversation whose words were judged. The verdict stays with it through "
         "merges and splits. By default, the alert's lead.",
     )
     verdict: Annotated[Finding, BeforeValidator(_respelt, json_schema_input_type=Finding)]
-    by: Annotated[str, _text(200)] | None = Field(None, description="Who gave it.")
-    given_at: Time | None = Field(None, description="By default, when the record arrived.")
+    by: Annotated[str, _text(200)] | None = Field(default=None, description="Who gave it.")
+    given_at: Time | None = Field(default=None, description="By default, when the record arrived.")
     revision: int | None = Field(
-        None, description="The alert revision that was read. Later conversations are not covered."
+        default=None,
+        description="The alert revision that was read. Later conversations are not covered.",
     )
     wording: Annotated[str, _text(1000)] | None = Field(
-        None, description="The claim in the fact-checker's own words."
+        default=None, description="The claim in the fact-checker's own words."
     )
     note: Annotated[str, _text(10_000)] | None = None
-    evidence: Annotated[tuple[Link, ...], BeforeValidator(_as_links)] = Field((), max_length=20)
+    evidence: Annotated[tuple[Link, ...], BeforeValidator(_as_links)] = Field(
+        default=(), max_length=20
+    )
 
     @model_validator(mode="after")
     def _names_a_claim(self) -> Self:

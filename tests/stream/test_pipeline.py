@@ -95,7 +95,7 @@ def test_a_frames_whole_numbers_are_restored_unless_they_may_have_been_rounded(n
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        ("words", "not a JSON object"),
+        ("words", "not str"),
         ({"id": object()}, "id"),
         ({"conversation_id": "a", "verdict": "nearly"}, "is not true, false"),
         (source("big", "x" * 300_000), "over the limit"),
@@ -115,6 +115,56 @@ def test_a_text_that_was_cut_within_an_emoji_is_assessed(new):
     assert alert.source.text == "Oh \ufffd"
 
 
+def test_a_label_column_never_makes_a_verdict_and_a_blank_text_is_a_post(new):
+    rows = [source("a", BRIDGE), *replies("a", 1)]
+    frame = pd.DataFrame([each.model_dump() for each in rows]).assign(label="true", verdict="true")
+    frame.loc[1, "text"] = None
+    result = new(traction=0).process(frame)
+    assert not any(alert.verdict for alert in result.alerts)
+    assert [each.posts for each in result.assessments] == [1, 2]
+    again = new().process(pd.DataFrame(result.assessments))
+    assert (again.alerts, len(again.rejects)) == ([], 2)
+
+
+def test_an_authors_columns_are_read_and_a_parent_that_was_a_float_is_not(new):
+    row = source("1", BRIDGE).model_dump(exclude={"author"}) | {
+        "author.handle": "h",
+        "followers": 7,
+    }
+    reply = row | {"id": "2", "parent_id": "1.0"}
+    result = new(traction=0).process([row, reply])
+    assert result.alerts[0].source.author == stream.Author(handle="h", followers=7)
+    assert "dtype=str" in result.rejects[0].cause
+
+
+def test_leaving_with_replies_that_never_met_their_source_warns(new):
+    with pytest.warns(UserWarning, match="2 replies"), new() as pipeline:
+        pipeline.process(replies("a", 2))
+
+
+def test_after_a_failed_save_only_a_new_pipeline_goes_on_and_nothing_is_lost(new):
+    class Faulty(MemoryStore):
+        is_full = True
+
+        def __len__(self):
+            return 0
+
+        def save(self, part, records):
+            if self.is_full:
+                raise OSError("no room")
+            super().save(part, records)
+
+    store, posts = Faulty(), [source("a", BRIDGE), *replies("a", 3)]
+    pipeline = new(store=store)
+    with pytest.raises(OSError, match="no room"):
+        pipeline.process(posts)
+    store.is_full = False
+    with pytest.raises(RumourwatchError, match="start a new one"):
+        pipeline.process(posts)
+    assert len(new(store=store).process(posts).alerts) == 1
+    assert new(store=store).process(replies("a", 1, "More")).assessments[0].posts == 5
+
+
 def test_a_mistake_in_the_call_is_named(new):
     with pytest.raises(RumourwatchError, match="treshold"):
         Pipeline(treshold=0.3)
@@ -129,7 +179,7 @@ def test_a_mistake_in_the_call_is_named(new):
 def test_a_verdict_counts_where_it_stands_in_the_input_and_time_is_the_clocks(new):
     now = START.timestamp()
     pipeline = new(clock=lambda: now, traction=0)
-    verdict = {"conversation_id": "a", "label": "Unverified"}
+    verdict = {"conversation_id": "a", "verdict": "Unverified"}
     alerts = pipeline.process([source("a", BRIDGE), verdict, source("b", BRIDGE)]).alerts
     assert [alert.status for alert in alerts] == ["raised", "resolved", "updated"]
     assert pipeline.process([]).alerts == []

@@ -1,4 +1,4 @@
-"""The pages that show things."""
+"""The desk's read-only pages: the queue, a claim, the audit trail and the exports."""
 
 import json
 import time
@@ -57,7 +57,7 @@ def queue() -> ResponseReturnValue:
 def claim(claim_id: str) -> str:
     """Show a claim, or the one that it was merged into, with one conversation in full."""
     with site().database.read() as db:
-        asked, claim_id = claim_id, cards.holder_of(db, claim_id)
+        asked, claim_id = claim_id, cards.current_claim_id(db, claim_id)
         own, start = _card(db, claim_id), (_page("list") - 1) * _CONVERSATIONS
         refused = request.form if "revision" in request.form else {}
         members = db.execute(
@@ -126,7 +126,7 @@ def post_texts() -> ResponseReturnValue:
 def merging(claim_id: str) -> str:
     """Offer claims to merge one with."""
     with site().database.read() as db:
-        claim_id = cards.holder_of(db, claim_id)
+        claim_id = cards.current_claim_id(db, claim_id)
         own, words = _card(db, claim_id), request.args.get("q", "").strip()[:500]
         filters = claims.Filters(view="all", q=words)
         found = claims.search(db, filters, g.who)[0] if words else claims.resembling(db, own)

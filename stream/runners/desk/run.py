@@ -11,8 +11,8 @@ from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.server import Desk
 from rumourwatch.stream.pipeline import Pipeline
-from rumourwatch.stream.runners.desk.local import LocalLink
 from rumourwatch.stream.runners.desk.locations import default_path, listed_as_running
+from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.telemetry.logs import start_logging
 
@@ -24,7 +24,7 @@ def run_desk(settings: Settings) -> None:
     path = settings.database or default_path(settings.prefix)
     if settings.broker is None:
         with running_desk(settings, path) as desk:
-            link = LocalLink(desk.database, desk.notifier)
+            link = DeskStore(desk.database, desk.notifier)
             rules = settings.of_pipeline(model=None, target_precision=None)  # It gets no posts.
             link.attach(desk, Pipeline(store=link, sinks=[link.receive], **rules))
             desk.stay()

@@ -32,7 +32,7 @@ from rumourwatch.stream.telemetry.terminal import counting, err, out, plain, say
 
 if TYPE_CHECKING:
     from rumourwatch.stream.desk.server import Desk
-    from rumourwatch.stream.runners.desk.local import LocalLink
+    from rumourwatch.stream.runners.desk.store import DeskStore
 
 _OVERRUN = 6
 """Finished conversations make room at `max_live_posts`, and others only at this many times it."""
@@ -176,7 +176,7 @@ def _explaining_full_disk() -> Iterator[None]:
         ) from None
 
 
-def _link_to(desk: "Desk") -> "LocalLink":
-    from rumourwatch.stream.runners.desk.local import LocalLink  # Slow to import.
+def _link_to(desk: "Desk") -> "DeskStore":
+    from rumourwatch.stream.runners.desk.store import DeskStore  # Slow to import.
 
-    return LocalLink(desk.database, desk.notifier)
+    return DeskStore(desk.database, desk.notifier)

@@ -16,7 +16,7 @@ from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.runners.watch.connection import Connection, FetchResult
 from rumourwatch.stream.runners.watch.silence import SilenceDetector
-from rumourwatch.stream.runners.watch.sinks import Sink
+from rumourwatch.stream.runners.watch.sinks import PostDestination
 from rumourwatch.stream.sources.intake.fetches import FetchSchedule
 from rumourwatch.stream.sources.intake.index import PostIndex
 from rumourwatch.stream.sources.intake.intake import FATES, Intake, IntakeResult, RecordFate
@@ -35,7 +35,9 @@ _TRUNCATE_SECONDS, _EXPIRE_SECONDS = 60, 3600
 class FeedConsumer:
     """Takes a connection's pages, and delivers their messages to a sink."""
 
-    def __init__(self, feed: Feed, sink: Sink, storage: SqliteFile, settings: Settings) -> None:
+    def __init__(
+        self, feed: Feed, sink: PostDestination, storage: SqliteFile, settings: Settings
+    ) -> None:
         self._feed, self._sink, self._storage, self._settings = feed, sink, storage, settings
         self._index = PostIndex(storage.connection)
         self._fetches = fetches = FetchSchedule(

@@ -22,11 +22,11 @@ from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline, Step
-from rumourwatch.stream.runners.desk.local import LocalLink
 from rumourwatch.stream.runners.desk.run import running_desk
+from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.runners.watch.consumer import FeedConsumer
-from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, Sink
+from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, PostDestination
 from rumourwatch.stream.sinks.files import OutputPaths, Outputs
 from rumourwatch.stream.sinks.metrics import count
 from rumourwatch.stream.sinks.summary import show_counts, show_summary
@@ -101,7 +101,7 @@ class Watch:
             closing(LinkReader(settings)) as links,
         ):
             metrics.MODEL.labels(models.name).set(1)
-            link = LocalLink(desk.database, desk.notifier, storage.connection)
+            link = DeskStore(desk.database, desk.notifier, storage.connection)
             sinks = outputs.record, link.receive, count, partial(_unfollow, index)
             with storage.write():
                 pipeline = Pipeline(
@@ -116,7 +116,7 @@ class Watch:
                 show_summary(outputs.summary, counts, models.name)
 
     async def _follow(
-        self, feed: Feed, sink: Sink, storage: SqliteFile, desk: Desk | None = None
+        self, feed: Feed, sink: PostDestination, storage: SqliteFile, desk: Desk | None = None
     ) -> Counter[RecordFate]:
         settings, stop, health = self.settings, asyncio.Event(), Health()
         is_set = "metrics_port" in settings.model_fields_set

@@ -20,7 +20,7 @@ from rumourwatch.stream.sources.intake.intake import IntakeResult
 log = logging.getLogger(__name__)
 
 
-class Sink(Protocol):
+class PostDestination(Protocol):
     """The destination of a feed's messages, called in the transaction that moves the cursor."""
 
     trouble: str | None

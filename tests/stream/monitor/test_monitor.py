@@ -71,6 +71,6 @@ def test_a_training_event_is_marked(model):
 
 def test_monitors_that_share_an_assessor_each_get_what_they_would_alone(model):
     feeds, assessor = [feed(60, seed) for seed in (0, 1)], Assessor(model, Policy())
-    outcomes = [Monitor(model).take(posts, assessor, 0, None) for posts in feeds]
+    outcomes = [Monitor(model).ingest(posts, assessor, 0, None) for posts in feeds]
     assessor.flush()
     assert outcomes == [Monitor(model).process(posts, 0) for posts in feeds]

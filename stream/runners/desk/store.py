@@ -13,7 +13,7 @@ from rumourwatch.stream.state.sqlite import store_records
 from rumourwatch.stream.state.store import Part, Records
 
 
-class LocalLink:
+class DeskStore:
     """A pipeline's store and one of its sinks, so that posts, alerts and state commit together.
 
     The monitor's state is kept only by a watch, in the `state` table of its own database.
