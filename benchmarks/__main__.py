@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from benchmarks import commands, desk, engine, kafka, triage
+from benchmarks import commands, desk, engine, kafka, library, triage
 
 
 def main(corpora: Path, quix_python: Path) -> None:
@@ -13,6 +13,7 @@ def main(corpora: Path, quix_python: Path) -> None:
     desk.main()
     engine.main(corpora)
     kafka.main(corpora, quix_python)
+    library.main(corpora)
     triage.main()
 
 
