@@ -79,13 +79,8 @@ def _filled(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _mended(value: Any) -> Any:
     """Mend a text cut within an emoji, and a whole number that pandas has made a float."""
-    if isinstance(value, str):
-        is_plain = value.isascii()
-        return (
-            value
-            if is_plain
-            else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT:
         return int(value)
     return _filled(value) if isinstance(value, dict) else value

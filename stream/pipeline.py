@@ -3,8 +3,7 @@
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count, groupby, repeat
@@ -55,6 +54,12 @@ class Result:
     alerts: list[Alert] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
+    def _add(self, *steps: Step) -> None:
+        for step in steps:
+            self.assessments += step.outcome.assessments
+            self.alerts += step.alerts
+            self.rejects += step.rejects
+
 
 class Pipeline:
     """Assesses posts and raises alerts, in this process. See docs/python.md.
@@ -79,8 +84,6 @@ class Pipeline:
         self.lock = threading.RLock()
         self.place_of: Callable[[int], Place] = lambda line: Place(file="input", line=line)
         self._lines = count(1)
-        self._result: Result | None = None
-        """The one that `process` or `finish` is filling."""
         self._is_broken = False
         self._triage_clock_advanced_at = clock()
         self.models = models or Models.load(chosen)
@@ -100,7 +103,8 @@ class Pipeline:
 
         A bad record becomes a reject, whose `place.line` counts this pipeline's records from 1.
         """
-        with self._collecting() as result:
+        result = Result()
+        with self.lock:
             numbered = zip(as_records(records), self._lines, strict=False)
             read = []
             for record, line in numbered:
@@ -117,21 +121,20 @@ class Pipeline:
                     now, places = self._clock(), map(self.place_of, lines)
                     arrived = repeat(datetime.fromtimestamp(now, UTC))
                     events = map(VerdictEvent.of, items, places, arrived)
-                    self._triage_and_publish(Outcome(), zip(repeat(now), events))
+                    result._add(self._triage_and_publish(Outcome(), zip(repeat(now), events)))
                 else:
-                    self.assess(items, lines)
+                    result._add(*self.assess(items, lines))
             if not read:
-                self.assess((), ())
-                self.decide(())
+                result._add(*self.assess((), ()), *self.decide(()))
             return result
 
     def finish(self, last: TimedEvents = ()) -> Result:
         """End the input: send the alerts that wait, and reject what still waits for a source."""
-        with self._collecting() as result:
+        result = Result()
+        with self.lock:
             for monitor in self.monitor_stage.monitors:
-                self._triage_and_publish(
-                    monitor.expire(everything=True), [*last, (-inf, End())], is_last=True
-                )
+                outcome, events = monitor.expire(everything=True), [*last, (-inf, End())]
+                result._add(self._triage_and_publish(outcome, events, is_last=True))
             return result
 
     def assess(
@@ -139,12 +142,14 @@ class Pipeline:
         messages: Sequence[Message],
         positions: Sequence[int],
         timing: Callable[[Outcome], TimedEvents] | None = None,
-    ) -> None:
+    ) -> list[Step]:
         """For runners: put a batch through both halves. `timing` dates an archive's signals."""
         with self.lock:
-            for outcome in self.monitor_stage.process(Batch(messages, positions, self._clock())):
-                if messages or outcome.expired:
-                    self._triage_and_publish(outcome, (timing or self._signals_dated_now)(outcome))
+            return [
+                self._triage_and_publish(outcome, (timing or self._signals_dated_now)(outcome))
+                for outcome in self.monitor_stage.process(Batch(messages, positions, self._clock()))
+                if messages or outcome.expired
+            ]
 
     def make_room(self, ended: Sequence[str], room: int) -> None:
         """For a replay: beyond `room` posts, forget conversations that have no more to come."""
@@ -154,7 +159,7 @@ class Pipeline:
                     now = self.triage_stage.triage.now
                     self._triage_and_publish(outcome, ((now, signal) for signal in outcome.signals))
 
-    def decide(self, decisions: Sequence[Event]) -> None:
+    def decide(self, decisions: Sequence[Event]) -> list[Step]:
         """For runners: apply a desk's decisions, or with none whatever has become due.
 
         Between an archive's events, triage's clock goes on at the pace of the real one.
@@ -167,7 +172,8 @@ class Pipeline:
                 else clock
             )
             if events := [*decisions, *stage.follow_ups((), now)]:
-                self._triage_and_publish(Outcome(), ((now, event) for event in events))
+                return [self._triage_and_publish(Outcome(), ((now, event) for event in events))]
+            return []
 
     def __enter__(self) -> Self:
         return self
@@ -182,22 +188,13 @@ class Pipeline:
             said = f"{waiting:,} replies never met their source; finish() lists them as rejects"
             warnings.warn(said, stacklevel=2)
 
-    @contextmanager
-    def _collecting(self) -> Iterator[Result]:
-        with self.lock:
-            self._result = Result()
-            try:
-                yield self._result
-            finally:
-                self._result = None
-
     def _signals_dated_now(self, outcome: Outcome) -> TimedEvents:
         now = self._clock()
         return [(now, Tick()), *((now, signal) for signal in outcome.signals)]
 
     def _triage_and_publish(
         self, outcome: Outcome, events: TimedEvents, *, is_last: bool = False
-    ) -> None:
+    ) -> Step:
         """Run the second half, give the outputs to the sinks, and only then save the state."""
         if self._is_broken:
             raise InputError("this pipeline failed part-way through a batch; start a new one")
@@ -210,15 +207,13 @@ class Pipeline:
             self._triage_clock_advanced_at = self._clock()
         rejects += (each.reject(self.place_of(each.position)) for each in outcome.refusals)
         rejects += stage.triage.give_up_waiting() if is_last else ()
-        if self._result:
-            self._result.assessments += outcome.assessments
-            self._result.alerts += alerts
-            self._result.rejects += rejects
+        step = Step(outcome, alerts, rejects, is_last)
         for sink in self._sinks:
-            sink(Step(outcome, alerts, rejects, is_last))
+            sink(step)
         changes = stage.changes()
         if self._store is not None:
             self._store.save("triage", changes)
             if not is_last and (outcome.stored or outcome.expired):
                 self._store.save("monitor", state_records(outcome))
         self._is_broken = False
+        return step

@@ -1,6 +1,7 @@
 """One claim as every page, export and notification reads it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from sqlite3 import Connection, Row
 from typing import Any, Literal, NamedTuple
@@ -55,6 +56,11 @@ class Card:
         if is_edited or not self.headline.checked:
             return "other_words"
         return "reopened" if self.claim["is_open"] else "settled"
+
+    def standing_with(self, others: Iterable[VerdictRecord]) -> list[Verdict]:
+        """List the verdicts that stand, its own first, given the claim's other ones."""
+        found = filter(None, [self.verdict_record, *others])
+        return [each.verdict for each in found if each.stands]
 
     @property
     def has_close_suggestion(self) -> bool:

@@ -63,8 +63,12 @@ class Decision:
             "SELECT max(given_at) FROM verdicts WHERE claim_id = ?", (self._id,)
         ).fetchone()
         given_at = datetime.fromtimestamp(max(time.time(), (last or 0) + 0.001), UTC)
-        shown = cards.headline_of(self._db, self._id)
-        present = {"conversation_id": shown.conversation_id, "revision": self._claim["revision"]}
+        own = cards.card(self._db, self._id)
+        assert own is not None
+        present = {
+            "conversation_id": own.headline.conversation_id,
+            "revision": own.claim["revision"],
+        }
         ours = {"id": uuid.uuid4().hex, "claim_id": self._id, "given_at": given_at, "by": self._who}
         try:
             verdict = validate(Verdict, {**present, **fields, **ours})
@@ -81,7 +85,7 @@ class Decision:
             raise ConflictError(_CHANGED.format("edited or moved"))
         if read.post and member["attitude"] == "denies" and not verdict.wording:
             raise DeskError("Only denials are left here, so put the claim in your own words.")
-        if _reverses_old_wording(self._db, verdict) and not fields.get("wording_holds"):
+        if _reverses_old_wording(own, verdict) and not fields.get("wording_holds"):
             raise DeskError(
                 "That wording comes from a verdict on other words, with another finding. Change "
                 "it and check the links, or tick that it still holds."
@@ -161,10 +165,9 @@ def last_change(db: Connection, claim_id: str, who: str) -> str:
     return f"{last['who']} acted on it ({last['action']})"
 
 
-def _reverses_old_wording(db: Connection, verdict: Verdict) -> bool:
+def _reverses_old_wording(own: cards.Card, verdict: Verdict) -> bool:
     """Say whether a finding on new words would be published against an earlier verdict's claim."""
-    own = cards.card(db, verdict.claim_id or "")
-    earlier = own.verdict if own and own.verdict_state == "other_words" else None
+    earlier = own.verdict if own.verdict_state == "other_words" else None
     is_reused = earlier and verdict.wording and verdict.wording == earlier.wording
     return bool(is_reused and not agree(earlier, verdict))
 

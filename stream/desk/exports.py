@@ -149,7 +149,7 @@ def _claim_row(db: Connection, own: Card) -> list[object]:
     if verdict and verdict.given_at:
         judged = [verdict.verdict, verdict.by, _time(verdict.given_at.timestamp())]
         judged += verdict.wording, verdict.note, " ".join(verdict.evidence)
-        others = [_in_a_line(each) for each in verdicts.all_standing(db, claim)[1:]]
+        others = [_in_a_line(each) for each in own.standing_with(verdicts.others(db, claim))[1:]]
     return [
         *(claim["id"], status, claim["reason"], claim["priority"], _time(claim["active_at"])),
         *((source.text, source.permalink) if source else (None, None)),

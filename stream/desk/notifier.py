@@ -14,6 +14,7 @@ from rumourwatch.stream.desk.cards import Card, card, why
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.telemetry.terminal import plain
 from rumourwatch.stream.triage.alerts import Alert
+from rumourwatch.stream.triage.verdicts import digest_of
 
 if TYPE_CHECKING:
     from rumourwatch.stream.desk.destination import Delivery, Destination
@@ -145,8 +146,7 @@ class Notifier:
 
 def _key(notification: Row) -> str:
     """Give an id that is the same at every try, and differs for a claim's next notification."""
-    subject = f"{notification['claim_id']} {notification['created_at']}"
-    return blake2b(subject.encode(), digest_size=8).hexdigest()
+    return digest_of(f"{notification['claim_id']} {notification['created_at']}")
 
 
 def _needs_somebody(own: Card) -> bool:

@@ -134,12 +134,6 @@ def others(db: Connection, claim: Row) -> list[VerdictRecord]:
     return [_record_of(db, row) for row in rows.fetchall()]
 
 
-def all_standing(db: Connection, claim: Row) -> list[Verdict]:
-    """List the verdicts that stand on a claim, the foremost first."""
-    found = filter(None, [find(db, claim["verdict_id"]), *others(db, claim)])
-    return [each.verdict for each in found if each.stands]
-
-
 def _record_of(db: Connection, row: Row) -> VerdictRecord:
     [count] = db.execute(
         "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)

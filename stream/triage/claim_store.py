@@ -244,8 +244,6 @@ def _posted(signal: Signal) -> float:
 def _grow(claim: Claim, posts: int, signal: Signal, now: float) -> None:
     hour = signal.assessment.as_of.timestamp() / 3600
     if claim.replay and claim.recent_hour > hour + _STRAY_HOURS:
-        claim.recent_posts, claim.recent_hour = (
-            0,
-            hour,
-        )  # An archive is in order, so that date was wrong.
+        # An archive is in order, so that date was wrong.
+        claim.recent_posts, claim.recent_hour = 0, hour
     claim.grow(posts, hour, now)

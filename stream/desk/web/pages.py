@@ -59,6 +59,7 @@ def claim(claim_id: str) -> str:
     with site().database.read() as db:
         asked, claim_id = claim_id, cards.current_claim_id(db, claim_id)
         own, start = _card(db, claim_id), (_page("list") - 1) * _CONVERSATIONS
+        others = verdicts.others(db, own.claim)
         refused = request.form if "revision" in request.form else {}
         members = db.execute(
             """SELECT *, (
@@ -85,8 +86,8 @@ def claim(claim_id: str) -> str:
             links=list(_links(db, own)),
             sources=_digest_of_sources(db, claim_id),
             trail=audit.of_claim(db, claim_id),
-            other_verdicts=verdicts.others(db, own.claim),
-            draft=verdict_form.contents(db, own.claim, g.who, refused),
+            other_verdicts=others,
+            draft=verdict_form.contents(db, own.standing_with(others), g.who, refused),
             draft_keys=[
                 own.headline.conversation_id,
                 *(row["id"] for row in members),

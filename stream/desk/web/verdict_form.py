@@ -1,7 +1,7 @@
 """What the verdict form starts with, so that saving it drops nothing unseen."""
 
 from collections.abc import Mapping, Sequence
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
 
 from rumourwatch.stream.desk import verdicts
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -15,16 +15,18 @@ def typed_in(form: Mapping[str, str], *names: str) -> dict[str, str]:
     return {name: value for name, value in typed.items() if value}
 
 
-def contents(db: Connection, claim: Row, who: str, refused: Mapping[str, str]) -> dict[str, str]:
+def contents(
+    db: Connection, standing: Sequence[Verdict], who: str, refused: Mapping[str, str]
+) -> dict[str, str]:
     """Start from the standing verdicts, and add what was typed into a form that was refused.
 
     If another verdict has come since that form was opened, its links are kept beside those typed.
     """
-    fields = _from_verdicts(verdicts.all_standing(db, claim), who)
+    fields = _from_verdicts(standing, who)
     if not refused:
         return fields
     typed, replaces = typed_in(refused, *FIELDS), refused.get("replaces") or None
-    if replaces == claim["verdict_id"]:
+    if replaces == (standing[0].id if standing else None):
         return typed
     earlier = verdicts.find(db, replaces)
     untouched = _from_verdicts([earlier.verdict] if earlier else [], who)

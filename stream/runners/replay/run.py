@@ -63,7 +63,7 @@ class Replay:
             sinks=[outputs.record, *([link.receive] if link else ())],
             **settings.of_pipeline(max_live_posts=room * _OVERRUN),
         )
-        if pipeline.triage_stage.triage.claim_store.claims:
+        if pipeline.triage_stage.claim_count:
             say("It has an earlier run's claims and verdicts. Only new ones are counted below.")
         schedule, triage, counts = self._read(settings)
         pipeline.place_of = schedule.place_of
