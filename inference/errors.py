@@ -5,6 +5,8 @@ RumourwatchError
     RecordError     one bad record; it goes to rejects and the run goes on
         NotAnObjectError   it is JSON, but not an object
     BundleError     a model bundle that is missing, damaged or too new
+    EncoderError    a sentence encoder that cannot be fetched or loaded
+    LibraryError    a library of fact-checks that cannot be used
     BrokerError     a Kafka broker that cannot be reached, started or used
     FeedError       a live feed that refuses us, or whose stored state cannot be used
     PageError       a web page that cannot be fetched, or has no text
@@ -49,6 +51,14 @@ class NotAnObjectError(RecordError):
 
 class BundleError(RumourwatchError):
     """A model bundle is missing, damaged or too new."""
+
+
+class EncoderError(RumourwatchError):
+    """A sentence encoder cannot be fetched or loaded."""
+
+
+class LibraryError(RumourwatchError):
+    """A library of fact-checks cannot be used."""
 
 
 class BrokerError(RumourwatchError):

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.cli import desk as desk_commands
-from rumourwatch.stream.cli import flags
+from rumourwatch.stream.cli import factchecks, flags
 from rumourwatch.stream.cli.command_line import command_line, run_command
 from rumourwatch.stream.cli.controversy import controversy
 from rumourwatch.stream.cli.watch import watch
@@ -199,6 +199,7 @@ def worker(
 
 for command in watch, controversy, desk_commands.desk, desk_commands.user, desk_commands.export:
     app.command()(command)
+factchecks.add_commands(app)
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """The flags that several commands share, and the settings that they lead to."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Option
@@ -102,4 +102,9 @@ RawTopic = Annotated[
 FetchLinks = Annotated[
     bool | None,
     Option("--fetch-links", help="Score the pages that alerts link to for controversy."),
+]
+LibraryFile = Annotated[Path | None, _file("The library of fact-checks; else a per-user one.")]
+Encoder = Annotated[
+    Literal["english", "multilingual", "none"] | None,
+    Option(help="The sentence encoder that matches claims; by default the library's own."),
 ]

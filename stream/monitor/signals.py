@@ -32,6 +32,16 @@ class Expired:
     kind: Literal["lapse"] = "lapse"
 
 
+@dataclass(slots=True)
+class Cited:
+    """The pages that a reply links to, as it now reads."""
+
+    conversation_id: str
+    post_id: str
+    urls: tuple[str, ...]
+    kind: Literal["cited"] = "cited"
+
+
 class Episode(NamedTuple):
     """A conversation's current concern, and how many it has had."""
 

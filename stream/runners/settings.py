@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.config import checked
 from rumourwatch.stream.config.desk import DeskSettings
+from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.config.links import LinkSettings
 from rumourwatch.stream.config.pipeline import PipelineSettings
@@ -22,6 +23,7 @@ from rumourwatch.stream.sources.platforms.settings import PlatformSettings
 class Settings(
     BaseSettings,
     PipelineSettings,
+    FactCheckSettings,
     LinkSettings,
     DeskSettings,
     KafkaSettings,

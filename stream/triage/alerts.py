@@ -1,6 +1,6 @@
 """The alert: a claim that a fact-checker should look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -11,9 +11,10 @@ from rumourwatch.inference.model_methods import ModelMethods
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.monitor.signals import Concern
 from rumourwatch.stream.monitor.timeline import Moment
+from rumourwatch.stream.triage.evidence import Evidence, MatchedFactCheck
 from rumourwatch.stream.triage.verdicts import Verdict
 
-Reopening = Literal["second_look", "contradicted", "edited"]
+Reopening = Literal["second_look", "contradicted", "edited", "fact_checked"]
 """Why a claim that has a verdict is back in the queue."""
 Reason = Literal[Concern, Reopening, "resembles_false", "repeated", "split_off"]
 Status = Literal["raised", "updated", "merged", "resolved", "withdrawn"]
@@ -130,3 +131,6 @@ class Alert(ModelMethods):
     """The claim that now has this one's conversations."""
     replay: bool
     """Raised by an archive: nobody should be paged."""
+    factchecks: list[MatchedFactCheck] = field(default_factory=list)
+    """Up to five that match the claim and that nobody has dismissed, the best first."""
+    evidence: Evidence = field(default_factory=Evidence)

@@ -1,7 +1,8 @@
 """A claim: the conversations that repeat it, its verdict, and its last alert."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import islice
 from math import log
 from typing import Annotated
 
@@ -11,10 +12,12 @@ from rumourwatch.inference.claims.features import Attitude, ClaimFeatures
 from rumourwatch.inference.claims.learner import Case, Finding, TrainingExample
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
+from rumourwatch.stream.triage.evidence import MatchedFactCheck
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MANY = 50
 """A claim with more conversations than this does not alert for each one that joins or leaves."""
+_MOST_FACTCHECKS, _MOST_MATCHED_READ, _MOST_REVIEWS = 5, 20, 200
 _SPEED_HALF_LIFE_HOURS = 0.5
 """The half-life of a post in a claim's speed."""
 
@@ -47,6 +50,11 @@ class Member:
     quotes: int = 0
     links: list[Link] = field(default_factory=list)
     """Its source's linked pages that have been fetched."""
+    cited: dict[str, str] = field(default_factory=dict)
+    """From some of the addresses that its replies give, to the reply's id."""
+    factchecks: list[MatchedFactCheck] = field(default_factory=list)
+    similar_verdicts: dict[str, float] = field(default_factory=dict)
+    """By the id of each judged claim that is near, the matcher's chance that it is the same."""
 
     @property
     def id(self) -> str:
@@ -130,6 +138,10 @@ class Claim:
     """Since when it has waited for a notification."""
     by_hand: bool = False
     """A person split it off, so it is in the queue whatever the model thinks."""
+    match_reviews: dict[str, bool] = field(default_factory=dict)
+    """By the id of a fact-check, whether a person has confirmed the match or dismissed it."""
+    matched: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
+    """The members that match a fact-check."""
     members: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
     waiting: Annotated[set[str], Field(exclude=True)] = field(default_factory=set)
     """Members that have joined or changed since its last alert, if it has had one."""
@@ -155,6 +167,32 @@ class Claim:
         """Its rate of growth at its newest post."""
         return round(self.recent_posts * log(2) / _SPEED_HALF_LIFE_HOURS)
 
+    @property
+    def traction(self) -> int:
+        """Its replies, copies and quotes, and a tenth of its reposts."""
+        return self.sums.posts - 1 + self.sums.quotes + self.sums.reposts // 10
+
+    @property
+    def factchecks(self) -> list[MatchedFactCheck]:
+        """Its best matches that nobody has dismissed, each by a source that repeats it, if any."""
+        if not self.matched:
+            return []
+        members = islice(reversed(self.matched.values()), _MOST_MATCHED_READ)
+        found = (each for member in members for each in member.factchecks)
+        best: dict[str, MatchedFactCheck] = {}
+        for each in sorted(found, key=lambda f: (f.attitude == "denies", -f.chance, f.id)):
+            if (confirmed := self.match_reviews.get(each.id)) is not False:
+                best.setdefault(each.id, replace(each, confirmed=bool(confirmed)))
+        return sorted(best.values(), key=lambda each: not each.confirmed)[:_MOST_FACTCHECKS]
+
+    def note_review(self, factcheck_id: str, confirmed: bool | None) -> None:
+        """Keep a person's word on a match or, with None, forget it."""
+        self.match_reviews.pop(factcheck_id, None)
+        if confirmed is not None:
+            self.match_reviews[factcheck_id] = confirmed
+        if len(self.match_reviews) > _MOST_REVIEWS:
+            del self.match_reviews[next(iter(self.match_reviews))]
+
     def count(self, member: Member, sign: int = 1) -> None:
         """Add a member to the sums, or with a sign of -1 take it out."""
         sums, assessment = self.sums, member.signal.assessment
@@ -165,6 +203,10 @@ class Claim:
         sums.reposts += sign * (member.signal.source.reposts or 0)
         sums.quotes += sign * member.quotes
         sums.denials += sign * (denials + uncounted)
+        if member.factchecks and sign > 0:
+            self.matched[member.id] = member
+        elif member.factchecks:
+            del self.matched[member.id]
 
     def attitude_of(self, member: Member) -> Attitude:
         """Say what a source does with this claim."""

@@ -113,6 +113,8 @@ class ClaimStore:
         member.links = [link for link in member.links if link.url in addresses_in(signal.source)]
         self._by_source[signal.source.id] = member
         reworded = _note_wording(member, before)
+        if reworded or signal.source_deleted:
+            member.factchecks, member.similar_verdicts = [], {}
         if reworded:
             if member.checked:
                 claim.reopen("edited", now)

@@ -90,6 +90,8 @@ class Decisions:
             round(claim.recent_posts), claim.recent_hour, max(claim.active_at, target.active_at)
         )
         self._pool_verdicts(claim, target)
+        for id, confirmed in (claim.match_reviews | target.match_reviews).items():
+            target.note_review(id, confirmed)
         self._feedback.transfer(claim, target)
         self.retire(claim)
         self._emitter.review(target, now)
@@ -111,6 +113,7 @@ class Decisions:
         new = self._begin(split.new_claim_id, leaving, bool(plan.moved), now)
         claim.split_from, new.split_from = [*claim.split_from, new.id][-_SPLITS_KEPT:], [claim.id]
         new.past_verdicts = claim.past_verdicts.copy()
+        new.match_reviews = {id: False for id, yes in claim.match_reviews.items() if not yes}
         gone = [member.features for member in leaving]
         if claim.anchor in gone:
             claim_store.anchor(claim, claim.lead.features)

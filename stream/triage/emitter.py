@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from operator import attrgetter
 
-from rumourwatch.inference.claims.learner import CLOSE, Forecast, VerdictLearner
+from rumourwatch.inference.claims.learner import VerdictLearner
 from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
 from rumourwatch.stream.triage.claim import MANY, Claim, LastAlert
@@ -13,6 +13,7 @@ from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.links import controversy_of, links_of
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import NotificationBudget, Timers
+from rumourwatch.stream.triage.suggestions import Suggester, resembles_false
 
 _NEWEST_LISTED, _MOST_LISTED, _MOST_ID_CHARACTERS = 20, 200, 20_000
 _LONGEST_WAIT_SECONDS = 300
@@ -29,7 +30,8 @@ class AlertEmitter:
     """Compares a claim with its last alert, and emits a new one if the change is material."""
 
     def __init__(self, claim_store: ClaimStore, learner: VerdictLearner, rules: Rules) -> None:
-        self._store, self._learner, self._traction = claim_store, learner, rules.traction
+        self._store, self._traction = claim_store, rules.traction
+        self._suggester = Suggester(claim_store, learner)
         self.budgets = {replay: NotificationBudget(rules.hourly_budget) for replay in (False, True)}
         """By whether the claim is a replay's, so that an archive never spends the live feed's."""
         self.coalescing_timers = Timers(lambda claim: claim.list_at)
@@ -65,12 +67,15 @@ class AlertEmitter:
         last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
         if not self._may_alert(claim):
             reason = None
+        factchecks, has_own_reason = claim.factchecks, reason is not None
+        if factchecks and not claim.verdict:
+            reason = "fact_checked"
         is_due = last_alert or reason or claim.verdict
-        if not (is_due or self._learner.may_know_as_false(lead.features)):
+        if not (is_due or self._suggester.may_resemble_false(claim)):
             return
-        forecast = self._predict(claim)
-        suggestion = self._suggestion(claim, forecast)
-        if not (reason or claim.verdict) and _resembles_false(claim, suggestion):
+        forecast = self._suggester.predict(claim)
+        suggestion = self._suggester.suggestion(claim, forecast)
+        if not (reason or claim.verdict) and resembles_false(claim, suggestion):
             reason = "resembles_false"
         elif not is_due:
             return
@@ -78,20 +83,23 @@ class AlertEmitter:
         spread = replace(claim.sums, posts_an_hour=claim.posts_an_hour)
         suggestion, controversy = suggestion if reason else None, controversy_of(links_of(claim))
         factors = forecast, spread, claim.similar_claims, controversy
+        priority = ranking.priority(*factors) if has_own_reason or not factchecks else 0
+        if reason == "fact_checked":
+            priority = max(priority, ranking.priority_of_matches(factchecks, spread))
         new_alert = LastAlert(
             episode,
             status,
             reason or (last_alert.reason if last_alert else "needs_review"),
             lead.id,
             spread.posts,
-            ranking.priority(*factors) if reason else 0,
+            priority if reason else 0,
             suggestion.label if suggestion else None,
             suggestion.claim_id if suggestion else None,
         )
         budget = self.budgets[claim.replay]
         if not reason or claim.is_taken:
             budget.withdraw(claim)
-        elif not notify and _deserves_notification(claim, new_alert):
+        elif not notify and _deserves_notification(claim, new_alert, has_own_reason):
             budget.request(claim, now)
             claim.posts_when_seen, notify = spread.posts, budget.due <= now
         if notify := notify and claim.asked_at is not None:
@@ -102,7 +110,7 @@ class AlertEmitter:
                 claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
                 self.coalescing_timers.add(claim)
         elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
-            why = ranking.why(reason, *factors) if reason else []
+            why = ranking.why(reason, factchecks, *factors) if reason else []
             self._emit(claim, new_alert, now, why, suggestion, notify)
 
     def emit_merged(self, claim: Claim, now: float) -> None:
@@ -121,32 +129,11 @@ class AlertEmitter:
 
     def _may_alert(self, claim: Claim) -> bool:
         """Say whether a claim has something to check and traction, or is known to people."""
-        sums, last_alert, source = claim.sums, claim.last_alert, claim.lead.signal.source
-        has_alerted = last_alert and last_alert.reason != "resembles_false"
+        last_alert, source = claim.last_alert, claim.lead.signal.source
+        has_alerted = last_alert and last_alert.reason not in ("resembles_false", "fact_checked")
         if claim.verdict or claim.by_hand or has_alerted:
             return True
-        traction = sums.posts - 1 + sums.quotes + sums.reposts // 10
-        return traction >= self._traction and bool(source.text or source.media or source.urls)
-
-    def _predict(self, claim: Claim) -> Forecast:
-        """Judge by the newest wording. Taking a claim does not lower its own priority."""
-        ignored = [x for x in claim.examples if x.finding is None or claim.reopened]
-        for other in filter(None, map(self._store.claims.get, claim.split_from)):
-            ignored += other.examples
-        member = claim.newest if claim.newest.attitude == "asserts" else claim.lead
-        case = replace(member.case, rumour=claim.lead.signal.assessment.rumour_probability)
-        return self._learner.predict(case, frozenset(example.number for example in ignored))
-
-    def _suggestion(self, claim: Claim, forecast: Forecast) -> Suggestion | None:
-        if claim.verdict and not claim.reopened:
-            cited, similarity = claim, 1.0
-        elif forecast.cited:
-            cited, similarity = self._store.claims[forecast.cited.claim_id], forecast.similarity
-        else:
-            return None
-        assert cited.verdict is not None
-        label, verdict_id = cited.verdict.verdict, cited.verdict.id or ""
-        return Suggestion(label, forecast.chances[label], verdict_id, cited.id, similarity)
+        return claim.traction >= self._traction and bool(source.text or source.media or source.urls)
 
     def _emit(
         self,
@@ -189,6 +176,7 @@ class AlertEmitter:
                 verdict=claim.verdict,
                 merged_into=claim.merged_into,
                 replay=claim.replay,
+                factchecks=claim.factchecks,
             )
             self.alerts.append(alert)
             status = "updated" if status in OPEN else status
@@ -225,17 +213,15 @@ def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
     return "raised", last_alert.episode + 1
 
 
-def _resembles_false(claim: Claim, suggestion: Suggestion | None) -> bool:
-    is_close = suggestion and suggestion.label == "false" and suggestion.likeness >= CLOSE
-    return bool(is_close and claim.lead.signal.assessment.posts)
-
-
-def _deserves_notification(claim: Claim, new_alert: LastAlert) -> bool:
+def _deserves_notification(claim: Claim, new_alert: LastAlert, has_own_reason: bool) -> bool:
     """Say whether an open claim is worth a notification that it has not had."""
     before = claim.last_alert if new_alert.status == "updated" else None
+    is_known_hoax = not claim.verdict and any(map(ranking.repeats_hoax, claim.factchecks))
+    if not (has_own_reason or is_known_hoax or new_alert.reason == "resembles_false"):
+        return False
     if has_surged(claim):
         return True
-    if claim.reopened:
+    if claim.reopened or is_known_hoax:
         return not before or before.reason != new_alert.reason
     is_first = (new_alert.episode > 1 and not before) or not claim.posts_when_seen
     return is_first and new_alert.reason != "repeated"

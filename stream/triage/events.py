@@ -8,8 +8,9 @@ from pydantic import Field, TypeAdapter
 
 from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.rejects import Place, Reject
-from rumourwatch.stream.monitor.signals import Expired, Signal
+from rumourwatch.stream.monitor.signals import Cited, Expired, Signal
 from rumourwatch.stream.triage.alerts import Link
+from rumourwatch.stream.triage.evidence import MatchedFactCheck
 from rumourwatch.stream.triage.verdicts import Verdict
 
 
@@ -74,6 +75,29 @@ class Linked:
 
 
 @dataclass(slots=True)
+class Matched:
+    """All that the matcher now finds for a conversation."""
+
+    conversation_id: str
+    digest: str
+    """Of the source's text that was read."""
+    factchecks: list[MatchedFactCheck] = field(default_factory=list)
+    verdicts: dict[str, float] = field(default_factory=dict)
+    """By the id of each judged claim that is near, the chance that it is the same claim."""
+    kind: Literal["matched"] = "matched"
+
+
+@dataclass(slots=True)
+class MatchReview:
+    """A person has confirmed or dismissed a claim's match or, with None, taken that back."""
+
+    claim_id: str
+    factcheck_id: str
+    confirmed: bool | None
+    kind: Literal["match_review"] = "match_review"
+
+
+@dataclass(slots=True)
 class Tick:
     """Time has passed, so timers may be due."""
 
@@ -87,5 +111,18 @@ class End:
     kind: Literal["end"] = "end"
 
 
-Event = Signal | Expired | VerdictEvent | Take | Merge | Split | Linked | Tick | End
+Event = (
+    Signal
+    | Cited
+    | Expired
+    | VerdictEvent
+    | Take
+    | Merge
+    | Split
+    | MatchReview
+    | Linked
+    | Matched
+    | Tick
+    | End
+)
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -5,9 +5,13 @@ from math import log1p, log2
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import Forecast
 from rumourwatch.stream.triage.alerts import Reason, Spread
+from rumourwatch.stream.triage.evidence import MatchedFactCheck
 
 HALF_LIFE_SECONDS = 3600.0
 """Of a claim's priority in a queue, while the claim does not grow."""
+
+_HARMLESS = 0.25
+"""The weight of a match whose source debunks the claim, or whose claim was found true."""
 
 REASON_TEXT: dict[Reason, str] = {
     "needs_review": "The model should not be trusted on it.",
@@ -16,6 +20,7 @@ REASON_TEXT: dict[Reason, str] = {
     "likely_true": "The model estimates that it is true, which clears nothing.",
     "unknown_language": "It is spreading in a language that the model cannot read.",
     "resembles_false": "It is worded like a claim that was found false.",
+    "fact_checked": "It matches a fact-check.",
     "repeated": "It has been posted again since its verdict.",
     "edited": "A post that its verdict covered has been edited since.",
     "contradicted": "A new post denies it, since its verdict.",
@@ -32,18 +37,31 @@ def priority(
     A claim that keeps being repeated will be again, so its verdict goes furthest. A contested
     page behind it adds up to a half.
     """
-    reach = spread.posts + 3 * spread.quotes + spread.reposts / 10
-    activity = (
-        1 + _up_to(reach, 500) + _up_to(spread.posts_an_hour, 200) + _up_to(spread.denials, 20)
-    )
     worth = (
         _at_least(0.05, 1 - forecast.chances["not_a_rumour"]) ** 0.25
         * _at_least(0.1, _uncertainty(forecast))
         * _at_least(0.02, forecast.novelty**3) ** 0.5
-        * (activity / 4) ** 0.25
+        * _activity(spread) ** 0.25
         * min((spread.conversations + similar_claims) / 16, 1) ** 0.25
     )
     return round(100 * min(float(worth) * (1 + controversy / 2), 1), 1)
+
+
+def priority_of_matches(factchecks: list[MatchedFactCheck], spread: Spread) -> float:
+    """Rank a claim by its fact-checks: a known hoax from about 50 to 100, as it spreads."""
+    chance = max(
+        (
+            (1 if each.confirmed else each.chance) * (1 if repeats_hoax(each) else _HARMLESS)
+            for each in factchecks
+        ),
+        default=0,
+    )
+    return round(100 * chance * float(_activity(spread) ** 0.5), 1)
+
+
+def repeats_hoax(match: MatchedFactCheck) -> bool:
+    """Say whether a source passes on a claim that its fact-check did not find true."""
+    return match.attitude != "denies" and match.finding != "true"
 
 
 def rank(priority: float, active_at: float) -> float:
@@ -52,9 +70,16 @@ def rank(priority: float, active_at: float) -> float:
 
 
 def why(
-    reason: Reason, forecast: Forecast, spread: Spread, similar_claims: float, controversy: float
+    reason: Reason,
+    factchecks: list[MatchedFactCheck],
+    forecast: Forecast,
+    spread: Spread,
+    similar_claims: float,
+    controversy: float,
 ) -> list[str]:
     """Say what puts a claim in the queue, and what moves it up or down. No post is quoted."""
+    if reason == "fact_checked" and factchecks:
+        return [_match_in_words(factchecks[0]), *figures(spread)]
     sentences = [REASON_TEXT[reason]]
     if reason != "unknown_language":
         sentences.append(
@@ -88,6 +113,23 @@ def figures(spread: Spread, *, exact: bool = False) -> list[str]:
         posts = "One post seems" if spread.denials == 1 else f"{spread.denials:,} posts seem"
         sentences.append(f"{posts} to deny it.")
     return sentences
+
+
+def _match_in_words(match: MatchedFactCheck) -> str:
+    if match.found_by == "link":
+        subject = "A reply links to" if match.reply_id else "It links to"
+    else:
+        subject = "It seems to debunk the claim of" if match.attitude == "denies" else "It matches"
+    by = f" by {match.publisher}" if match.publisher else ""
+    rated = f", rated \u201c{match.rating}\u201d" if match.rating else ""
+    return f"{subject} a fact-check{by}{rated}."
+
+
+def _activity(spread: Spread) -> float:
+    """From a quarter to 1, by a claim's reach, speed and denials."""
+    reach = spread.posts + 3 * spread.quotes + spread.reposts / 10
+    speed, denials = _up_to(spread.posts_an_hour, 200), _up_to(spread.denials, 20)
+    return (1 + _up_to(reach, 500) + speed + denials) / 4
 
 
 def _uncertainty(forecast: Forecast) -> float:

@@ -5,14 +5,25 @@ from math import inf
 
 from rumourwatch.inference.claims.learner import VerdictLearner
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.monitor.signals import Expired, Signal
+from rumourwatch.stream.monitor.signals import Cited, Expired, Signal
 from rumourwatch.stream.triage.alerts import Alert, Link
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.decisions import Decisions
 from rumourwatch.stream.triage.emitter import AlertEmitter, has_surged
-from rumourwatch.stream.triage.events import End, Event, Linked, Merge, Split, Take, VerdictEvent
+from rumourwatch.stream.triage.events import (
+    End,
+    Event,
+    Linked,
+    Matched,
+    MatchReview,
+    Merge,
+    Split,
+    Take,
+    VerdictEvent,
+)
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.links import addresses_in
+from rumourwatch.stream.triage.matches import Matches
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdicts
 
@@ -37,6 +48,7 @@ class Triage:
         self.emitter = AlertEmitter(self.claim_store, learner, rules)
         self._feedback = FeedbackUpdater(self.claim_store, learner, self.emitter)
         self._decisions = Decisions(self.claim_store, self.emitter, self._feedback, rules)
+        self.matches = Matches(self.claim_store, self.emitter, rules.traction)
         self._second_looks = self._decisions.second_looks
         self._rejects: list[Reject] = []
 
@@ -73,8 +85,16 @@ class Triage:
                     self._decisions.take(event, self.now)
                 case Merge():
                     self._decisions.merge(event, self.now)
+                    self._ask_about_judged(event.into)
                 case Split():
                     self._decisions.split(event, self.now)
+                    self._ask_about_judged(event.new_claim_id)
+                case Cited():
+                    self.matches.cite(event)
+                case Matched():
+                    self.matches.apply(event, self.now)
+                case MatchReview():
+                    self.matches.review(event, self.now)
                 case Linked():
                     self._link(event.link)
                 case End():
@@ -112,11 +132,13 @@ class Triage:
             claims, force = claim_store.admit(signal, self.now), False
         elif signal.assessment.revision > member.signal.assessment.revision:
             is_lead = claim_store.claims[member.claim_id].lead is member
-            force = is_lead and signal.source != member.signal.source
+            force = (is_lead or bool(member.factchecks)) and signal.source != member.signal.source
             claims = [claim_store.update(member, signal, self.now)]
         else:
             return
+        self.matches.ask_about(id)
         for claim in claims:
+            self.matches.ask_about(claim.lead_id)
             if claim.look_again_at is not None and has_surged(claim):
                 claim.reopen("second_look", self.now)
             self.emitter.review(claim, self.now, force=force, coalesce=True)
@@ -138,6 +160,7 @@ class Triage:
         if member := self.claim_store.members.get(expired.conversation_id):
             was_lead = self.claim_store.claims[member.claim_id].lead is member
             claim = self.claim_store.remove(member)
+            self.matches.ask_about(member.id)
             if not claim.members:
                 self._decisions.retire(claim)
             elif was_lead:
@@ -149,6 +172,15 @@ class Triage:
             self._rejects += self.early.add(event, self.now)
         elif reject := self._decisions.apply_verdict(event, self.now):
             self._rejects.append(reject)
+        else:
+            read = self.claim_store.members.get(verdict.conversation_id or "")
+            self._ask_about_judged(read.claim_id if read else verdict.claim_id or "")
+
+    def _ask_about_judged(self, claim_id: str) -> None:
+        """Tell the matcher of the conversation on which a claim's verdict now stands."""
+        claim = self.claim_store.find_via_lead(claim_id)
+        if claim and claim.verdict:
+            self.matches.ask_about(claim.verdict.conversation_id)
 
     def _link(self, link: Link) -> None:
         member = self.claim_store.members.get(link.conversation_id)

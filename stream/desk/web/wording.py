@@ -16,6 +16,7 @@ _REASONS: dict[Reason, str] = {
     "unverified": "Model leans unverified",
     "likely_true": "Model leans true",
     "unknown_language": "Other language",
+    "fact_checked": "Fact-checked",
     "resembles_false": "Like a false claim",
     "repeated": "Posted again",
     "second_look": "Second look",

@@ -1,0 +1,1 @@
+"""Fact-checks, and finding those whose claim a text repeats."""

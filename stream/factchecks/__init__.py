@@ -1,0 +1,1 @@
+"""The library of fact-checks: its file, its encoders, and searching it."""

@@ -1,0 +1,17 @@
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+-- A removed fact-check keeps its row with no record, so that a running monitor learns of it.
+CREATE TABLE factchecks (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, -- Rises at each change.
+    id TEXT NOT NULL UNIQUE,
+    record BLOB
+);
+
+-- A cache. `version` names the encoder and the method that made each.
+CREATE TABLE fingerprints (
+    serial INTEGER NOT NULL REFERENCES factchecks ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    fingerprint BLOB NOT NULL,
+    PRIMARY KEY (version, serial)
+);
+CREATE INDEX fingerprints_by_serial ON fingerprints (serial);
