@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnxruntime
@@ -29,10 +29,9 @@ class SentenceEncoder:
         tokeniser = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokeniser.padding = tokeniser.truncation = None
         self._split = tokeniser.compile().encode
-        self._file = safe_open(folder / "model.safetensors", "numpy")
+        self._file = cast(Any, safe_open(folder / "model.safetensors", "numpy"))
         # The table stays in the file, which is mapped: the multilingual one has 384 MB.
-        slice_of: Any = self._file.get_slice
-        self._words = slice_of("embeddings.word_embeddings.weight")
+        self._words = self._file.get_slice("embeddings.word_embeddings.weight")
         self._start = start = self._tensors("embeddings.", skip="word_embeddings")
         self._places = (
             start["position_embeddings.weight"] + start["token_type_embeddings.weight"][0]
