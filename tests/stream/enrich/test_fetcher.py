@@ -7,6 +7,7 @@ import itertools
 import socket
 import time
 from contextlib import closing
+from io import BytesIO
 from ipaddress import ip_network
 
 import pytest
@@ -128,3 +129,35 @@ def test_a_page_past_a_limit_is_refused(site, monkeypatch, page, cause):
     site.pages["/"] = page
     with pytest.raises(PageError, match=cause):
         get(site.address)
+
+
+def test_any_type_is_unpacked_into_a_file_with_its_final_address(site, tmp_path):
+    headers = {"Content-Type": "application/ld+json; charset=utf-8", "Content-Encoding": "gzip"}
+    site.pages = {"/a": redirect("/b"), "/b": (200, headers, gzip.compress(b"[]" * 2**19))}
+    with (tmp_path / "feed").open("wb") as file:
+        found = fetcher.fetch_bytes(f"{site.address}/a", file, fetcher.Limits(2**20, 30), PUBLIC)
+    assert (str(found.url), *found[1:]) == (f"{site.address}/b", "application/ld+json", "utf-8")
+    assert (tmp_path / "feed").read_bytes() == b"[]" * 2**19
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause"),
+    [
+        ({"Content-Type": "video/mp4"}, "video/mp4, not a picture"),
+        ({"Content-Type": "image/png", "Content-Length": str(2**21)}, "over 1 MB"),
+    ],
+)
+def test_what_the_headers_rule_out_is_not_downloaded(site, headers, cause):
+    site.pages["/"], content = (200, headers, drip()), BytesIO()
+    limits = fetcher.Limits(2**20, 30, ["image/png"], "a picture")
+    with pytest.raises(PageError, match=cause):
+        fetcher.fetch_bytes(site.address, content, limits, PUBLIC)
+    assert content.getvalue() == b""
+
+
+def test_an_error_does_not_quote_the_query_string(site):
+    site.pages["/feed"] = site.pages["/feed?key=secret"] = (200, {"Content-Length": "x"}, drip())
+    address = f"{site.address}/feed?key=secret"
+    with pytest.raises(PageError, match="/feed") as raised:
+        fetcher.fetch_bytes(address, BytesIO(), fetcher.Limits(2**20, 30), PUBLIC)
+    assert "secret" not in str(raised.value)
