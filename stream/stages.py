@@ -15,6 +15,7 @@ from rumourwatch.stream.state.store import Records
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.events import Event, Tick
+from rumourwatch.stream.triage.matches import Query
 from rumourwatch.stream.triage.rules import Rules
 
 
@@ -28,11 +29,34 @@ class Batch(NamedTuple):
     """Some were forwarded from another partition, so their dates say nothing of the feed's."""
 
 
-class Enricher(Protocol):
-    """Works on alerts off the hot path, and answers with events for triage."""
+class TriageChanges(NamedTuple):
+    """What triage has done since it last called its enricher."""
 
-    def exchange(self, alerts: Iterable[Alert] = (), *, finish: bool = False) -> Sequence[Event]:
-        """Begin work on alerts, and give the results that are ready or, to finish, all."""
+    alerts: Sequence[Alert]
+    queries: Mapping[str, Query | None]
+    """By conversation, each one that has come or changed. None is one that has gone."""
+    is_first: bool = False
+    """Triage has just been restored. `queries` has all that it holds, so forget any others."""
+
+
+class Enricher(Protocol):
+    """Works on alerts and conversations off the hot path, and answers with events for triage."""
+
+    def exchange(self, changes: TriageChanges, *, finish: bool = False) -> Sequence[Event]:
+        """Begin work on what has changed, and give the results that are ready or, to finish, all.
+
+        It is called after every batch and at least once a second, so it must be quick.
+        """
+
+
+class Enrichers(NamedTuple):
+    """Several enrichers that act as one."""
+
+    parts: Sequence[Enricher]
+
+    def exchange(self, changes: TriageChanges, *, finish: bool = False) -> list[Event]:
+        """Tell each of the changes, and give all their results."""
+        return [event for part in self.parts for event in part.exchange(changes, finish=finish)]
 
 
 class MonitorStage:
@@ -94,19 +118,23 @@ class TriageStage:
     ) -> None:
         self.triage, self._enricher, self._ticked = stored.restore(state, rules), enricher, -inf
         self.process = self.triage.process
+        self._has_asked = False
 
     def follow_ups(
-        self, alerts: Iterable[Alert], now: float = -inf, *, finish: bool = False
+        self, alerts: Sequence[Alert], now: float = -inf, *, finish: bool = False
     ) -> list[Event]:
         """List the events to process next: a tick if a timer is due by now, and enrichment."""
         events: list[Event] = []
         if self.triage.due <= now > self._ticked + 1:  # On Kafka, the last may be on its way.
             self._ticked = now
             events.append(Tick())
-        return [
-            *events,
-            *(self._enricher.exchange(alerts, finish=finish) if self._enricher else ()),
-        ]
+        if self._enricher is not None:
+            if is_first := not self._has_asked:
+                self._has_asked = True
+                self.triage.matches.ask_about_all()
+            changes = TriageChanges(alerts, self.triage.matches.take_queries(), is_first)
+            events += self._enricher.exchange(changes, finish=finish)
+        return events
 
     @property
     def claim_count(self) -> int:

@@ -119,6 +119,12 @@ def replay(
     target_precision: flags.TargetPrecision = None,
     hourly_budget: flags.HourlyBudget = None,
     fetch_links: flags.FetchLinks = None,
+    library: flags.LibraryFile = None,
+    encoder: flags.Encoder = None,
+    hindsight: Annotated[
+        bool | None,
+        Option("--hindsight", help="Match fact-checks that were published after a post too."),
+    ] = None,
     expire_days: flags.ExpireDays = None,
     broker: Annotated[
         str | None, Option(metavar="HOST:PORT", help="Publish the posts to Kafka instead.")
@@ -174,6 +180,8 @@ def worker(
     target_precision: flags.TargetPrecision = None,
     hourly_budget: flags.HourlyBudget = None,
     fetch_links: flags.FetchLinks = None,
+    library: flags.LibraryFile = None,
+    encoder: flags.Encoder = None,
     expire_days: flags.ExpireDays = None,
     prefix: flags.Prefix = None,
     partitions: flags.Partitions = None,

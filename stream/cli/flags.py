@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _OF_A_MONITOR = (
     *("model", "rumour_threshold", "rumour_share", "traction", "margin", "target_precision"),
     *("expire_days", "hourly_budget", "assessments", "alerts", "timelines", "fetch_links"),
+    *("library", "encoder", "hindsight"),
 )
 
 

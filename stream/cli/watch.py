@@ -45,6 +45,8 @@ def watch(
     traction: flags.Traction = None,
     hourly_budget: flags.HourlyBudget = None,
     fetch_links: flags.FetchLinks = None,
+    library: flags.LibraryFile = None,
+    encoder: flags.Encoder = None,
     assessments: flags.Assessments = None,
     alerts: flags.Alerts = None,
     rejects: flags.Rejects = None,

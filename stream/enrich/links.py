@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import signal
-from collections.abc import Iterable
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
@@ -17,8 +16,9 @@ from rumourwatch.inference.errors import PageError, RecordError
 from rumourwatch.stream.config.links import LinkSettings
 from rumourwatch.stream.enrich.addresses import Network
 from rumourwatch.stream.enrich.processes import exit_with_parent
+from rumourwatch.stream.stages import TriageChanges
 from rumourwatch.stream.telemetry import metrics
-from rumourwatch.stream.triage.alerts import OPEN, Alert, Link
+from rumourwatch.stream.triage.alerts import OPEN, Link
 from rumourwatch.stream.triage.events import Linked
 
 log = logging.getLogger(__name__)
@@ -40,9 +40,9 @@ class LinkReader:
         if settings.fetch_links:
             load_detector(settings.controversy_model)  # Fail now on a wrong folder.
 
-    def exchange(self, alerts: Iterable[Alert] = (), *, finish: bool = False) -> list[Linked]:
+    def exchange(self, changes: TriageChanges, *, finish: bool = False) -> list[Linked]:
         """Queue alerts' unread links, and give the results that are ready or, to finish, all."""
-        for alert in alerts if self._settings.fetch_links else ():
+        for alert in changes.alerts if self._settings.fetch_links else ():
             for link in alert.links:
                 if alert.status in OPEN and link.is_unread and len(self._waiting) < _MOST_WAITING:
                     entry = self._waiting.setdefault(link.url, (self._result_for(link.url), {}))

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import blake2b
@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from rumourwatch.inference.errors import InputError, SettingsError
 from rumourwatch.inference.posts import Message
 from rumourwatch.stream.config.values import STANDARD_INPUT
-from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.desk.locations import default_path
+from rumourwatch.stream.runners.enrichment import enrichment
 from rumourwatch.stream.runners.replay.pacing import paced
 from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
 from rumourwatch.stream.runners.replay.triage_schedule import TriageSchedule, read_verdicts
@@ -28,6 +28,7 @@ from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 from rumourwatch.stream.sources.files.walk import is_pipe, walk
 from rumourwatch.stream.sources.intake.intake import RecordFate
 from rumourwatch.stream.sources.saved import holds_posts
+from rumourwatch.stream.stages import Enricher
 from rumourwatch.stream.telemetry.terminal import counting, err, out, plain, say
 
 if TYPE_CHECKING:
@@ -54,12 +55,20 @@ class Replay:
 
         With a desk, go on applying its decisions until Ctrl-C.
         """
+        with enrichment(
+            settings, library_may_be_new=desk is not None, is_complete=self.speed is None
+        ) as enricher:
+            self._play(settings, enricher, narrate, desk)
+
+    def _play(
+        self, settings: Settings, enricher: Enricher, narrate: bool, desk: "Desk | None"
+    ) -> None:
         outputs, room = Outputs(self.outputs, narrate=narrate), settings.max_live_posts
-        link, links = _link_to(desk) if desk else None, LinkReader(settings)
+        link = _link_to(desk) if desk else None
         pipeline = Pipeline(
             store=link,
             models=Models.load(settings, with_folds=True),
-            enricher=links,
+            enricher=enricher,
             sinks=[outputs.record, *([link.receive] if link else ())],
             **settings.of_pipeline(max_live_posts=room * _OVERRUN),
         )
@@ -68,7 +77,7 @@ class Replay:
         schedule, triage, counts = self._read(settings)
         pipeline.place_of = schedule.place_of
         pipeline.models.expect(schedule.events())
-        with outputs, closing(links):
+        with outputs:
             outputs.write_rejects(schedule.rejects())
             if link and desk:
                 link.attach(desk, pipeline)

@@ -18,12 +18,12 @@ from prometheus_client import REGISTRY
 from rumourwatch.inference.errors import FeedError
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.desk.server import Desk
-from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline, Step
 from rumourwatch.stream.runners.desk.run import running_desk
 from rumourwatch.stream.runners.desk.store import DeskStore
+from rumourwatch.stream.runners.enrichment import enrichment
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.runners.watch.consumer import FeedConsumer
 from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, PostDestination
@@ -96,16 +96,20 @@ class Watch:
             settings = settings.model_copy(update={"notify": ()})
         models, index = Models.load(settings), PostIndex(storage.connection)
         with (
+            enrichment(settings, library_may_be_new=self.with_desk) as enricher,
             running_desk(settings, path, serve=self.with_desk, show=True) as desk,
             Outputs(self.outputs, narrate=True, append=True) as outputs,
-            closing(LinkReader(settings)) as links,
         ):
             metrics.MODEL.labels(models.name).set(1)
             link = DeskStore(desk.database, desk.notifier, storage.connection)
             sinks = outputs.record, link.receive, count, partial(_unfollow, index)
             with storage.write():
                 pipeline = Pipeline(
-                    store=link, models=models, enricher=links, sinks=sinks, **settings.of_pipeline()
+                    store=link,
+                    models=models,
+                    enricher=enricher,
+                    sinks=sinks,
+                    **settings.of_pipeline(),
                 )
             pipeline.place_of = lambda _: Place(file=feed.name)
             link.attach(desk, pipeline)
