@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from rumourwatch.inference.errors import LibraryError
-from rumourwatch.inference.factchecks.factcheck import FactCheck
+from rumourwatch.inference.factchecks.factcheck import FactCheck, page_of
 from rumourwatch.inference.factchecks.matcher import EncoderName
 from rumourwatch.stream.state.sqlite import DatabaseKind, SqliteFile, read_meta, write_meta
 
@@ -57,7 +57,8 @@ class Library(SqliteFile):
                     "SELECT max(record) FROM factchecks WHERE id = ?", (id,)
                 ).fetchone()
                 if old != record:
-                    db.execute("REPLACE INTO factchecks (id, record) VALUES (?, ?)", (id, record))
+                    row = id, factcheck.url and page_of(factcheck.url), record
+                    db.execute("REPLACE INTO factchecks (id, page, record) VALUES (?, ?, ?)", row)
                 changes["unchanged" if old == record else "replaced" if old else "added"] += 1
         return changes
 

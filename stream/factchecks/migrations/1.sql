@@ -4,7 +4,18 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE factchecks (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, -- Rises at each change.
     id TEXT NOT NULL UNIQUE,
+    page TEXT, -- Its address, in one spelling.
     record BLOB
+);
+CREATE INDEX factchecks_by_page ON factchecks (page) WHERE page NOT NULL;
+
+-- Addresses that are read again and again. Times are Unix times.
+CREATE TABLE feeds (
+    url TEXT PRIMARY KEY,
+    hours REAL NOT NULL,
+    due REAL NOT NULL,
+    read_at REAL,
+    error TEXT -- Why the last try failed.
 );
 
 -- A cache. `version` names the encoder and the method that made each.

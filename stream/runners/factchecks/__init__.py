@@ -1,0 +1,1 @@
+"""Keeping the library of fact-checks, and asking it."""
