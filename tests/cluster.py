@@ -180,6 +180,11 @@ class Cluster:
     def send_verdict(self, **fields):
         self._producer.send(self.topics.verdicts, json.dumps(fields).encode()).get(120)
 
+    def send_factchecks(self, by_id):
+        """Publish each fact-check's fields under its id. None is a tombstone."""
+        records = ((id.encode(), v and json.dumps(v).encode(), None) for id, v in by_id.items())
+        self.send(records, self.topics.factchecks)
+
     def records(self, topic):
         """Give all that a topic has held so far."""
         if topic not in self._read:

@@ -30,11 +30,13 @@ def grants(topics: Topics, raw_topic: str | None) -> list[Grant]:
         Grant("worker", "topic", topics.verdicts, ("Read",)),
         Grant("worker", "topic", topics.triage, ("Read", "Write")),
         Grant("worker", "topic", topics.triage_state, ("Read", "Write", "DescribeConfigs")),
+        Grant("worker", "topic", topics.factchecks, ("Read", "Write", "DescribeConfigs")),
         Grant("worker", "group", topics.group, ("Read",)),
         Grant("desk", "topic", topics.alerts, ("Read",)),
         Grant("desk", "topic", topics.state, ("Read",)),
         Grant("desk", "topic", topics.verdicts, ("Write",)),
         Grant("desk", "topic", topics.triage, ("Write",)),
+        Grant("desk", "topic", topics.factchecks, ("Read", "Write")),
         Grant("publisher", "topic", topics.posts, ("Write",)),
         Grant("publisher", "topic", topics.rejects, ("Write",)),
     ]

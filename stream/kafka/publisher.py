@@ -1,6 +1,6 @@
-"""Publishing a replay's posts and the desk's decisions, with kafka-python."""
+"""Publishing a replay's posts, the desk's decisions and fact-checks, with kafka-python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -61,7 +61,13 @@ class Publisher:
         self._send(self.topics.triage, ((EVENT.dump_json(each), None, 0) for each in decisions))
         self.send_verdicts(decisions)
 
-    def _send(self, topic: str, records: Iterable[tuple[bytes, bytes | None, int]]) -> None:
+    def send_factchecks(self, records: Mapping[str, bytes | None]) -> None:
+        """Publish fact-checks by id. None removes one."""
+        self._send(self.topics.factchecks, ((v, id.encode(), None) for id, v in records.items()))
+
+    def _send(
+        self, topic: str, records: Iterable[tuple[bytes | None, bytes | None, int | None]]
+    ) -> None:
         try:
             sent = [self._producer.send(topic, v, key, partition=n) for v, key, n in records]
             with suppress(UnknownError):  # It has split a batch that was too large for the topic.

@@ -20,7 +20,7 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 from rumourwatch.inference.errors import BrokerError
 from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.kafka.connection import admin_client
-from rumourwatch.stream.kafka.topics import KINDS, OPTIONAL_CONFIGS, Topics, TopicSpec
+from rumourwatch.stream.kafka.topics import OPTIONAL_CONFIGS, REQUIRED_KINDS, Topics, TopicSpec
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def prepare_topics(settings: KafkaSettings, kinds: tuple[str, ...]) -> Topics:
 def prepare_worker(settings: KafkaSettings) -> Topics:
     """Create and check all of a worker's topics, and commit a new group's starting offsets."""
     with admin_client(settings) as admin:
-        topics = _ensure(admin, settings, KINDS)
+        topics = _ensure(admin, settings, REQUIRED_KINDS)
         if (found := _count_partitions(admin, topics.state)) != topics.partitions:
             raise repartition_error(
                 f"{topics.posts} has {topics.partitions} partitions and {topics.state} has {found}"
@@ -45,6 +45,13 @@ def prepare_worker(settings: KafkaSettings) -> Topics:
             raise BrokerError(f"raw_topic: {settings.raw_topic} is missing, or may not be read")
         _require_compaction(admin, topics.state)
         _require_compaction(admin, topics.triage_state)
+        with suppress(BrokerError):  # A worker does without it, and its mirror says so.
+            _ensure(admin, settings, ("factchecks",))
+            if _cleanup_policy(admin, topics.factchecks) not in ("compact", ""):
+                log.warning(
+                    "Retention will remove the fact-checks of %s; set its cleanup.policy=compact",
+                    topics.factchecks,
+                )
         if not _has_started(admin, topics):
             _commit_start(admin, topics, OffsetSpec[settings.start_from.upper()])
         return topics
@@ -58,10 +65,15 @@ def repartition_error(finding: str) -> BrokerError:
     )
 
 
-def _require_compaction(admin: Any, topic: str) -> None:
+def _cleanup_policy(admin: Any, topic: str) -> str:
+    """Give a topic's policy, or nothing if it may not be described."""
     resource = ConfigResource(ConfigResourceType.TOPIC, topic)
     configs = admin.describe_configs([resource], config_filter="all")["topic"][topic]
-    if "compact" not in configs.get("cleanup.policy", {}).get("value", ""):
+    return str(configs.get("cleanup.policy", {}).get("value", ""))
+
+
+def _require_compaction(admin: Any, topic: str) -> None:
+    if "compact" not in _cleanup_policy(admin, topic):
         raise BrokerError(
             f"{topic} is not compacted, or may not be described; `rumourwatch topics` prints the "
             "settings and ACLs that it needs"

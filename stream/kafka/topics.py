@@ -11,7 +11,12 @@ from rumourwatch.inference.posts import Message
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.config.kafka import KafkaSettings
 
-KINDS = "posts", "assessments", "alerts", "verdicts", "rejects", "state", "triage", "triage_state"
+REQUIRED_KINDS = (
+    *("posts", "assessments", "alerts", "verdicts", "rejects"),
+    *("state", "triage", "triage_state"),
+)
+"""The topics that a worker cannot do without."""
+KINDS = *REQUIRED_KINDS, "factchecks"
 OPTIONAL_CONFIGS = {
     "segment.ms": "old text may stay beyond its retention",
     "message.timestamp.type": "records age by their producers' clocks",
@@ -45,6 +50,7 @@ class Topics:
     state: str
     triage: str
     triage_state: str
+    factchecks: str
     group: str
     partitions: int
     """Of `posts` and of `state`: partition n of the one holds the state for n of the other."""
@@ -73,13 +79,14 @@ class Topics:
         return hash_of(conversation_id.encode()) % self.partitions
 
     def specs(self, expire_days: float) -> list[TopicSpec]:
-        """Describe every topic. Each has finite retention."""
+        """Describe every topic. Only fact-checks are kept for good."""
         state = _kept_for(max(_STATE_RETENTION_FACTOR * expire_days, 7)) | {
             "cleanup.policy": "compact,delete",
             "max.compaction.lag.ms": f"{_DAY_MS}",  # Until the text of a deleted post is gone.
         }
         # An unfinished batch must not replace what it was to follow before a successor mends it.
         triage_state = state | {"min.compaction.lag.ms": f"{_DAY_MS}"}
+        factchecks = {"cleanup.policy": "compact", "segment.ms": f"{_DAY_MS}"}
         return [
             TopicSpec(self.posts, self.partitions, _kept_for(days=7)),
             TopicSpec(self.assessments, self.partitions, _kept_for(days=7)),
@@ -89,6 +96,7 @@ class Topics:
             TopicSpec(self.state, self.partitions, state),
             TopicSpec(self.triage, 1, _kept_for(days=7)),
             TopicSpec(self.triage_state, 1, triage_state),
+            TopicSpec(self.factchecks, 1, factchecks),
         ]
 
 

@@ -7,11 +7,8 @@ from contextlib import ExitStack, suppress
 from sqlite3 import Connection
 from typing import Any
 
-from kafka import KafkaConsumer, TopicPartition
-from kafka.admin import OffsetSpec
-from kafka.consumer import fetcher
+from kafka import TopicPartition
 from kafka.errors import KafkaError, OffsetOutOfRangeError
-from kafka.record import MemoryRecords
 from pydantic import ValidationError
 
 from rumourwatch.inference.errors import BrokerError, RecordError, explain
@@ -19,13 +16,9 @@ from rumourwatch.stream.config.kafka import KafkaSettings
 from rumourwatch.stream.desk import audit, claims, decisions, posts
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.notifier import Notifier
-from rumourwatch.stream.kafka.batches import sanitise, value_of
-from rumourwatch.stream.kafka.connection import (
-    CONNECT_TIMEOUT_MS,
-    admin_client,
-    client_options,
-    describe,
-)
+from rumourwatch.stream.kafka.batches import value_of
+from rumourwatch.stream.kafka.blocking_consumer import consumer_at, kept_offsets
+from rumourwatch.stream.kafka.connection import CONNECT_TIMEOUT_MS, admin_client, describe
 from rumourwatch.stream.kafka.consumer import report_gap
 from rumourwatch.stream.kafka.invalid_state import parse_or_skip
 from rumourwatch.stream.kafka.publisher import Publisher
@@ -41,9 +34,6 @@ log = logging.getLogger(__name__)
 _RETRY_SECONDS, _CHECK_SECONDS = 2, 5
 _SAVE_OFFSET = "INSERT OR REPLACE INTO offsets VALUES (?, ?, ?)"
 
-# kafka-python has no hook between fetching and parsing.
-fetcher.MemoryRecords = lambda fetched: MemoryRecords(sanitise(bytes(fetched or b"")))
-
 
 class KafkaLink:
     """Copies alerts and posts from Kafka to the desk's database, and publishes its decisions.
@@ -53,7 +43,7 @@ class KafkaLink:
 
     def __init__(self, database: Database, notifier: Notifier, settings: KafkaSettings) -> None:
         self._database, self._notifier, self._settings = database, notifier, settings
-        self._options, self._topics = client_options(settings), Topics.from_settings(settings)
+        self._topics = Topics.from_settings(settings)
         self._errors: dict[object, str] = {}
         self.jobs = [self._reconnecting(task).__next__ for task in (self._read, self._send)]
         """For the desk to call repeatedly. Each call does the work that is waiting."""
@@ -82,20 +72,8 @@ class KafkaLink:
 
     def _read(self, clients: ExitStack) -> Iterator[None]:
         offsets, checked = self._start_offsets(), 0.0
-        consumer = KafkaConsumer(
-            **self._options,
-            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
-            auto_offset_reset="none",
-            isolation_level="read_committed",
-            check_crcs=False,  # `sanitise` checks them.
-            allow_auto_create_topics=False,
-            fetch_max_wait_ms=100,
-        )
-        clients.callback(consumer.close)
+        consumer = clients.enter_context(consumer_at(self._settings, offsets))
         with suppress(OffsetOutOfRangeError):  # Starting again finds out why.
-            consumer.assign(list(offsets))
-            for place, offset in offsets.items():
-                consumer.seek(place, offset)
             while True:
                 while batches := consumer.poll(200, max_records=1000):
                     with self._database.write() as db:
@@ -125,16 +103,7 @@ class KafkaLink:
         with admin_client(self._settings) as admin:
             if missing := sorted(set(names) - set(admin.list_topics())):
                 raise BrokerError(f"{missing[0]} is missing or hidden; a worker creates it")
-            places = [
-                TopicPartition(topic["name"], n)
-                for topic in admin.describe_topics(names)
-                for n in range(len(topic["partitions"]))
-            ]
-            starts, ends = (
-                admin.list_partition_offsets(dict.fromkeys(places, edge))
-                for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
-            )
-        kept = {place: range(starts[place].offset, ends[place].offset + 1) for place in places}
+            kept = kept_offsets(admin, admin.describe_topics(names))
         with self._database.write() as db:
             return _resume(db, kept)
 

@@ -36,9 +36,10 @@ def test_a_conversation_lives_where_a_default_producer_sends_it(cluster):
     assert len({r.partition for r in records}) == 4
 
 
-def test_every_topic_has_finite_retention(cluster, admin):
-    for spec in cluster.topics.specs(30):
-        assert 0 < int(setting(admin, spec.name, "retention.ms")) <= 180 * 86_400_000
+def test_only_factchecks_are_kept_for_good(cluster, admin):
+    for name in {spec.name for spec in cluster.topics.specs(30)} - {cluster.topics.factchecks}:
+        assert 0 < int(setting(admin, name, "retention.ms")) <= 180 * 86_400_000
+    assert setting(admin, cluster.topics.factchecks, "cleanup.policy") == "compact"
     assert setting(admin, cluster.topics.state, "max.compaction.lag.ms") == "86400000"
 
 
