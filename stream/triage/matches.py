@@ -29,6 +29,8 @@ class Query:
     """Its claim, if that claim's verdict was given on these words."""
     has_matches: bool
     """Triage holds an earlier answer, so even an empty one is news."""
+    judged_wording: str | None = None
+    """The judged claim in the fact-checker's words, if they gave any."""
 
 
 class Matches:
@@ -69,7 +71,9 @@ class Matches:
     def apply(self, matched: Matched, now: float) -> None:
         """Replace a conversation's matches, unless its source has changed since it was read."""
         member = self._store.members.get(matched.conversation_id)
-        if member is None or digest_of(member.signal.source.text) != matched.digest:
+        if member is None or member.signal.source_deleted:
+            return
+        if digest_of(member.signal.source.text) != matched.digest:
             return
         claim = self._store.claims[member.claim_id]
         factchecks = [each for each in matched.factchecks if not self._is_live_verdict(each)]
@@ -109,13 +113,16 @@ class Matches:
     def _query(self, member: Member) -> Query:
         claim, source = self._store.claims[member.claim_id], member.signal.source
         traction = claim.traction if claim.lead is member else member.signal.assessment.posts - 1
-        is_judged = claim.verdict and claim.verdict.conversation_id == member.id and member.checked
+        is_shown, verdict = not member.signal.source_deleted, claim.verdict
+        if not (verdict and verdict.conversation_id == member.id and member.checked and is_shown):
+            verdict = None
         return Query(
             source,
-            member.cited,
+            member.cited if is_shown else {},
             max(traction, 1) if traction >= self._traction else 0,
-            claim.id if is_judged else None,
+            claim.id if verdict else None,
             bool(member.factchecks or member.similar_verdicts),
+            verdict.wording if verdict else None,
         )
 
 

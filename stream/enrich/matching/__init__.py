@@ -1,0 +1,1 @@
+"""Matching conversations to fact-checks and to judged claims, off the hot path."""
