@@ -42,7 +42,7 @@ lock: | $(BIN)/uv
 		--no-annotate --custom-compile-command 'make lock' --output-file constraints.txt $(UPGRADE)
 
 schemas: install
-	for message in post edit deletion assessment alert verdict reject timeline; do \
+	for message in post edit deletion assessment alert verdict reject timeline factcheck; do \
 		$(BIN)/rumourwatch schema $$message > docs/schemas/$$message.json || exit; \
 	done
 

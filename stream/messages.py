@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from rumourwatch.inference.assessments import Assessment
+from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.posts import Deletion, Edit, Post
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.monitor.timeline import Timeline
@@ -15,7 +16,7 @@ Published = Assessment | Alert | Reject | Timeline
 
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {
     kind: TypeAdapter(kind)
-    for kind in (Post, Edit, Deletion, Assessment, Alert, Verdict, Reject, Timeline)
+    for kind in (Post, Edit, Deletion, Assessment, Alert, Verdict, Reject, Timeline, FactCheck)
 }
 MESSAGES = {kind.__name__.lower(): adapter for kind, adapter in _ADAPTERS.items()}
 

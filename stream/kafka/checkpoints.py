@@ -27,6 +27,8 @@ class _Checkpoint(BaseModel):
     edition: int = 1
     verdicts: dict[int, int] = {}
     """How far each partition of the verdicts topic has been copied to the triage topic."""
+    bad_factchecks: dict[str, int] = {}
+    """How far the bad records of the fact-checks topic have been sent to rejects."""
 
 
 class StateRecord(NamedTuple):
@@ -48,9 +50,9 @@ class StateRecord(NamedTuple):
         return OutgoingRecord(topic, self.key, self.value, 0, headers=[(_AT, b"%d" % self.at)])
 
 
-def checkpoint(at: int, verdicts: dict[int, int]) -> StateRecord:
+def checkpoint(at: int, verdicts: dict[int, int], bad_factchecks: dict[str, int]) -> StateRecord:
     """Make the checkpoint record, which commits the state up to an offset."""
-    value = _Checkpoint(edition=_EDITION, verdicts=verdicts)
+    value = _Checkpoint(edition=_EDITION, verdicts=verdicts, bad_factchecks=bad_factchecks)
     return StateRecord(_CHECKPOINT, value.model_dump_json().encode(), at)
 
 
@@ -87,6 +89,10 @@ class CheckpointedState:
     def verdicts(self) -> dict[int, int]:
         """Give the next offset to copy from each partition of the verdicts topic."""
         return self._checkpoint().verdicts
+
+    def bad_factchecks(self) -> dict[str, int]:
+        """Give the offsets from which bad fact-checks have yet to be sent to rejects."""
+        return self._checkpoint().bad_factchecks
 
     def is_of_another_edition(self) -> bool:
         """Say whether it was written by a release that gives other alerts for the same events."""

@@ -13,7 +13,6 @@ from typing import Any, NoReturn
 from aiokafka.errors import KafkaError
 
 from rumourwatch.inference.errors import RumourwatchError
-from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.kafka.app import create_app
 from rumourwatch.stream.kafka.connection import client_options
 from rumourwatch.stream.kafka.offsets import OffsetReader
@@ -21,7 +20,9 @@ from rumourwatch.stream.kafka.producer import Sender
 from rumourwatch.stream.kafka.setup import prepare_worker
 from rumourwatch.stream.kafka.topics import KINDS, Topics
 from rumourwatch.stream.monitor.models import Models
+from rumourwatch.stream.runners.enrichment import enrichment
 from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.runners.worker.enrichment import OwnerEnrichment, worker_enrichment
 from rumourwatch.stream.runners.worker.monitor_agent import MonitorAgent
 from rumourwatch.stream.runners.worker.partitions import Partitions
 from rumourwatch.stream.runners.worker.relay import Relay
@@ -42,7 +43,8 @@ def run_worker(settings: Settings) -> NoReturn:
     """Assess posts until SIGTERM or SIGINT."""
     models = Models.load(settings)
     start_logging(settings.log_format)
-    links, topics = LinkReader(settings), prepare_worker(settings)
+    with enrichment(settings, library_may_be_new=True):  # Refuse now what would fail as the owner.
+        topics = prepare_worker(settings)
     gc.set_threshold(5_000, 2, 4_000)  # Many pauses of a few milliseconds, and no long ones.
     health = Health()
     port = serve(settings.metrics_host, settings.metrics_port, health)
@@ -50,10 +52,13 @@ def run_worker(settings: Settings) -> NoReturn:
     metrics.start_topics(filter(None, [settings.raw_topic, *(getattr(topics, k) for k in KINDS)]))
     facts = {"model": models.name, "url": f"http://{settings.metrics_host}:{port}/metrics"}
     log.info("Model %(model)s; metrics at %(url)s", facts, extra=facts)
-    with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch,
+        worker_enrichment(settings, Path(scratch)) as enricher,
+    ):
         folder = settings.data_dir or Path(scratch)
         loop = asyncio.new_event_loop()
-        status = loop.run_until_complete(_work(settings, topics, models, links, health, folder))
+        status = loop.run_until_complete(_work(settings, topics, models, enricher, health, folder))
     # After a fault Faust would wait for ever for the batch's acknowledgement, in threads and tasks
     # that cannot be stopped. Nothing is lost by leaving: what was not committed comes again.
     logging.shutdown()
@@ -64,7 +69,7 @@ async def _work(
     settings: Settings,
     topics: Topics,
     models: Models,
-    links: LinkReader,
+    enricher: OwnerEnrichment,
     health: Health,
     folder: Path,
 ) -> int:
@@ -74,8 +79,8 @@ async def _work(
     partitions = Partitions(sender, topics, models, settings, options)
     offsets = OffsetReader(topics, options)
     agent = MonitorAgent(app, topics, partitions, offsets)
-    new_triage = partial(TriageStage, Rules.of(settings), enricher=links)
-    triage_agent = TriageAgent(sender, topics, new_triage, options)
+    new_triage = partial(TriageStage, Rules.of(settings), enricher=enricher)
+    triage_agent = TriageAgent(sender, topics, new_triage, enricher, options)
     relay = Relay(sender, topics, settings, feed=settings)
     posts = app.topic(topics.posts, key_serializer="raw", value_serializer="raw")
     app.agent(posts, name="monitor")(agent.consume)  # type: ignore[arg-type]

@@ -5,31 +5,28 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from math import inf
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from faust.types import TP
 from pydantic import ValidationError
 
-from rumourwatch.inference.errors import BrokerError, RecordError
+from rumourwatch.inference.errors import BrokerError
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.checkpoints import StateRecord, checkpoint, read_checkpointed
-from rumourwatch.stream.kafka.consumer import end_of, fetch, open_consumer, positions, timestamp_of
+from rumourwatch.stream.kafka.consumer import end_of, fetch, open_consumer, positions
 from rumourwatch.stream.kafka.producer import OutgoingRecord, Sender, with_retries
-from rumourwatch.stream.kafka.topics import Topics, place_of
+from rumourwatch.stream.kafka.topics import Topics
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.pipeline import Step
-from rumourwatch.stream.runners.worker.triage_events import BATCH, EventFeeder, reject_of
+from rumourwatch.stream.runners.worker.enrichment import OwnerEnrichment
+from rumourwatch.stream.runners.worker.triage_events import BATCH, EventFeeder, verdict_events
 from rumourwatch.stream.sinks.metrics import count
 from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.alerts import Alert
-from rumourwatch.stream.triage.events import EVENT, VerdictEvent
-from rumourwatch.stream.triage.verdicts import parse_verdict
+from rumourwatch.stream.triage.events import EVENT
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +44,10 @@ class _Progress:
     """Empty until the first checkpoint."""
     state_end: int
     """Where the state topic ends, if nobody else has written to it."""
+    bad_factchecks: dict[str, int]
+
+    def checkpoint(self) -> StateRecord:
+        return checkpoint(self.offset, self.verdicts, self.bad_factchecks)
 
 
 class TriageAgent:
@@ -61,10 +62,11 @@ class TriageAgent:
         sender: Sender,
         topics: Topics,
         new_stage: Callable[[Iterable[bytes]], TriageStage],
+        enrichment: OwnerEnrichment,
         options: dict[str, Any],
     ) -> None:
         self._sender, self._topics, self._options = sender, topics, options
-        self._new_stage = new_stage
+        self._new_stage, self._enrichment = new_stage, enrichment
         self._events = TopicPartition(topics.triage, 0)
         self._is_owner = asyncio.Event()
         self._lock = asyncio.Lock()
@@ -82,7 +84,7 @@ class TriageAgent:
             metrics.TRIAGE_LAG.set(0)
 
     async def on_assigned(self, _app: object, assigned: set[TP], **_: object) -> None:
-        """Own triage if partition 0 is assigned, and otherwise drop its state."""
+        """Own triage if partition 0 is assigned, and otherwise drop its state and enrichers."""
         self._generation += 1
         if TP(self._topics.posts, 0) in assigned and not self._is_stopped:
             self._is_owner.set()
@@ -90,22 +92,29 @@ class TriageAgent:
             self._is_owner.clear()
             self._progress = None
             metrics.CLAIMS.set(0)
+            await self._stop_enrichment()
 
     async def stop(self) -> None:
         """Finish the batch, and never own triage again."""
         self._is_stopped = True
         await self.on_revoked()
+        await self._stop_enrichment()
 
     async def run(self) -> None:
         """Run triage whenever this worker owns it."""
         while await self._is_owner.wait():
             await with_retries(self._serve)
 
+    async def _stop_enrichment(self) -> None:
+        async with self._lock:
+            await asyncio.to_thread(self._enrichment.stop)
+
     async def _serve(self) -> None:
         generation, progress = self._generation, await self._restore()
         places = [self._events, TopicPartition(self._topics.verdicts, 0)]
         async with open_consumer(self._options, places) as consumer:
             await self._seek(consumer, progress)
+            inherited = (await consumer.end_offsets([self._events]))[self._events]
             while generation == self._generation:
                 batches = await fetch(consumer, consumer.getmany(timeout_ms=500, max_records=BATCH))
                 async with self._lock:
@@ -116,8 +125,13 @@ class TriageAgent:
                     if (results := await self._feeder.feed(progress.stage, events)) is None:
                         self._progress = None
                         return
-                    await self._publish(progress.stage, verdicts, *results)
-                    await self._checkpoint(progress, positions(consumer))
+                    self._enrichment.is_triage_current = progress.offset >= inherited
+                    alerts, rejects = results
+                    bad, bad_offsets = await asyncio.to_thread(
+                        self._enrichment.bad_factchecks, progress.bad_factchecks
+                    )
+                    await self._publish(progress.stage, verdicts, alerts, rejects + bad)
+                    await self._checkpoint(progress, positions(consumer), bad_offsets)
                     end = consumer.highwater(self._events) or 0
                     metrics.TRIAGE_LAG.set(max(end - progress.offset, 0))
                 if events and end <= progress.offset:
@@ -138,7 +152,7 @@ class TriageAgent:
             stage = await asyncio.to_thread(self._new_stage, state.values())
         if state.is_of_another_edition():
             stage.skip_revisions()
-        progress = _Progress(stage, state.at, state.verdicts(), end)
+        progress = _Progress(stage, state.at, state.verdicts(), end, state.bad_factchecks())
         async with self._lock:
             if self._is_owner.is_set():
                 await self._store(progress, state.repairs())
@@ -167,10 +181,12 @@ class TriageAgent:
         alerts: list[Alert],
         rejects: list[Reject],
     ) -> None:
-        """Send the outputs, and pass verdicts, ticks and linked pages on to the triage topic."""
-        topics, (copies, refused) = self._topics, _verdict_events(verdicts)
+        """Send the outputs, and pass verdicts, ticks and enrichment on to the triage topic."""
+        topics, (copies, refused) = self._topics, verdict_events(verdicts)
         rejects = refused + rejects
-        copies += map(EVENT.dump_json, stage.follow_ups(alerts, time.time()))
+        # In a thread, since an enricher may start a process, or hand it every conversation.
+        follow_ups = await asyncio.to_thread(stage.follow_ups, alerts, time.time())
+        copies += map(EVENT.dump_json, follow_ups)
         outputs = [OutgoingRecord(topics.triage, None, copy, 0) for copy in copies]
         outputs += (OutgoingRecord(topics.alerts, a.claim_id.encode(), to_json(a)) for a in alerts)
         outputs += (OutgoingRecord(topics.rejects, None, to_json(reject)) for reject in rejects)
@@ -178,31 +194,19 @@ class TriageAgent:
         count(Step(Outcome(), alerts, rejects))
         metrics.CLAIMS.set(stage.claim_count)
 
-    async def _checkpoint(self, progress: _Progress, reached: dict[TopicPartition, int]) -> None:
+    async def _checkpoint(
+        self, progress: _Progress, reached: dict[TopicPartition, int], bad_offsets: dict[str, int]
+    ) -> None:
         """Write the changed state, and then the checkpoint that commits it."""
-        before = progress.offset, progress.verdicts
+        before = progress.checkpoint()
+        progress.bad_factchecks = bad_offsets
         progress.offset = reached.pop(self._events, progress.offset)
         progress.verdicts = progress.verdicts | {p.partition: at for p, at in reached.items()}
-        if (progress.offset, progress.verdicts) != before:
+        if progress.checkpoint() != before:
             changes = [StateRecord(*each, progress.offset) for each in progress.stage.changes()]
             await self._store(progress, changes)
-            await self._store(progress, [checkpoint(progress.offset, progress.verdicts)])
+            await self._store(progress, [progress.checkpoint()])
 
     async def _store(self, progress: _Progress, records: list[StateRecord]) -> None:
         progress.state_end += len(records)
         await self._sender.send(record.to(self._topics.triage_state) for record in records)
-
-
-def _verdict_events(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
-    """Parse records of the verdicts topic into events for the triage topic, and rejects."""
-    copies, rejects = [], []
-    for record in verdicts:
-        try:
-            verdict, place = parse_verdict(value_of(record)), place_of(record)
-        except RecordError as error:
-            rejects.append(reject_of(record, error))
-            continue
-        arrived = datetime.fromtimestamp(min(timestamp_of(record) or inf, time.time()), UTC)
-        copies.append(EVENT.dump_json(VerdictEvent.of(verdict, place, arrived)))
-        metrics.VERDICTS.labels(verdict.verdict).inc()
-    return copies, rejects

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import time
+from datetime import UTC, datetime
+from math import inf
 
 from aiokafka import ConsumerRecord
 from pydantic import ValidationError
@@ -14,8 +16,10 @@ from rumourwatch.stream.kafka.batches import value_of
 from rumourwatch.stream.kafka.consumer import timestamp_of
 from rumourwatch.stream.kafka.topics import place_of
 from rumourwatch.stream.stages import TriageStage
+from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.alerts import Alert
-from rumourwatch.stream.triage.events import EVENT, Event, Tick
+from rumourwatch.stream.triage.events import EVENT, Event, Tick, VerdictEvent
+from rumourwatch.stream.triage.verdicts import parse_verdict
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +71,21 @@ class EventFeeder:
             return EVENT.validate_json(value)
         except ValidationError as invalid:
             raise RecordError("invalid", explain(invalid)) from None
+
+
+def verdict_events(verdicts: list[ConsumerRecord]) -> tuple[list[bytes], list[Reject]]:
+    """Parse records of the verdicts topic into events for the triage topic, and rejects."""
+    copies, rejects = [], []
+    for record in verdicts:
+        try:
+            verdict, place = parse_verdict(value_of(record)), place_of(record)
+        except RecordError as error:
+            rejects.append(reject_of(record, error))
+            continue
+        arrived = datetime.fromtimestamp(min(timestamp_of(record) or inf, time.time()), UTC)
+        copies.append(EVENT.dump_json(VerdictEvent.of(verdict, place, arrived)))
+        metrics.VERDICTS.labels(verdict.verdict).inc()
+    return copies, rejects
 
 
 def reject_of(record: ConsumerRecord, error: RecordError) -> Reject:

@@ -16,7 +16,7 @@ def batch(events, start, end):
     changed = dict.fromkeys(key for key, _ in events[start:end])
     return [
         *(StateRecord(key, truth(events, end)[key], end) for key in changed),
-        checkpoint(end, {}),
+        checkpoint(end, {}, {}),
     ]
 
 
