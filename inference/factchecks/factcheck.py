@@ -98,13 +98,28 @@ class FactCheck(InputModel):
     @model_validator(mode="after")
     def _derive(self) -> Self:
         if not self.id:
-            origin = page_of(self.url) if self.url else (self.publisher or "").casefold()
-            identity = f"{origin}\n{wording_of(self.claim)}".encode()
-            vars(self)["id"] = DERIVED_ID + blake2b(identity, digest_size=8).hexdigest()
+            vars(self)["id"] = self.derived_id
         if "finding" not in self.model_fields_set:
             vars(self)["finding"] = finding_of(self.rating)
         self.model_fields_set.update(("id", "finding"))
         return self
+
+    @property
+    def page(self) -> str | None:
+        """Its address, in one spelling."""
+        return self.url and page_of(self.url)
+
+    @property
+    def derived_id(self) -> str:
+        """The id that follows from its claim, and its page or else its publisher."""
+        identity = f"{self.page or (self.publisher or '').casefold()}\n{wording_of(self.claim)}"
+        return DERIVED_ID + blake2b(identity.encode(errors="replace"), digest_size=8).hexdigest()
+
+    def is_by(self, publisher: str) -> bool:
+        """Say whether its publisher has this name, in any case, or its page is on this site."""
+        site = (self.page or "").partition("/")[0]
+        name = publisher.strip().casefold().removeprefix("www.")
+        return bool(name) and name in ((self.publisher or "").casefold(), site)
 
     def to_json(self) -> bytes:
         """Serialise it with its finding, even an unknown one, which would else be derived anew."""

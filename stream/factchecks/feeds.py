@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rumourwatch.stream.factchecks.library import Library
 
+LONGEST_HOURS = 24 * 366
 RETRY_HOURS = 0.25
 """After a failure, or a crash while the feed was read."""
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
@@ -19,6 +20,8 @@ class Feed(NamedTuple):
     url: str
     """It may hold a key, so show it only through `without_secrets`."""
     hours: float
+    layout: str
+    """As JSON, where a table has its fields and how it writes dates."""
     due: float
     read_at: float | None
     error: str | None
@@ -45,12 +48,12 @@ class Feeds:
         with self._library.read() as db:
             return [Feed(*row) for row in db.execute("SELECT * FROM feeds ORDER BY rowid")]
 
-    def follow(self, url: str, hours: float) -> None:
+    def follow(self, url: str, hours: float, layout: str = "{}") -> None:
         """Keep an address that has just been read, or change its interval."""
         now = time.time()
         with self._library.write() as db:
-            row = url, hours, now + 3600 * hours, now
-            db.execute("REPLACE INTO feeds VALUES (?, ?, ?, ?, NULL)", row)
+            row = url, hours, layout, now + 3600 * hours, now
+            db.execute("REPLACE INTO feeds VALUES (?, ?, ?, ?, ?, NULL)", row)
 
     def unfollow(self, url: str) -> None:
         """Stop reading an address. Its fact-checks stay."""

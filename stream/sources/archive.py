@@ -34,7 +34,7 @@ class ArchiveReader:
     ) -> None:
         self._layout, self._parser = layout or TableLayout(), RecordParser(settings)
         # A file goes to the first that recognises it, and else is read by its content.
-        self._readers = [ThreadFolders(), TwitterTrees(), ProcessedEvents(), *more_readers]
+        self._readers = [*corpus_readers(), *more_readers]
         self._intake = Intake(PostIndex.temporary())
         self.counts: Counter[RecordFate] = self._intake.counts
         self.threads: list[Thread] = []
@@ -53,7 +53,7 @@ class ArchiveReader:
             try:
                 yield from self._read_path(path, advance)
             except READ_ERRORS as error:
-                raise InputError(f"{path} cannot be read: {_cause(error)}") from None
+                raise unreadable(path, error) from None
         yield from self._intake.release_orphans()
         self._intake.index.db.close()
         gathered = [thread for reader in self._readers for thread in reader.threads()]
@@ -90,6 +90,11 @@ class ArchiveReader:
         return rejects
 
 
+def corpus_readers() -> list[CorpusReader]:
+    """Make a reader for each format of the public corpora."""
+    return [ThreadFolders(), TwitterTrees(), ProcessedEvents()]
+
+
 def require_paths(paths: Sequence[Path]) -> None:
     """Fail on a missing path now, not after reading the ones before it."""
     for path in paths:
@@ -97,6 +102,8 @@ def require_paths(paths: Sequence[Path]) -> None:
             raise InputError(f"{path}: no such file or folder")
 
 
-def _cause(error: Exception) -> str:
+def unreadable(name: object, error: Exception) -> InputError:
+    """Explain one of `READ_ERRORS`."""
     # tarfile lists every compression that it tried, a line each.
-    return "it is not a tar archive, or is damaged" if "\n" in str(error) else str(error)
+    cause = "it is not a tar archive, or is damaged" if "\n" in str(error) else error
+    return InputError(f"{name} cannot be read: {cause}")

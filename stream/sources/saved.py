@@ -45,8 +45,8 @@ def read_saved(file: File, layout: TableLayout, parser: RecordParser, *, is_name
         raise InputError(f'{file.name} is a workbook; save it as "CSV UTF-8"')
     try:
         with open_text(file) as (text, head):
-            if split := _splitter(name, head):
-                items = _read_json(split(text), parser)
+            if split := json_splitter(name, head):
+                items = read_json(split(text), parser)
                 is_wanted = is_named or JSON_LINES.search(name)
                 if (first := next(items, None)) and (is_wanted or not _is_other_json(first[0])):
                     yield from chain([first], items)
@@ -65,7 +65,8 @@ def holds_posts(file: File) -> bool:
         return True
 
 
-def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | None:
+def json_splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | None:
+    """Choose how to split a file into JSON texts, if it is JSON."""
     if TABLE.search(name):
         return None
     if documents.MULTILINE.match(head):
@@ -75,7 +76,8 @@ def _splitter(name: str, head: str) -> Callable[[IO[str]], documents.Texts] | No
     return documents.by_line if JSON_LINES.search(name) or _OBJECT.search(head) else None
 
 
-def _read_json(texts: documents.Texts, parser: RecordParser) -> Items:
+def read_json(texts: documents.Texts, parser: RecordParser) -> Items:
+    """Read each text as any platform's payload, or as one of our own messages."""
     for record, line in texts:
         items = [record] if isinstance(record, BadRecord) else parser.parse(record)
         yield from ((item, line) for item in items)

@@ -4,6 +4,7 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE factchecks (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, -- Rises at each change.
     id TEXT NOT NULL UNIQUE,
+    derived_id TEXT, -- Of a removed one, the id under which a feed would bring it back.
     page TEXT, -- Its address, in one spelling.
     record BLOB
 );
@@ -13,6 +14,7 @@ CREATE INDEX factchecks_by_page ON factchecks (page) WHERE page NOT NULL;
 CREATE TABLE feeds (
     url TEXT PRIMARY KEY,
     hours REAL NOT NULL,
+    layout TEXT NOT NULL, -- As JSON, how to read a table.
     due REAL NOT NULL,
     read_at REAL,
     error TEXT -- Why the last try failed.

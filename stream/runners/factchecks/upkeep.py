@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from rumourwatch.inference.errors import RumourwatchError
-from rumourwatch.inference.factchecks.factcheck import FactCheck, parse_factcheck
+from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.stream.config.factchecks import FactCheckSettings
+from rumourwatch.stream.factchecks.additions import Additions
 from rumourwatch.stream.factchecks.feeds import Feed, Feeds, without_secrets
 from rumourwatch.stream.factchecks.library import Library
 
@@ -49,14 +49,25 @@ def _follow(settings: FactCheckSettings, put: Put | None, stop: threading.Event)
 
 
 def _refresh(library: Library, feed: Feed, put: Put | None) -> None:
-    from rumourwatch.stream.enrich.addresses import EVERYWHERE
-    from rumourwatch.stream.enrich.fetcher import fetch
+    # Slow to import.
+    from rumourwatch.stream.runners.factchecks.reading import Reading, layout_of
 
-    try:
-        found = [*map(parse_factcheck, fetch(feed.url, EVERYWHERE).content.splitlines())]
-        put(found, []) if put else library.put(found)
-    except RumourwatchError as error:
-        _log.warning("%s cannot be read: %s", without_secrets(feed.url), error)
-        Feeds(library).record(feed, str(error))
+    reading, count = Reading(may_be_empty=True), 0
+    with closing(Additions(library)) as additions:
+        reading.read(feed.url, layout_of(feed), additions)
+        additions.place(keep_removed_out=True)
+        withdrawn = additions.withdrawn
+        for batch in additions.batches():
+            if (changed := library.differing(batch)) or withdrawn:
+                if put:
+                    put(changed, withdrawn)
+                else:
+                    library.put(changed)
+                    library.remove(withdrawn)
+            count, withdrawn = count + len(changed), []
+    name, result = without_secrets(feed.url), reading.result
+    if cause := result.failures.get(name):
+        _log.warning("A feed of fact-checks has failed: %s", cause)
     else:
-        Feeds(library).record(feed, None)
+        _log.info("%s: %d fact-checks changed, %d rejected", name, count, result.rejected)
+    Feeds(library).record(feed, cause)

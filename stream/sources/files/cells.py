@@ -15,6 +15,8 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 DATE_ORDERS: frozenset[DateOrder] = frozenset(get_args(DateOrder))
 KEPT_DIGITS = 15
 """A spreadsheet keeps so many, and all of them if the number is marked as text."""
+NOTHING = frozenset(["none", "null", "nan", "na", "n/a", "-"])
+"""What people and programs write in a cell that has no value."""
 
 _INTACT = re.compile(
     r"'(\d+)|=?\"(\d+)\"|(\d{1,15})[.,]00?|https?://(?:\w+\.)?(?:x|twitter)\.com/.*/status/(\d+).*"
@@ -44,6 +46,11 @@ def intact_id(cell: str) -> str:
     """Extract an id from a cell such as '123, ="123", 123.0 or a tweet's address."""
     found = _INTACT.fullmatch(cell)
     return next(filter(None, found.groups())) if found else cell
+
+
+def addresses_in(cell: str) -> tuple[str, ...]:
+    """Extract the links from a cell that lists them in any way."""
+    return tuple(re.findall(r"https?://[^\s\"'\],;|]+", cell))
 
 
 def parse_count(cell: str) -> int | None:

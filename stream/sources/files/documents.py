@@ -1,7 +1,7 @@
 """The JSON texts in a file: one a line, spread over many lines, or as server-sent events."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import IO
 
 import ijson
@@ -17,6 +17,7 @@ MULTILINE = re.compile(r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])")
 _MAX_DEPTH = 200
 _OPENING = {"start_map": b"{", "start_array": b"["}
 _CLOSING = {"end_map": b"},", "end_array": b"],"}
+_SPACES = bytes.maketrans(b"\r\n\t", b"   ")
 _LONGEST_TEXT = 2 * MAX_PAGE_BYTES
 
 Texts = Iterator[tuple[bytes | BadRecord, int | None]]
@@ -46,11 +47,15 @@ def by_event(text: IO[str]) -> Texts:
             yield record, number
 
 
-def by_value(text: IO[str]) -> Texts:
-    """Yield each value, or each entry of one that is an array, without holding the others."""
+def by_value(text: IO[str], lists: Collection[str] = (), *, unwrap: bool = False) -> Texts:
+    """Yield each value, or each entry of one that is an array, without holding the others.
+
+    An object's arrays that `lists` names are yielded by entry too, and then the rest of it.
+    `unwrap` takes a line break for a space, since within a string it is an error.
+    """
     count = 0
     try:
-        for record in _values(_LimitedReader(text)):
+        for record in _values(_LimitedReader(text, unwrap=unwrap), lists):
             yield record, None
             count += 1
     except (ijson.JSONError, RecordError, UnicodeError) as error:
@@ -63,12 +68,12 @@ def by_value(text: IO[str]) -> Texts:
 class _LimitedReader:
     """Gives the parser a text as UTF-8, with limits on the size of one value and one string."""
 
-    def __init__(self, text: IO[str]) -> None:
-        self._text = text
+    def __init__(self, text: IO[str], *, unwrap: bool) -> None:
+        self._text, self._spaces = text, _SPACES if unwrap else None
         self.taken = self.unparsed = 0
 
     def read(self, size: int = -1) -> bytes:
-        chunk = as_record(self._text.read(size))
+        chunk = as_record(self._text.read(size)).translate(self._spaces)
         self.taken += len(chunk)
         self.unparsed += len(chunk)
         if self.taken > MAX_PAYLOAD_BYTES:
@@ -78,12 +83,21 @@ class _LimitedReader:
         return chunk
 
 
-def _values(source: _LimitedReader) -> Iterator[bytes]:
+def _values(source: _LimitedReader, lists: Collection[str]) -> Iterator[bytes]:
     """Write each value out again as it is parsed, since its objects could take far more memory."""
     record, depth, values, in_array = bytearray(), 0, 0, False
+    outer: bytearray | None = None  # The object whose list is being yielded.
+    keys = tuple(to_json(name) + b":" for name in lists)
     for event, value in ijson.basic_parse(source, multiple_values=True, use_float=True):
         source.unparsed = 0
-        if not depth and event == ("end_array" if in_array else "start_array"):
+        if outer is not None:
+            if not depth and event == "end_array":
+                record, depth, outer = outer + b"[],", 1, None
+                continue
+        elif depth == 1 and event == "start_array" and record.endswith(keys):
+            record, depth, outer = bytearray(), 0, record
+            continue
+        elif not depth and event == ("end_array" if in_array else "start_array"):
             in_array = not in_array
             continue
         if event in _CLOSING:

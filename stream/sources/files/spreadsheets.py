@@ -21,7 +21,6 @@ from rumourwatch.stream.sources.items import BadRecord, Item, PlatformPost
 from rumourwatch.stream.state.sqlite import temporary_database
 
 _IDS = "id", "conversation_id", "parent_id"
-_NOTHING = frozenset(["none", "null", "nan", "na", "n/a", "-"])
 _REDDIT_KIND = re.compile(r"t[13]_(?=[0-9a-z]+$)")
 _RETWEET = re.compile(r"RT @\w+: ")
 _BOOLEANS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(
@@ -57,7 +56,7 @@ def read_export(
     text: IO[str], file: str, layout: TableLayout, *, is_named: bool
 ) -> Iterator[tuple[Item, int | None]]:
     """Yield each row with its line. The rows wait on disk, since there may be very many."""
-    header = columns.Header(layout.mapping, file)
+    header = columns.PostHeader(layout.mapping, file)
     if (found := rows_under_header(lines_of(text), file, header.choose)) is None:
         if is_named:
             raise header.missing()
@@ -90,7 +89,7 @@ class _Sheet:
     def add(self, row: Row) -> None:
         own = row.cells
         for name in own.keys() - {"text", "handle", "id"}:
-            if own[name].lower() in _NOTHING:
+            if own[name].lower() in cells.NOTHING:
                 del own[name]
         for name in own.keys() & _IDS:
             own[name] = _REDDIT_KIND.sub("", cells.intact_id(own[name]), count=1)
@@ -162,7 +161,7 @@ class _Sheet:
             text=row.text,
             created_at=cells.parse_date(when),
             platform=platform,
-            urls=tuple(re.findall(r"https?://[^\s\"'\],;|]+", row.urls)),
+            urls=cells.addresses_in(row.urls),
             is_spreadsheet_row=True,
             permalink=row.permalink,
             handle=row.handle,

@@ -1,0 +1,1 @@
+"""Reading fact-checks: publishers' markup, feeds, JSON Lines and spreadsheets."""
