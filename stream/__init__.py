@@ -1,6 +1,6 @@
 """Rumourwatch from Python: the pipeline, its messages, and a reader of files. See docs/python.md.
 
-The names load on first use, so that the command"s help stays quick.
+The names load on first use, so that the command's help stays quick.
 """
 
 # ruff: noqa: F403, F405
@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rumourwatch.stream.runners.library import *
+    from rumourwatch.stream.runners.public import *
 
 __all__ = [
     "Alert",
@@ -16,6 +16,9 @@ __all__ = [
     "Author",
     "Deletion",
     "Edit",
+    "FactCheck",
+    "Match",
+    "MatchReview",
     "MemoryStore",
     "Pipeline",
     "Post",
@@ -31,7 +34,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("rumourwatch.stream.runners.library"), name)
+    return getattr(import_module("rumourwatch.stream.runners.public"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.errors import RecordError, explain
 from rumourwatch.inference.posts import Author, Message, message_of
 from rumourwatch.inference.records import require_size
 from rumourwatch.inference.rejects import Place, Reject
+from rumourwatch.stream.triage.events import MatchReview
 from rumourwatch.stream.triage.verdicts import Verdict, verdict_of
 
-Input = Message | Verdict | Reject | Mapping[str, Any]
+Input = Message | Verdict | MatchReview | Reject | Mapping[str, Any]
 
+_REVIEW = TypeAdapter(MatchReview)
 _LARGEST_EXACT_FLOAT = 2**53
 _NEVER_IN_A_VERDICT = frozenset(["text", "action", "created_at", "parent_id"])
 _ONCE_A_FLOAT = re.compile(r"\d+\.0|\d\.\d+e\+\d+")
@@ -26,14 +30,18 @@ del _AUTHOR_COLUMNS["id"]
 
 def as_records(records: Any) -> Iterable[Input]:
     """Give the rows of a DataFrame as dicts, or the items of any other collection."""
-    if isinstance(records, Message | Verdict | Mapping | str):
+    if isinstance(records, Message | Verdict | MatchReview | Mapping | str):
         raise TypeError("expected a list of records, or a DataFrame; put a single one in a list")
     rows: Iterable[Input] = records.to_dict("records") if hasattr(records, "columns") else records
     return rows
 
 
-def checked_input(record: Input) -> Message | Verdict:
+def checked_input(record: Input) -> Message | Verdict | MatchReview:
     """Make a message of a record, or raise `RecordError` with the cause."""
+    if isinstance(record, MatchReview):
+        return _review_of(asdict(record))
+    if isinstance(record, Mapping) and "factcheck_id" in record and _is_review(record):
+        return _review_of(record)
     if isinstance(record, Mapping):
         record = _from_fields(record)
     elif not isinstance(record, Message | Verdict):
@@ -51,6 +59,20 @@ def reject_of(record: object, place: Place, error: RecordError) -> Reject:
         return Reject.of(to_json(record, serialize_unknown=True), place, error)
     except PydanticSerializationError:
         return Reject.of(ascii(record).encode(), place, error)
+
+
+def _is_review(given: Mapping[str, Any]) -> bool:
+    fields = _filled(given)
+    return "factcheck_id" in fields and fields.keys().isdisjoint({"verdict", *_NEVER_IN_A_VERDICT})
+
+
+def _review_of(given: Mapping[str, Any]) -> MatchReview:
+    """Check a review. An empty `confirmed` takes an earlier one back, but it must be there."""
+    empty = {"confirmed": None} if "confirmed" in given else {}
+    try:
+        return _REVIEW.validate_python(empty | _filled(given))
+    except ValidationError as error:
+        raise RecordError("invalid", explain(error)) from None
 
 
 def _from_fields(given: Mapping[str, Any]) -> Message | Verdict:

@@ -22,15 +22,15 @@ from rumourwatch.stream.inputs import Input, as_records, checked_input, reject_o
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.monitor.records import parse_value, state_records
-from rumourwatch.stream.stages import Batch, Enricher, MonitorStage, TriageStage
+from rumourwatch.stream.stages import Batch, Enricher, MonitorStage, TimedEvents, TriageStage, Wait
 from rumourwatch.stream.state.store import Store
 from rumourwatch.stream.triage.alerts import Alert
-from rumourwatch.stream.triage.events import End, Event, Tick, VerdictEvent
+from rumourwatch.stream.triage.events import End, Event, MatchReview, Tick, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.verdicts import Verdict
 
-TimedEvents = Iterable[tuple[float, Event]]
-"""Each with its time, in seconds since the epoch."""
+_BATCH = 512
+"""A long input is assessed in parts, so that its claims are matched meanwhile."""
 
 
 class Step(NamedTuple):
@@ -62,11 +62,10 @@ class Result:
 
 
 class Pipeline:
-    """Assesses posts and raises alerts, in this process. See docs/python.md.
+    """Assesses posts and raises alerts, in this process. Threads may share it.
 
-    `settings` are those of the model, expiry and alerts in docs/commands.md, such as
-    `rumour_threshold=0.3`. `clock` gives the time in seconds since the epoch. With a `store`, it
-    carries on from what is there, and saves its state after each batch. Threads may share it.
+    Runners use it as it is. Python programs get the subclass in `runners/python_pipeline.py`,
+    which describes the arguments.
     """
 
     def __init__(
@@ -99,7 +98,7 @@ class Pipeline:
             self._triage_and_publish(outcome, self._signals_dated_now(outcome))
 
     def process(self, records: Iterable[Input]) -> Result:
-        """Take posts, edits, deletions and verdicts, as models, dicts or a DataFrame's rows.
+        """Take posts, edits, deletions, verdicts and match reviews: models, dicts or a DataFrame.
 
         A bad record becomes a reject, whose `place.line` counts this pipeline's records from 1.
         """
@@ -115,17 +114,17 @@ class Pipeline:
                     read.append((checked_input(record), line))
                 except RecordError as error:
                     result.rejects.append(reject_of(record, self.place_of(line), error))
-            for is_verdict, run in groupby(read, lambda pair: isinstance(pair[0], Verdict)):
+            for is_message, run in groupby(read, lambda pair: isinstance(pair[0], Message)):
                 items, lines = zip(*run, strict=True)
-                if is_verdict:
-                    now, places = self._clock(), map(self.place_of, lines)
-                    arrived = repeat(datetime.fromtimestamp(now, UTC))
-                    events = map(VerdictEvent.of, items, places, arrived)
-                    result._add(self._triage_and_publish(Outcome(), zip(repeat(now), events)))
+                if is_message:
+                    for at in range(0, len(items), _BATCH):
+                        result._add(*self.assess(items[at : at + _BATCH], lines[at : at + _BATCH]))
                 else:
-                    result._add(*self.assess(items, lines))
+                    events = self._decisions(items, lines, result.rejects)
+                    result._add(self._triage_and_publish(Outcome(), events))
+                result._add(*self._await_enrichment())
             if not read:
-                result._add(*self.assess((), ()), *self.decide(()))
+                result._add(*self.assess((), ()), *self._await_enrichment(), *self.decide(()))
             return result
 
     def finish(self, last: TimedEvents = ()) -> Result:
@@ -172,7 +171,7 @@ class Pipeline:
                 else clock
             )
             if events := [*decisions, *stage.follow_ups((), now)]:
-                return [self._triage_and_publish(Outcome(), ((now, event) for event in events))]
+                return [self._triage_and_publish(Outcome(), zip(repeat(now), events), "never")]
             return []
 
     def __enter__(self) -> Self:
@@ -186,23 +185,50 @@ class Pipeline:
         waiting = sum(len(each.stored_posts) for each in live if each.source is None)
         if waiting and error is None and self._store is None:
             said = f"{waiting:,} replies never met their source; finish() lists them as rejects"
-            warnings.warn(said, stacklevel=2)
+            warnings.warn(said, stacklevel=3)
+
+    def _decisions(
+        self,
+        decisions: Sequence[Verdict | MatchReview],
+        lines: Sequence[int],
+        rejects: list[Reject],
+    ) -> TimedEvents:
+        now, claims = self._clock(), self.triage_stage.triage.claim_store
+        for decision, place in zip(decisions, map(self.place_of, lines), strict=True):
+            if isinstance(decision, Verdict):
+                yield now, VerdictEvent.of(decision, place, datetime.fromtimestamp(now, UTC))
+            elif claims.find(decision.claim_id):
+                yield now, decision
+            else:
+                cause = f"claim {decision.claim_id} is unknown, or expired"
+                rejects.append(reject_of(decision, place, RecordError("invalid", cause)))
+
+    def _await_enrichment(self) -> list[Step]:
+        if events := self.triage_stage.follow_ups((), finish=True):
+            return [
+                self._triage_and_publish(Outcome(), zip(repeat(self._clock()), events), "always")
+            ]
+        return []
 
     def _signals_dated_now(self, outcome: Outcome) -> TimedEvents:
         now = self._clock()
         return [(now, Tick()), *((now, signal) for signal in outcome.signals)]
 
     def _triage_and_publish(
-        self, outcome: Outcome, events: TimedEvents, *, is_last: bool = False
+        self,
+        outcome: Outcome,
+        events: TimedEvents,
+        wait: Wait = "lagging",
+        *,
+        is_last: bool = False,
     ) -> Step:
         """Run the second half, give the outputs to the sinks, and only then save the state."""
         if self._is_broken:
             raise InputError("this pipeline failed part-way through a batch; start a new one")
         self._is_broken = True  # Should anything below raise, memory is ahead of the store.
         stage, before = self.triage_stage, self.triage_stage.triage.now
-        alerts, rejects = stage.process(events)
-        if later := stage.follow_ups(alerts, finish=is_last):
-            alerts += stage.process((stage.triage.now, event) for event in later)[0]
+        leaving = () if is_last else [conversation.id for conversation in outcome.ended]
+        alerts, rejects = stage.process_and_enrich(events, wait, leaving, finish=is_last)
         if stage.triage.now > before:
             self._triage_clock_advanced_at = self._clock()
         rejects += (each.reject(self.place_of(each.position)) for each in outcome.refusals)

@@ -1,11 +1,12 @@
 """The pipeline's two halves. On Kafka, agents drive them apart, with a topic between them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import inf
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from rumourwatch.inference.posts import Message
+from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.config.pipeline import PipelineSettings
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.monitor.monitor import Monitor
@@ -18,6 +19,10 @@ from rumourwatch.stream.triage.events import Event, Tick
 from rumourwatch.stream.triage.matches import Query
 from rumourwatch.stream.triage.rules import Rules
 
+TimedEvents = Iterable[tuple[float, Event]]
+"""Each with its time, in seconds since the epoch."""
+_DAY = 24 * 3600
+
 
 class Batch(NamedTuple):
     """Messages for the monitor. A reject names its message by its position."""
@@ -29,6 +34,10 @@ class Batch(NamedTuple):
     """Some were forwarded from another partition, so their dates say nothing of the feed's."""
 
 
+Wait = Literal["never", "lagging", "always"]
+"""For which answers triage can wait: none, those that it asked for some batches ago, or all."""
+
+
 class TriageChanges(NamedTuple):
     """What triage has done since it last called its enricher."""
 
@@ -37,6 +46,10 @@ class TriageChanges(NamedTuple):
     """By conversation, each one that has come or changed. None is one that has gone."""
     is_first: bool = False
     """Triage has just been restored. `queries` has all that it holds, so forget any others."""
+    wait: Wait = "never"
+    """Only an enricher that has to be complete and repeatable obeys this, and `leaving`."""
+    leaving: Collection[str] = ()
+    """Conversations that are about to expire, so that a later answer would be lost."""
 
 
 class Enricher(Protocol):
@@ -119,9 +132,17 @@ class TriageStage:
         self.triage, self._enricher, self._ticked = stored.restore(state, rules), enricher, -inf
         self.process = self.triage.process
         self._has_asked = False
+        self.longest_gap = inf
+        """Seconds. Before an archive's clock jumps further, answers are awaited, to date them."""
 
     def follow_ups(
-        self, alerts: Sequence[Alert], now: float = -inf, *, finish: bool = False
+        self,
+        alerts: Sequence[Alert],
+        now: float = -inf,
+        *,
+        finish: bool = False,
+        wait: Wait = "never",
+        leaving: Collection[str] = (),
     ) -> list[Event]:
         """List the events to process next: a tick if a timer is due by now, and enrichment."""
         events: list[Event] = []
@@ -132,9 +153,47 @@ class TriageStage:
             if is_first := not self._has_asked:
                 self._has_asked = True
                 self.triage.matches.ask_about_all()
-            changes = TriageChanges(alerts, self.triage.matches.take_queries(), is_first)
+            changes = TriageChanges(
+                alerts, self.triage.matches.take_queries(), is_first, wait, leaving
+            )
             events += self._enricher.exchange(changes, finish=finish)
         return events
+
+    def process_and_enrich(
+        self, events: TimedEvents, wait: Wait, leaving: Collection[str], *, finish: bool
+    ) -> tuple[list[Alert], list[Reject]]:
+        """Process events, and then the enricher's answers. Those on `leaving` come first."""
+        alerts, rejects = self._enriched([], wait, leaving) if leaving else [], []
+        *earlier, last = self._stretches(events) if wait != "never" else [events]
+        for stretch in *earlier, last:
+            raised, refused = self.process(stretch)
+            is_last = stretch is last
+            alerts += self._enriched(raised, wait if is_last else "always", (), finish and is_last)
+            rejects += refused
+        return alerts, rejects
+
+    def _enriched(
+        self, alerts: list[Alert], wait: Wait, leaving: Collection[str], finish: bool = False
+    ) -> list[Alert]:
+        """Add the alerts that enrichment leads to. Those are enriched too."""
+        newest = alerts
+        while events := self.follow_ups(newest, finish=finish, wait=wait, leaving=leaving):
+            newest, _ = self.process((self.triage.now, event) for event in events)
+            alerts = alerts + newest
+        return alerts
+
+    def _stretches(self, events: TimedEvents) -> Sequence[TimedEvents]:
+        """Cut events wherever the clock jumps by over `longest_gap`, or to another day."""
+        if self.longest_gap == inf:
+            return [events]
+        stretches: list[list[tuple[float, Event]]] = [[]]
+        now = self.triage.now
+        for at, event in events:
+            if at > now and (at - now > self.longest_gap or at // _DAY != now // _DAY):
+                stretches.append([])
+            stretches[-1].append((at, event))
+            now = max(now, at)
+        return stretches
 
     @property
     def claim_count(self) -> int:

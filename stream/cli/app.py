@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,8 +17,6 @@ from rumourwatch.stream.cli.controversy import controversy
 from rumourwatch.stream.cli.watch import watch
 
 app = command_line("Follow conversations, and alert fact-checkers to the rumours among them.")
-
-DEMO_FEED = Path(__file__).parents[1] / "feeds" / "demo.jsonl"
 
 
 def _print_version(is_asked: bool) -> None:
@@ -44,6 +41,7 @@ def demo(
     context: typer.Context,
     model: flags.ModelDir = None,
     speed: flags.Speed = None,
+    encoder: flags.Encoder = None,
     assessments: flags.Assessments = None,
     alerts: flags.Alerts = None,
     timelines: flags.Timelines = None,
@@ -55,22 +53,14 @@ def demo(
     config: flags.Config = None,
 ) -> None:
     """Run the monitor on an invented breaking story."""
-    from rumourwatch.stream.runners.replay.run import Replay
+    from rumourwatch.stream.runners.demo import run_demo
     from rumourwatch.stream.sinks.files import OutputPaths
-    from rumourwatch.stream.telemetry.terminal import out
 
     settings = flags.settings_of(context)
-    out.print("An explosion at the docks of Port Averly. The town and every post are invented.\n")
-    outputs = OutputPaths(assessments, alerts, timelines=timelines)
-    run = Replay([DEMO_FEED], outputs, speed)
     if not desk:
         desk_commands.refuse_flags(context)
-        run.in_process(settings, narrate=True)
-        return
-    with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
-        if database is None:
-            out.print("This desk is a trial, and is thrown away. To keep one, add --database FILE.")
-        run.onto_desk(settings, database or Path(scratch, "demo.sqlite"))
+    outputs = OutputPaths(assessments, alerts, timelines=timelines)
+    run_demo(settings, outputs, speed, database, with_desk=desk)
 
 
 @app.command()

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from rumourwatch.inference.assessments import Assessment
 from rumourwatch.inference.model.model import Estimate, Model
 from rumourwatch.inference.scorer import Update
+from rumourwatch.stream.monitor.citations import has_links, links_of_reply
 from rumourwatch.stream.monitor.conversation import Conversation
 from rumourwatch.stream.monitor.outcome import Outcome, PostState, StateItem
 from rumourwatch.stream.monitor.policy import Policy
-from rumourwatch.stream.monitor.signals import Signal
+from rumourwatch.stream.monitor.signals import Cited, Signal
 from rumourwatch.stream.monitor.timeline import Moment
 from rumourwatch.stream.monitor.versions import StoredPost
 
@@ -29,6 +30,8 @@ class _Accepted(NamedTuple):
     posts: int
     as_of: datetime
     seen_in_training: bool
+    links: tuple[str, ...] | None
+    """A reply's, if they may have changed."""
 
 
 class Assessor:
@@ -43,8 +46,18 @@ class Assessor:
         """The one that is being filled. Monitors that share an assessor each set their own."""
         self._queue: list[tuple[Outcome, _Accepted | StateItem]] = []
 
-    def accept(self, conversation: Conversation, stored: StoredPost) -> None:
-        """Put a post into its conversation now, and assess it with the next batch."""
+    def accept(
+        self, conversation: Conversation, stored: StoredPost, urls: tuple[str, ...] | None = None
+    ) -> None:
+        """Put a post into its conversation now, and assess it with the next batch.
+
+        `urls` are the post's own, if this version of it has just arrived.
+        """
+        before, links = conversation.stored_posts.get(stored.post.id), None
+        if has_links(stored) or (before and has_links(before)):
+            links = links_of_reply(stored, urls)
+        if stored.raw_record:
+            stored = stored._replace(raw_record=None)
         update = conversation.accept(stored, self._model.scorer.max_depth)
         source = conversation.source
         assert source is not None
@@ -52,7 +65,7 @@ class Assessor:
             event = source.packed_source.event if source.packed_source else None
             seen = conversation.seen_in_training = self._model.saw_in_training(source.post, event)
         counts = conversation.revision, conversation.posts, conversation.as_of
-        accepted = _Accepted(conversation, stored, update, source, *counts, seen)
+        accepted = _Accepted(conversation, stored, update, source, *counts, seen, links)
         self._queue.append((self.outcome, accepted))
         if len(self._queue) >= _BATCH:
             self.flush()
@@ -75,7 +88,7 @@ class Assessor:
         return self.outcome
 
     def _assess(self, accepted: _Accepted, estimate: Estimate, outcome: Outcome) -> PostState:
-        conversation, stored, _, source, revision, posts, as_of, seen_in_training = accepted
+        conversation, stored, _, source, revision, posts, as_of, seen_in_training, links = accepted
         assert source.packed_source is not None
         assessment = Assessment(
             conversation_id=conversation.id,
@@ -96,14 +109,21 @@ class Assessor:
         after = conversation.episode = self._policy.next_episode(before, assessment)
         is_material = after.concern != before.concern or self._policy.is_milestone(posts, after)
         if stored is source or is_material:
-            assert conversation.least_uncertain is not None
-            signal = Signal(
-                source.packed_source.post(),
-                source.changes.is_gone,
-                conversation.moments[source.post.id][-1].stance,
-                assessment,
-                conversation.least_uncertain,
-                after.concern,
-            )
-            outcome.signals.append(signal)
+            outcome.signals.append(_signal(conversation, source, assessment))
+        if links is not None and stored is not source:
+            signal = _signal(conversation, source, assessment) if links else None
+            outcome.signals.append(Cited(conversation.id, stored.post.id, links, signal))
         return PostState(conversation.id, stored, conversation.arrived, moments, after)
+
+
+def _signal(conversation: Conversation, source: StoredPost, assessment: Assessment) -> Signal:
+    assert source.packed_source is not None
+    assert conversation.least_uncertain is not None
+    return Signal(
+        source.packed_source.post(),
+        source.changes.is_gone,
+        conversation.moments[source.post.id][-1].stance,
+        assessment,
+        conversation.least_uncertain,
+        conversation.episode.concern,
+    )

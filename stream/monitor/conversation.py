@@ -46,8 +46,7 @@ class Conversation:
     def take_waiting(self) -> list[StoredPost]:
         """Remove and give the replies that wait for the source, oldest first."""
         waiting, self.stored_posts = self.stored_posts, {}
-        released = (stored._replace(raw_record=None) for stored in waiting.values())
-        return sorted(released, key=lambda stored: time_order(stored.post))
+        return sorted(waiting.values(), key=lambda stored: time_order(stored.post))
 
     def accept(self, stored: StoredPost, max_depth: int) -> Update:
         """Add a post, or a new version of one, and give the branches to score. Needs a source."""

@@ -75,7 +75,7 @@ class Memory:
             if conversation.id not in sourced:
                 conversation.stored_posts[stored.post.id] = stored
             elif not item.moments:
-                overdue.append((conversation, stored._replace(raw_record=None)))
+                overdue.append((conversation, stored))
             else:
                 conversation.count_post(stored)
                 conversation.episode = item.episode

@@ -8,7 +8,7 @@ from rumourwatch.inference.errors import RecordError
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.monitor.change_index import PostChanges
 from rumourwatch.stream.monitor.conversation import Conversation
-from rumourwatch.stream.monitor.signals import Episode, Expired, Signal
+from rumourwatch.stream.monitor.signals import Cited, Episode, Expired, Signal
 from rumourwatch.stream.monitor.timeline import Moment
 from rumourwatch.stream.monitor.versions import StoredPost
 
@@ -48,7 +48,7 @@ class Outcome:
     """
 
     assessments: list[Assessment] = field(default_factory=list)
-    signals: list[Signal | Expired] = field(default_factory=list)
+    signals: list[Signal | Cited | Expired] = field(default_factory=list)
     """For triage."""
     refusals: list[Refusal] = field(default_factory=list)
     stored: list[StateItem] = field(default_factory=list)

@@ -57,7 +57,7 @@ class Policy:
 
     def is_milestone(self, posts: int, episode: Episode) -> bool:
         """Say whether a conversation has just gained traction, or doubled to a notable size."""
-        if episode.concern and posts == self.traction + 1:
+        if posts == self.traction + 1:
             return True
         return posts & (posts - 1) == 0 and posts >= (4 if episode.concern else _NOTABLE_POSTS)
 

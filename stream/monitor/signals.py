@@ -1,4 +1,4 @@
-"""What a monitor sends to triage: a conversation's material changes, and its expiry."""
+"""What a monitor sends to triage: a conversation's changes, its replies' links, and its expiry."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -39,6 +39,8 @@ class Cited:
     conversation_id: str
     post_id: str
     urls: tuple[str, ...]
+    signal: Signal | None = None
+    """The conversation as it stands, in case triage has dropped it for being quiet."""
     kind: Literal["cited"] = "cited"
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from rumourwatch.inference.errors import LibraryError
+from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.enrich.links import LinkReader
+from rumourwatch.stream.enrich.matching.enricher import ClaimMatcher, require_library
+from rumourwatch.stream.enrich.matching.messages import Setup
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.stages import Enricher, Enrichers
 
@@ -18,9 +20,12 @@ def enrichment(
     A `library` that was named must exist, unless `library_may_be_new`: this command will write it.
     With `is_complete`, triage waits for the claim matcher, as a replay at full speed must.
     """
-    if settings.library and not (library_may_be_new or settings.library.exists()):
-        raise LibraryError(
-            f"there is no library at {settings.library}; `rumourwatch factchecks add` makes one"
-        )
-    with closing(LinkReader(settings)) as links:
-        yield Enrichers([links])
+    if not library_may_be_new:
+        require_library(settings)
+    # The matcher's process is sent its own settings alone, and no secrets.
+    own = FactCheckSettings(**settings.model_dump(include=set(FactCheckSettings.model_fields)))
+    with (
+        closing(LinkReader(settings)) as links,
+        closing(ClaimMatcher(Setup(own, settings.languages, is_complete))) as claims,
+    ):
+        yield Enrichers([claims, links])

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,9 +13,14 @@ from rumourwatch.inference.assessments import Assessment
 from rumourwatch.stream.monitor.outcome import Outcome
 from rumourwatch.stream.telemetry.terminal import out, plain
 from rumourwatch.stream.triage.alerts import OPEN, Alert
-from rumourwatch.stream.triage.ranking import rank
+from rumourwatch.stream.triage.ranking import match_in_words, rank
 
-_STYLE = {"likely_false": "red", "unverified": "yellow", "needs_review": "cyan"}
+_STYLE = {
+    "likely_false": "red",
+    "unverified": "yellow",
+    "needs_review": "cyan",
+    "fact_checked": "magenta",
+}
 _LISTED = 10
 _MOST_CLAIMS = 20_000
 _MESSAGES = "post", "edit", "deletion"
@@ -31,6 +37,8 @@ class Summary:
     repeats: int = 0
     rejected: int = 0
     notified: int = 0
+    matched: int = 0
+    """Claims that have matched a fact-check."""
     raised: Counter[str] = field(default_factory=Counter)
     latest: dict[str, Assessment] = field(default_factory=dict)
     alerts: dict[str, Alert] = field(default_factory=dict)
@@ -54,6 +62,7 @@ class Summary:
         for alert in alerts:
             before, self.alerts[alert.claim_id] = self.alerts.get(alert.claim_id), alert
             self.latest.setdefault(alert.conversation_id, alert.assessment)
+            self.matched += bool(alert.factchecks and not (before and before.factchecks))
             self.notified += alert.notify
             if alert.status == "raised":
                 self.raised[alert.reason] += 1
@@ -70,11 +79,11 @@ class Summary:
 
 
 def _outline(alert: Alert) -> tuple[object, ...]:
-    return alert.reason, alert.spread.conversations
+    return alert.reason, alert.spread.conversations, [each.id for each in alert.factchecks[:1]]
 
 
 def show_alert(alert: Alert) -> None:
-    """Print one line as an alert changes."""
+    """Print one line as an alert changes, and another for its best fact-check."""
     is_resolved = alert.verdict and alert.status == "resolved"
     detail = alert.verdict.verdict if alert.verdict and is_resolved else alert.reason
     line = Text.assemble(
@@ -85,6 +94,9 @@ def show_alert(alert: Alert) -> None:
         _source_text(alert),
     )
     out.print(line, no_wrap=True, overflow="ellipsis")
+    for match in alert.factchecks[:1] if alert.status in OPEN else ():
+        said = plain(f"{match_in_words(match)} {match.url or match.claim[:300]}")
+        out.print(" " * 14 + said, style="dim", soft_wrap=True)
 
 
 def show_counts(counts: Counter[Any]) -> None:
@@ -96,8 +108,10 @@ def show_counts(counts: Counter[Any]) -> None:
     _show_row("Read", ", ".join(parts) + f" ({kinds})" * bool(kinds))
 
 
-def show_summary(summary: Summary, counts: Counter[Any], model: str) -> None:
-    """Print the top of the queue, then the counts."""
+def show_summary(
+    summary: Summary, counts: Counter[Any], model: str, library: Sequence[str] = ()
+) -> None:
+    """Print the top of the queue, then the counts. `library` has some lines about that."""
     if queue := summary.open_alerts:
         out.print()
         out.print(_queue_table(queue, summary.latest))
@@ -119,6 +133,10 @@ def show_summary(summary: Summary, counts: Counter[Any], model: str) -> None:
     show_counts(counts)
     for name, value in rows.items():
         _show_row(name, value)
+    if library:
+        _show_row("Fact-checks", f"{summary.matched:,} claim{'s' * (summary.matched != 1)} matched")
+    for line in library:
+        _show_row("", plain(line))
     out.print("\nAn estimate's percentage is how often such estimates were right in validation.")
     out.print("Labels are estimates about a claim, not verdicts on a post or its author.")
     if seen := summary.seen_in_training:

@@ -9,6 +9,7 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import Fault
+from rumourwatch.inference.factchecks.questions import FoundBy
 from rumourwatch.stream.telemetry.histogram import BatchHistogram
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -36,6 +37,12 @@ VERDICTS = counter("verdicts", "Verdicts taken from their topic.", verdict=FINDI
 LINKS = counter(
     "links", "Linked pages read, or taken from the cache.", outcome=("scored", "failed")
 )
+MATCHES = counter(
+    "matches",
+    "Fact-checks found for a conversation, counted again if its matches change.",
+    found_by=get_args(FoundBy),
+)
+MATCHER_FAILURES = counter("matcher_failures", "Times that the claim matcher's process was lost.")
 EXPIRED = counter("expired_conversations", "Conversations forgotten.", cause=("idle", "no_room"))
 RETRIES = counter("kafka_retries", "Sends and restores that Kafka failed, and were tried again.")
 LOST = Counter("rumourwatch_lost_records", "Removed by retention before they were read.", ["topic"])
@@ -44,6 +51,7 @@ UNSENT = Counter("rumourwatch_unsent_records", "Too large for their topic.", ["t
 
 LAG = Gauge("rumourwatch_consumer_lag", "Records not yet handled.", ["partition"])
 TRIAGE_LAG = Gauge("rumourwatch_triage_lag", "Events that triage has yet to handle, on its owner.")
+MATCH_BACKLOG = Gauge("rumourwatch_match_backlog", "Conversations that wait for the claim matcher.")
 CLAIMS = Gauge("rumourwatch_claims", "Claims in memory, on the worker that owns triage.")
 CONVERSATIONS = Gauge("rumourwatch_conversations", "Conversations in memory.")
 LIVE_POSTS = Gauge("rumourwatch_live_posts", "Posts, edits and deletions in memory.")

@@ -79,7 +79,7 @@ def why(
 ) -> list[str]:
     """Say what puts a claim in the queue, and what moves it up or down. No post is quoted."""
     if reason == "fact_checked" and factchecks:
-        return [_match_in_words(factchecks[0]), *figures(spread)]
+        return [match_in_words(factchecks[0]), *figures(spread)]
     sentences = [REASON_TEXT[reason]]
     if reason != "unknown_language":
         sentences.append(
@@ -115,7 +115,8 @@ def figures(spread: Spread, *, exact: bool = False) -> list[str]:
     return sentences
 
 
-def _match_in_words(match: MatchedFactCheck) -> str:
+def match_in_words(match: MatchedFactCheck) -> str:
+    """Say how a claim came to a fact-check, whose that is, and what it found."""
     if match.found_by == "link":
         subject = "A reply links to" if match.reply_id else "It links to"
     else:

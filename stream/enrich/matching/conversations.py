@@ -56,7 +56,7 @@ class ConversationMatcher:
         if changes.is_first:
             self.clear()
         self.update(compact(changes.queries))
-        return self.work()
+        return list(self.work())
 
     def update(self, queries: Mapping[str, CompactQuery | None]) -> None:
         """Take note of conversations that have come or changed or, with None, gone."""
@@ -94,15 +94,13 @@ class ConversationMatcher:
             if found.added:
                 self._screen_all()
 
-    def work(self, has_time: Callable[[], bool] = lambda: True) -> list[Matched]:
-        """Read conversations, the best first, and give the answers that have changed."""
-        answers = []
+    def work(self, has_time: Callable[[], bool] = lambda: True) -> Iterator[Matched]:
+        """Read conversations, the best first, and yield the answers that have changed."""
         for id, conversation in self._next_to_read():
             if conversation and (answer := self._read(id, conversation)):
-                answers.append(answer)
+                yield answer
             if not has_time():
-                break
-        return answers
+                return
 
     def _put(self, id: str, query: CompactQuery) -> None:
         thorough = query.traction > 0 or query.has_matches

@@ -17,6 +17,7 @@ from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.desk.locations import default_path
 from rumourwatch.stream.runners.enrichment import enrichment
+from rumourwatch.stream.runners.library_report import describe_library
 from rumourwatch.stream.runners.replay.pacing import paced
 from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
 from rumourwatch.stream.runners.replay.triage_schedule import TriageSchedule, read_verdicts
@@ -37,6 +38,9 @@ if TYPE_CHECKING:
 
 _OVERRUN = 6
 """Finished conversations make room at `max_live_posts`, and others only at this many times it."""
+_SMALL, _LONGEST_GAP_SECONDS = 5000, 600
+"""A small archive waits for each match, which is then dated as its post. A large one overlaps
+matching with assessing, and waits only before a longer gap between posts."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ class Replay:
             say("It has an earlier run's claims and verdicts. Only new ones are counted below.")
         schedule, triage, counts = self._read(settings)
         pipeline.place_of = schedule.place_of
+        pipeline.triage_stage.longest_gap = 0 if len(schedule) <= _SMALL else _LONGEST_GAP_SECONDS
         pipeline.models.expect(schedule.events())
         with outputs:
             outputs.write_rejects(schedule.rejects())
@@ -86,10 +91,11 @@ class Replay:
                 pipeline.assess(messages, positions, partial(triage.events, entries=entries))
                 ended = [entry.message.conversation_id or "" for entry in entries if entry.is_last]
                 pipeline.make_room(ended, room)
+            library = describe_library(settings, schedule.start.date())
             with pipeline.lock:
                 pipeline.finish(triage.verdict_events())
                 outputs.show_rejects()
-                show_summary(outputs.summary, counts, pipeline.models.name)
+                show_summary(outputs.summary, counts, pipeline.models.name, library)
             if desk:
                 desk.stay()
 
@@ -106,7 +112,7 @@ class Replay:
             )
         digest = blake2b(ascii((inputs, settings.rumour_threshold)).encode(), digest_size=4)
         path = path or default_path(f"replay-{digest.hexdigest()}")
-        self.check(path)
+        self.check(path, settings.library_path)
         with running_desk(settings, path, show=True) as desk:
             self.in_process(settings, narrate=self.speed is not None, desk=desk)
 
@@ -145,7 +151,7 @@ class Replay:
                 raise InputError(f"{path} holds posts, which may be the piped input; name another")
 
     def _read(self, settings: Settings) -> tuple[Schedule, TriageSchedule, Counter[RecordFate]]:
-        self.check()
+        self.check(settings.library_path)
         reader = ArchiveReader(self.layout, settings)
         with counting("Reading") as advance, _explaining_full_disk():
             schedule = Schedule.read(reader, self.paths, advance)

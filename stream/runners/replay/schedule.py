@@ -125,6 +125,11 @@ class Schedule:
             yield ScheduledMessage(at, position, message, remaining == 0, dated)
 
     @property
+    def start(self) -> datetime:
+        """The first date that does not stray."""
+        return from_ticks(self._span.first)
+
+    @property
     def end(self) -> datetime:
         """The time of the last message whose date does not stray."""
         return from_ticks(self._span.last)

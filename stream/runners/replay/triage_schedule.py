@@ -9,7 +9,7 @@ from pathlib import Path
 from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.monitor.outcome import Outcome
-from rumourwatch.stream.monitor.signals import Signal
+from rumourwatch.stream.monitor.signals import Cited, Signal
 from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
 from rumourwatch.stream.sources.files.lines import for_each_line
 from rumourwatch.stream.sources.files.walk import READ_ERRORS, walk
@@ -56,7 +56,8 @@ class TriageSchedule:
         """
         causes = _causes(outcome, entries) if outcome.signals else {}
         for signal in outcome.signals:
-            if isinstance(signal, Signal) and (entry := causes.get(id(signal.assessment))):
+            state = signal.signal if isinstance(signal, Cited) else signal
+            if isinstance(state, Signal) and (entry := causes.get(id(state.assessment))):
                 self._now = max(self._now, entry.at.timestamp())
                 yield from self.verdict_events(entry.due)
             yield self._now, signal

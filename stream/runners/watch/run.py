@@ -24,6 +24,8 @@ from rumourwatch.stream.pipeline import Pipeline, Step
 from rumourwatch.stream.runners.desk.run import running_desk
 from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.enrichment import enrichment
+from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
+from rumourwatch.stream.runners.library_report import describe_library
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.runners.watch.consumer import FeedConsumer
 from rumourwatch.stream.runners.watch.sinks import KafkaSink, LocalSink, PostDestination
@@ -90,13 +92,14 @@ class Watch:
 
     async def _monitor(self, feed: Feed, storage: SqliteFile, folder: Path) -> None:
         settings, path = self.settings, self.settings.database or folder / "desk.sqlite"
-        self.outputs.refuse_clashes([storage.path, path])
+        self.outputs.refuse_clashes([storage.path, path, settings.library_path])
         if settings.notify and not self.with_desk:
             out.print("Nobody is notified without --desk, since a notification links to it.")
             settings = settings.model_copy(update={"notify": ()})
         models, index = Models.load(settings), PostIndex(storage.connection)
         with (
             enrichment(settings, library_may_be_new=self.with_desk) as enricher,
+            following_feeds(settings),
             running_desk(settings, path, serve=self.with_desk, show=True) as desk,
             Outputs(self.outputs, narrate=True, append=True) as outputs,
         ):
@@ -117,7 +120,7 @@ class Watch:
             counts = await self._follow(feed, sink, storage, desk)
             with pipeline.lock:
                 pipeline.decide([End()])
-                show_summary(outputs.summary, counts, models.name)
+                show_summary(outputs.summary, counts, models.name, describe_library(settings))
 
     async def _follow(
         self, feed: Feed, sink: PostDestination, storage: SqliteFile, desk: Desk | None = None

@@ -8,14 +8,16 @@ from typing import Literal
 
 from rumourwatch.inference.assessments import Assessment as Assessment
 from rumourwatch.inference.errors import RumourwatchError as RumourwatchError
+from rumourwatch.inference.factchecks.factcheck import FactCheck as FactCheck
+from rumourwatch.inference.factchecks.questions import Match as Match
 from rumourwatch.inference.posts import Author as Author
 from rumourwatch.inference.posts import Deletion as Deletion
 from rumourwatch.inference.posts import Edit as Edit
 from rumourwatch.inference.posts import Post as Post
 from rumourwatch.inference.rejects import Reject as Reject
 from rumourwatch.stream.config import checked
-from rumourwatch.stream.pipeline import Pipeline as Pipeline
 from rumourwatch.stream.pipeline import Result as Result
+from rumourwatch.stream.runners.python_pipeline import Pipeline as Pipeline
 from rumourwatch.stream.runners.replay.schedule import Schedule
 from rumourwatch.stream.sources.archive import ArchiveReader
 from rumourwatch.stream.sources.files.columns import parse_mapping
@@ -24,6 +26,7 @@ from rumourwatch.stream.sources.platforms.settings import PlatformSettings
 from rumourwatch.stream.state.store import MemoryStore as MemoryStore
 from rumourwatch.stream.state.store import Store as Store
 from rumourwatch.stream.triage.alerts import Alert as Alert
+from rumourwatch.stream.triage.events import MatchReview as MatchReview
 from rumourwatch.stream.triage.verdicts import Verdict as Verdict
 
 

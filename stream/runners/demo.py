@@ -1,0 +1,43 @@
+"""Running the demo: an invented story, matched to a throw-away library of invented fact-checks."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from rumourwatch.inference.factchecks.factcheck import parse_factcheck
+from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.runners.replay.run import Replay
+from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.sinks.files import OutputPaths
+from rumourwatch.stream.telemetry.terminal import out
+
+_FEEDS = Path(__file__).parents[1] / "feeds"
+_INTRODUCTION = (
+    "An explosion at the docks of Port Averly. The town, the posts and the fact-checks are "
+    "invented. One post repeats a known hoax about sharks, and one debunks a myth about milk. The "
+    "story of the silo is worded like a fact-check, but has another number and place.\n"
+)
+
+
+def run_demo(
+    settings: Settings,
+    outputs: OutputPaths,
+    speed: float | None,
+    database: Path | None,
+    *,
+    with_desk: bool,
+) -> None:
+    """Play the story, in the terminal or onto a desk. The user's own library is left alone."""
+    out.print(_INTRODUCTION)
+    run = Replay([_FEEDS / "demo.jsonl"], outputs, speed)
+    with tempfile.TemporaryDirectory(prefix="rumourwatch-") as scratch:
+        settings = settings.model_copy(update={"library": Path(scratch, "factchecks.sqlite")})
+        with closing(Library(settings.library_path)) as library:
+            records = (_FEEDS / "factchecks.jsonl").read_bytes().splitlines()
+            library.put(map(parse_factcheck, records))
+        if not with_desk:
+            run.in_process(settings, narrate=True)
+            return
+        if database is None:
+            out.print("This desk is a trial, and is thrown away. To keep one, add --database FILE.")
+        run.onto_desk(settings, database or Path(scratch, "demo.sqlite"))
