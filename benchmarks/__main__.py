@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from benchmarks import commands, desk, engine, kafka, python, triage
+from benchmarks import commands, desk, engine, kafka, matching, python, triage
 
 
 def main(corpora: Path, quix_python: Path) -> None:
@@ -13,6 +13,7 @@ def main(corpora: Path, quix_python: Path) -> None:
     desk.main()
     engine.main(corpora)
     kafka.main(corpora, quix_python)
+    matching.main(corpora)
     python.main(corpora)
     triage.main()
 

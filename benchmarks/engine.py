@@ -22,6 +22,7 @@ from rumourwatch.stream.cli.command_line import collect_garbage_rarely
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.replay.pacing import BATCH
+from rumourwatch.stream.stages import Enricher
 
 TURNS = 8
 """The methods take turns, so that a busy moment slows them alike."""
@@ -30,10 +31,10 @@ TURNS = 8
 class Engine:
     """All of it: encoding, scoring, the rejector, stance, timelines, expiry and triage."""
 
-    def __init__(self) -> None:
+    def __init__(self, enricher: Enricher | None = None) -> None:
         model = load_bundle()
         model.scorer.encoder.vectors.rows.clear()  # No run finds its words looked up already.
-        self._pipeline = Pipeline(models=Models([model]))
+        self._pipeline = Pipeline(models=Models([model]), enricher=enricher)
 
     def seconds(self, posts: Sequence[Post], batch: int = BATCH) -> float:
         """Time some more posts."""
@@ -43,6 +44,12 @@ class Engine:
             self._pipeline.assess(
                 some, range(batch), lambda o, now=now: zip(repeat(now), o.signals)
             )
+        return time.perf_counter() - began
+
+    def seconds_to_catch_up(self) -> float:
+        """Time the wait for the enricher's last answers."""
+        began = time.perf_counter()
+        self._pipeline.triage_stage.process_and_enrich((), "always", (), finish=True)
         return time.perf_counter() - began
 
 

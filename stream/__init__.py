@@ -17,6 +17,7 @@ __all__ = [
     "Deletion",
     "Edit",
     "FactCheck",
+    "FactChecks",
     "Match",
     "MatchReview",
     "MemoryStore",

@@ -17,6 +17,7 @@ from rumourwatch.inference.posts import Post as Post
 from rumourwatch.inference.rejects import Reject as Reject
 from rumourwatch.stream.config import checked
 from rumourwatch.stream.pipeline import Result as Result
+from rumourwatch.stream.runners.factchecks.collection import FactChecks as FactChecks
 from rumourwatch.stream.runners.python_pipeline import Pipeline as Pipeline
 from rumourwatch.stream.runners.replay.schedule import Schedule
 from rumourwatch.stream.sources.archive import ArchiveReader

@@ -40,7 +40,7 @@ def test_the_surface_is_small_typed_and_documented():
     table = (DOCS / "python.md").read_text().partition("## What is public")[2]
     assert set(re.findall(r"`(\w+)`", table)) == {*stream.__all__, "process", "finish"}
     assert all(getattr(stream, name).__doc__ for name in stream.__all__)
-    assert len(stream.__all__) == 17
+    assert len(stream.__all__) == 18
     assert (files("rumourwatch.stream") / "py.typed").is_file()
     assert {"clock", "store"} <= inspect.signature(Pipeline).parameters.keys()
     assert not hasattr(stream, "Monitor")
