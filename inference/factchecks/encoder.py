@@ -25,7 +25,8 @@ class SentenceEncoder:
     Each text is encoded alone, since in a quantised batch its vector would depend on the others.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, name: str) -> None:
+        self.name = name
         tokeniser = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokeniser.padding = tokeniser.truncation = None
         self._split = tokeniser.compile().encode

@@ -15,16 +15,22 @@ from Stemmer import Stemmer
 
 from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.features.vectors import word_llama
+from rumourwatch.inference.languages import detect, primary_language
 
+LEAST_CONTENT = 0.2
+"""The weight under which a word, such as "the" or "with", tells nothing apart."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(
-    rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+(?:'t\b)?", regex.V1
+    rf"\d+(?:[.,]\d+)*|[%\p{{Sc}}]|[{_UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+(?:'t\b)?",
+    regex.V1,
 )
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]").search
+_INITIALS = regex.compile(r"\b[A-Z](?:\.[A-Z])+\b")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _STEM_LETTERS = 6
 _RAREST, _COMMONEST = 1e-6, 0.01
 """The frequencies at which a word's weight is 1, and 0."""
+_ENGLISH_BIAS, _LEAST_NAME_WEIGHT = 0.9, 0.3
 _GRAM, _MEANING_WIDTH = 4, 256
 _thread = local()
 
@@ -49,6 +55,15 @@ class Wording:
         return sum(self.weights[term] for term in self.weights.keys() & other.weights.keys())
 
     @cached_property
+    def names(self) -> frozenset[int]:
+        """The terms of its numbers, and of its rarer words that have a capital."""
+        return frozenset(
+            term
+            for term, word in zip(self.sequence, self.words, strict=True)
+            if not word[0].islower() and self.weights[term] > _LEAST_NAME_WEIGHT
+        )
+
+    @cached_property
     def pairs(self) -> dict[tuple[int, int], float]:
         """Each two terms that follow each other, with their mean weight."""
         return {(a, b): (self.weights[a] + self.weights[b]) / 2 for a, b in pairwise(self.sequence)}
@@ -63,12 +78,28 @@ class Wording:
     def meanings(self) -> Floats:
         """A vector of unit length for each term, in the order of `weights`: [terms, width]."""
         words = dict(zip(self.sequence, self.words, strict=True)).values()
-        return np.array([_meaning(word.lower()) for word in words], "f4").reshape(-1, _MEANING_WIDTH)
+        return np.array([word_vector(word.lower()) for word in words], "f4").reshape(
+            -1, _MEANING_WIDTH
+        )
+
+
+def language_of(text: str, declared: str | None) -> str:
+    """Name a plain text's language. One too short to tell is English, unless its words are not."""
+    if sure := detect(text):
+        return sure
+    guesses = filter(None, ["en", primary_language(declared), detect(text, guess=True)])
+    return min(guesses, key=lambda each: _strangeness(text, each))
+
+
+def _strangeness(text: str, language: str) -> float:
+    if language == "en":
+        return _ENGLISH_BIAS * Wording(text, language).total
+    return Wording(text, language).total if _frequencies(language) else 0.8 * len(text.split())
 
 
 def split_words(text: str) -> list[str]:
     """Split a text into words and numbers. A script with no spaces gives pairs of characters."""
-    words: list[str] = _WORD.findall(text)
+    words: list[str] = _WORD.findall(_INITIALS.sub(lambda found: found[0].replace(".", ""), text))
     if text.isascii() or not _IS_UNSPACED(text):
         return words
     return [piece for word in words for piece in _pieces(word)]
@@ -89,6 +120,8 @@ def _term_and_weight(word: str, language: str) -> tuple[int, float]:
     if word[0].isdigit():
         stem = word.replace(",", "").replace(".", "")
         return crc32(stem.encode()), min(0.3 + 0.15 * len(stem), 0.75)
+    if not word[0].isalpha():  # A per cent or currency sign.
+        return crc32(word.encode()), LEAST_CONTENT
     if not hasattr(_thread, "stemmer"):  # Threads cannot share one.
         _thread.stemmer = Stemmer("english")
     stem = _thread.stemmer.stemWord(fold(word))[:_STEM_LETTERS]
@@ -106,7 +139,8 @@ def _frequencies(language: str) -> dict[str, float]:
 
 
 @lru_cache(maxsize=2**15)
-def _meaning(word: str) -> Floats:
+def word_vector(word: str) -> Floats:
+    """Give a word's static vector, at unit length."""
     vectors = word_llama(_MEANING_WIDTH)
     vector = vectors.table[np.frombuffer(vectors.rows[word], np.intc)].sum(0)
     return np.asarray(vector / (np.linalg.norm(vector) + 1e-6), "f4")

@@ -1,6 +1,8 @@
 """Choosing a sentence encoder, and fetching its files."""
 
 from collections.abc import Collection
+from functools import cache
+from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,15 +17,26 @@ class HubModel(NamedTuple):
 
     repository: str
     revision: str
+    digests: dict[str, str]
+    """The SHA-256 of each file, since the matcher is calibrated for these alone."""
 
 
 MODELS: dict[EncoderName, HubModel] = {
     "english": HubModel(
-        "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        {
+            "model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+            "tokenizer.json": "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        },
     ),
     "multilingual": HubModel(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        {
+            "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+            "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        },
     ),
 }
 
@@ -39,15 +52,40 @@ def choose_encoder(
 
 def load_matcher(name: EncoderName, folder: Path | None = None) -> Matcher:
     """Make an empty matcher, or raise `EncoderError`, which says what to copy where."""
-    return Matcher(name, None if name == "none" else SentenceEncoder(folder or _fetch(name)))
+    return Matcher(name, None if name == "none" else _load_encoder(name, folder))
 
 
-def _fetch(name: EncoderName) -> Path:
+@cache
+def _load_encoder(name: EncoderName, folder: Path | None) -> SentenceEncoder:
+    model = MODELS[name]
+    for file in FILES if folder else ():
+        if folder and _digest(folder / file) != model.digests[file]:
+            raise EncoderError(f"{folder} lacks the {name} encoder's {file}. {_advice(model)}")
+    return SentenceEncoder(folder or _fetch(model), f"{model.repository}@{model.revision}")
+
+
+def _fetch(model: HubModel) -> Path:
+    """Download the files once. With a pinned commit, the hub's cache then needs no network."""
     from huggingface_hub import hf_hub_download  # Slow to import.
 
-    repository, revision = MODELS[name]
     try:
-        paths = [hf_hub_download(repository, file, revision=revision) for file in FILES]
-    except OSError as error:
-        raise EncoderError(f"the encoder {repository} cannot be fetched") from error
+        paths = [hf_hub_download(model.repository, file, revision=model.revision) for file in FILES]
+    except Exception as error:  # The client passes on whatever its HTTP library raises.
+        cause = f"the encoder {model.repository} cannot be fetched ({type(error).__name__})"
+        raise EncoderError(f"{cause}. {_advice(model)}") from None
     return Path(paths[0]).parent
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def _advice(model: HubModel) -> str:
+    return (
+        f"Copy {' and '.join(FILES)} from https://huggingface.co/{model.repository}/tree/"
+        f"{model.revision} into a folder, and set RUMOURWATCH_ENCODER_DIR to it. "
+        "Or match by words alone, with --encoder none."
+    )

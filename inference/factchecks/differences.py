@@ -1,0 +1,135 @@
+"""Telling a claim from one that is worded alike, but has another number, date, place or name."""
+
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import product
+
+from rumourwatch.inference.factchecks.details import Detail, details_of
+from rumourwatch.inference.factchecks.pairs import CheckedClaim, share_meant
+from rumourwatch.inference.factchecks.places import overlap, places_in
+from rumourwatch.inference.factchecks.wording import Wording, fold, word_vector
+
+_ALIKE, _SAME = 0.3, 0.7
+"""Cosines of word vectors: two people, or two words for a death, are alike; two spellings, same."""
+_CLOSE = 0.5
+"""The share of each other's words from which a text restates a claim, and adds little."""
+_MOST_YEARS_APART = 15
+_details = lru_cache(maxsize=2048)(details_of)
+_places = lru_cache(maxsize=2048)(places_in)
+
+
+def difference(text: Wording, checked: CheckedClaim) -> str | None:
+    """Say what a text has in place of one of the claim's details, such as "40, not 12".
+
+    A detail that is only left out, or only added, is no difference.
+    """
+    claim, ours = checked.claim, _details(checked.claim)
+    missing = [each for each in ours if each.kind != "word" and not _is_in(each, text)]
+    added = [d for d in _details(text) if not (_is_in(d, claim) or _is_in(d, checked.title))]
+    is_translated = text.language != claim.language
+    if is_translated:
+        is_close = len(text.words) <= 2 * len(claim.words)
+    else:
+        restated = max(share_meant(claim, text), share_meant(checked.title, text))
+        is_close = min(share_meant(text, checked.whole), restated) >= _CLOSE
+    for lost, new in product(missing, added):
+        if lost.is_figure and lost.kind == new.kind:
+            is_only = not any(each.kind == lost.kind and each not in missing for each in ours)
+            is_swap = _is_other_figure(lost, new, is_only, is_close)
+        elif lost.is_figure or new.is_figure or new.value in checked.whole.weights:
+            continue
+        else:
+            is_swap = _is_other_name(lost, new, is_close) and not (
+                is_translated or _are_known_places(lost, new, text, claim)
+            )
+        if is_swap:
+            return f"{new.written}, not {lost.written}"
+    return _other_place(text, checked, is_close)
+
+
+def _is_other_figure(lost: Detail, new: Detail, is_only: bool, is_close: bool) -> bool:
+    """Say whether two figures count or date one thing. `is_only`: the texts share no other."""
+    if lost.kind != "number":
+        apart = abs(lost.value - new.value)
+        # A fact-check often comes in the month after a post, or names a year of its own.
+        is_near = apart <= _MOST_YEARS_APART if lost.kind == "year" else apart not in (1, 11)
+        return _shared_neighbours(lost, new) > 0 or (is_only and (is_near or is_close))
+    counted = product(lost.after[:1], new.after[:1])
+    return (
+        (is_only and is_close)
+        or "" != lost.before == new.before
+        or any(_similarity(one, other) >= _ALIKE for one, other in counted)
+    )
+
+
+def _is_other_name(lost: Detail, new: Detail, is_close: bool) -> bool:
+    """Say whether one name stands where the other did, though no list may know either."""
+    similarity, are_places = (
+        _similarity(lost.written, new.written),
+        lost.follows_in and new.follows_in,
+    )
+    if similarity >= _SAME or not lost.written.istitle():
+        return False
+    signs = _shared_neighbours(lost, new) + are_places + (similarity >= _ALIKE) + is_close
+    are_names = new.written.istitle() and not (lost.opens or new.opens)
+    return signs + (are_places and are_names) >= 3 and (are_names or are_places)
+
+
+def _are_known_places(lost: Detail, new: Detail, text: Wording, claim: Wording) -> bool:
+    return any(lost.written in name for name in _places(claim)) and any(
+        new.written in name for name in _places(text)
+    )
+
+
+def _other_place(text: Wording, checked: CheckedClaim, is_close: bool) -> str | None:
+    """Find a place of the claim's that the text lacks, and one of the text's that is elsewhere."""
+    ours = _places(checked.claim)
+    theirs = _places(text) if ours else {}
+    lost = [a for a, place in ours.items() if not any(overlap(place, p) for p in theirs.values())]
+    words = [fold(word) for word in text.words]
+    lost = [
+        name
+        for name in lost
+        if not any(word.startswith(fold(name)) for word in words if len(name) > 5)
+    ]
+    for name, place in theirs.items() if lost and (is_close or len(lost) == len(ours)) else ():
+        if not any(overlap(place, known) for known in _places(checked.whole).values()):
+            return f"{name}, not {lost[0]}"
+    return None
+
+
+def _shared_neighbours(one: Detail, other: Detail) -> int:
+    pairs = (one.before, other.before), ("".join(one.after[:1]), "".join(other.after[:1]))
+    return sum(bool(a) and a[:5] == b[:5] for a, b in pairs)
+
+
+def _similarity(one: str, other: str) -> float:
+    return float(word_vector(one.title()) @ word_vector(other.title()))
+
+
+def _is_in(detail: Detail, wording: Wording) -> bool:
+    if detail.is_figure:
+        return any(_are_equal(detail, each) for each in _details(wording) if each.is_figure)
+    name = fold(detail.written)
+    return detail.value in wording.weights or (
+        detail.kind == "name"
+        and any(_are_one_name(name, fold(each.written)) for each in _details(wording))
+    )
+
+
+def _are_one_name(one: str, other: str) -> bool:
+    """Allow for a name that is shortened, as "Sen", or misspelt."""
+    short, long = sorted((one, other), key=len)
+    if len(short) < 3 or long.startswith(short):
+        return len(short) >= 3
+    is_near = len(long) - len(short) <= 1 and len(set(one) ^ set(other)) <= 2
+    return is_near and SequenceMatcher(None, one, other).ratio() > 0.8
+
+
+def _are_equal(one: Detail, other: Detail) -> bool:
+    """Take a large round number for any that is within a tenth of it."""
+    if one.kind != other.kind:
+        return {one.kind, other.kind} == {"number", "year"} and one.value == other.value
+    low, high = sorted((one.value, other.value))
+    is_round = any(len(f"{each:.0f}".rstrip("0")) <= 2 and each >= 100 for each in (low, high))
+    return low == high or (one.kind == "number" and is_round and high <= 1.1 * low)
