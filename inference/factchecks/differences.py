@@ -85,15 +85,20 @@ def _other_place(text: Wording, checked: CheckedClaim, is_close: bool) -> str | 
     """Find a place of the claim's that the text lacks, and one of the text's that is elsewhere."""
     ours = _places(checked.claim)
     theirs = _places(text) if ours else {}
-    lost = [a for a, place in ours.items() if not any(overlap(place, p) for p in theirs.values())]
-    words = [fold(word) for word in text.words]
+    added = {name: place for name, place in theirs.items() if place not in ours.values()}
+    if len(added) < len(theirs) and not is_close:
+        return None
+    words = " ".join(map(fold, text.words))
+    known = [place for place in _places(checked.whole).values() if place not in theirs.values()]
     lost = [
         name
-        for name in lost
-        if not any(word.startswith(fold(name)) for word in words if len(name) > 5)
+        for name, place in ours.items()
+        if place in known
+        and not (len(name) > 5 and fold(name) in words)  # As in "Londoners".
+        and not any(overlap(place, each) for each in added.values())
     ]
-    for name, place in theirs.items() if lost and (is_close or len(lost) == len(ours)) else ():
-        if not any(overlap(place, known) for known in _places(checked.whole).values()):
+    for name, place in added.items() if lost else ():
+        if not (any(overlap(place, each) for each in known) or name in _places(checked.whole)):
             return f"{name}, not {lost[0]}"
     return None
 
