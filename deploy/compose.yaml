@@ -2,6 +2,12 @@
 # docs/operations.md has the commands.
 name: rumourwatch
 
+x-build: &build
+  context: ..
+  dockerfile: deploy/Dockerfile
+  args:
+    ENCODER: ${RUMOURWATCH_ENCODER:-none} # One that is named is built into the image.
+
 services:
   kafka:
     image: apache/kafka:4.1.2
@@ -26,34 +32,46 @@ services:
       start_period: 60s
 
   worker:
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    build: *build
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true
     tmpfs: [/tmp]
+    mem_limit: ${WORKER_MEMORY:-8g} # Enough for one worker with six full partitions and the matcher.
     deploy: {replicas: 2}
+    volumes:
+      - factchecks:/var/lib/factchecks
+      - encoders:/var/cache/encoders
+      # - ../my-model:/model:ro
     depends_on:
       kafka: {condition: service_healthy}
     environment:
       RUMOURWATCH_BROKER: kafka:19092
+      RUMOURWATCH_LIBRARY: /var/lib/factchecks/library.sqlite
+      RUMOURWATCH_ENCODER: ${RUMOURWATCH_ENCODER:-}
       # For your own model, which user 10001 must be able to read:
       # RUMOURWATCH_MODEL: /model
-    # volumes: ["../my-model:/model:ro"]
 
   desk:
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    build: *build
     command: [desk]
     restart: unless-stopped
     read_only: true
     tmpfs: [/tmp]
     ports: ["127.0.0.1:8484:8484"]
-    volumes: ["desk:/var/lib/rumourwatch"]
+    mem_limit: ${DESK_MEMORY:-4g}
+    volumes:
+      - desk:/var/lib/rumourwatch
+      - factchecks:/var/lib/factchecks
+      - encoders:/var/cache/encoders
     healthcheck:
       test: ["CMD", "python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8484/healthz')"]
       start_period: 30s
     environment:
       RUMOURWATCH_BROKER: kafka:19092
       RUMOURWATCH_DATABASE: /var/lib/rumourwatch/desk.sqlite
+      RUMOURWATCH_LIBRARY: /var/lib/factchecks/library.sqlite
+      RUMOURWATCH_ENCODER: ${RUMOURWATCH_ENCODER:-}
       # Beyond the container's own loopback, so it starts only once it has a user.
       RUMOURWATCH_DESK_HOST: 0.0.0.0
       RUMOURWATCH_DESK_URL: ${RUMOURWATCH_DESK_URL:-}
@@ -61,7 +79,7 @@ services:
 
   # Started by: RUMOURWATCH_TRACK="flood,evacuation" docker compose --profile watch up
   watch:
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    build: *build
     profiles: [watch]
     command: [watch, bluesky]
     restart: unless-stopped
@@ -100,6 +118,8 @@ services:
 volumes:
   kafka:
   desk:
+  factchecks:
+  encoders:
   watch:
   prometheus:
   grafana:

@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -61,6 +64,21 @@ def test_the_image_copies_only_files_that_are_in_its_context():
     assert all((DEPLOY.parent / name).exists() for name in copied)
 
 
+@pytest.mark.parametrize("name", ["worker", "desk"])
+def test_a_read_only_container_can_write_its_library_and_encoders(name):
+    """A new volume takes its owner from the image's folder."""
+    service, image = SERVICES[name], (DEPLOY / "Dockerfile").read_text()
+    mounted = {volume.split(":")[1] for volume in service["volumes"]}
+    library = Path(service["environment"]["RUMOURWATCH_LIBRARY"])
+    assert {str(library.parent), re.search(r"HF_HOME=(\S+)", image)[1]} <= mounted
+    assert mounted <= set(re.search(r"install --directory --owner 10001 .*", image)[0].split())
+
+
+def test_the_images_step_that_builds_in_an_encoder_runs():
+    [step] = re.findall(r"RUN python (.*\$ENCODER.*)", (DEPLOY / "Dockerfile").read_text())
+    subprocess.run([sys.executable, *shlex.split(step.replace("$ENCODER", "english"))], check=True)
+
+
 def test_ports_are_published_on_loopback_only():
     ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
     assert {port.split(":")[0] for port in ports} == {"127.0.0.1"}
@@ -106,10 +124,11 @@ def test_a_worker_runs_on_kafka_as_the_compose_file_configures_it(tmp_path):
 
 
 def test_the_desk_as_the_compose_file_configures_it_starts_only_with_a_user(tmp_path, monkeypatch):
-    """Its file is moved, and its broker is a closed port on loopback."""
+    """Its files are moved, and its broker is a closed port on loopback."""
     for name, value in SERVICES["desk"]["environment"].items():
         monkeypatch.setenv(name, "" if value.startswith("$") else value)
     monkeypatch.setenv("RUMOURWATCH_DATABASE", str(tmp_path / "desk.sqlite"))
+    monkeypatch.setenv("RUMOURWATCH_LIBRARY", str(tmp_path / "library.sqlite"))
     monkeypatch.setenv("RUMOURWATCH_BROKER", f"127.0.0.1:{free_port()}")
     assert "needs sign-in" in error_of(*SERVICES["desk"]["command"])
     succeed("user", "Noor", input="an invented password")
