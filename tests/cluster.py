@@ -95,6 +95,9 @@ class Service:
 
         return wait_until(search, f"{pattern!r} in {self.log}")
 
+    def warnings(self):
+        return [line for line in self.log.read_text().splitlines() if '"level": "INFO"' not in line]
+
     @property
     def url(self):
         return self.logged(r"(http://[\d.:]+)/metrics")[1]

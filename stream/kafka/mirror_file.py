@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from rumourwatch.inference.factchecks.factcheck import page_of
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.factchecks.library import Library, remove_row
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.state.sqlite import read_meta, write_meta
 
@@ -119,8 +119,12 @@ def _store(db: Connection, id: str, record: bytes | None) -> None:
         FROM factchecks f LEFT JOIN mirrored m USING (id) WHERE id = ?""",
         (id,),
     ).fetchone() or (None, None)
-    if (new := record or own) != shown:
-        url = new and json.loads(new).get("url")
+    if (new := record or own) is None:
+        remove_row(db, id)
+        # Even one that this file never had must not come back from a followed feed.
+        db.execute("INSERT OR IGNORE INTO factchecks (id) VALUES (?)", (id,))
+    elif new != shown:
+        url = json.loads(new).get("url")
         row = id, url and page_of(url), new
         db.execute("REPLACE INTO factchecks (id, page, record) VALUES (?, ?, ?)", row)
     if record:

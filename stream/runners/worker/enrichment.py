@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
+
+from rumourwatch.inference.errors import LibraryError
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.factchecks.library import Library
@@ -20,7 +23,6 @@ from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.stages import Enricher, TriageChanges
 from rumourwatch.stream.triage.events import Event
-from rumourwatch.stream.triage.matches import Query
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +30,10 @@ _REJECTS_AT_ONCE = 500
 
 
 class OwnerEnrichment:
-    """An enricher that starts when triage first calls it, and runs until `stop`. Its calls block.
+    """Runs the enrichers from when triage calls it until `stop`. Its calls may block.
 
-    It holds queries back while the library or triage is catching up: an answer given then could
-    withdraw a match that stands, or leave one that has gone.
+    They start only once the library and triage have caught up: an earlier answer could withdraw a
+    match that stands, or leave one that has gone.
     """
 
     def __init__(self, settings: Settings, library: Library, mirror: Mirror) -> None:
@@ -39,24 +41,21 @@ class OwnerEnrichment:
         self._library, self._mirror = library, mirror
         self._running = ExitStack()
         self._enricher: Enricher | None = None
-        self._held: dict[str, Query | None] | None = None
+        self._held: TriageChanges | None = None
         self.is_triage_current = False
         """Triage has had all that an earlier owner sent."""
 
     def exchange(self, changes: TriageChanges, *, finish: bool = False) -> Sequence[Event]:
         """Pass on what has changed, and give the results that are ready."""
         if self._enricher is None:
-            self._enricher = self._running.enter_context(enrichment(self._settings))
+            changes = self._held = _joined(self._held, changes)
+            if not (self.is_triage_current and self._mirror.is_ready):
+                return []
+            self._enricher, self._held = (
+                self._running.enter_context(enrichment(self._settings)),
+                None,
+            )
             self._running.enter_context(following_feeds(self._settings, self._publish))
-        if changes.is_first:
-            self._held = {}
-        if self._held is not None:
-            self._held.update(changes.queries)
-            if self.is_triage_current and self._mirror.is_ready:
-                held = {id: query for id, query in self._held.items() if query}
-                changes, self._held = changes._replace(queries=held, is_first=True), None
-            else:
-                changes = changes._replace(queries={})
         return self._enricher.exchange(changes, finish=finish)
 
     def bad_factchecks(self, offsets: dict[str, int]) -> tuple[list[Reject], dict[str, int]]:
@@ -86,6 +85,13 @@ def worker_enrichment(settings: Settings, scratch: Path) -> Iterator[OwnerEnrich
         yield OwnerEnrichment(settings, library, mirror)
 
 
+# Of workers that create one file at the same moment, all but the first may fail.
+@retry(
+    retry=retry_if_exception_type(LibraryError),
+    wait=wait_fixed(0.2),
+    stop=stop_after_attempt(3),
+    reraise=True,
+)
 def _open_mirror(settings: Settings, scratch: Path) -> Library:
     try:
         return Library(mirror_path(settings))
@@ -93,3 +99,12 @@ def _open_mirror(settings: Settings, scratch: Path) -> Library:
         if settings.library or settings.data_dir:
             raise
         return Library(scratch / "factchecks.sqlite")  # A container may have no home to write to.
+
+
+def _joined(earlier: TriageChanges | None, later: TriageChanges) -> TriageChanges:
+    """Keep each claim's last alert, and the last query of each conversation that is still held."""
+    if earlier is None or later.is_first:
+        return later
+    alerts = {alert.claim_id: alert for alert in (*earlier.alerts, *later.alerts)}
+    queries = {id: query for id, query in {**earlier.queries, **later.queries}.items() if query}
+    return earlier._replace(alerts=list(alerts.values()), queries=queries)

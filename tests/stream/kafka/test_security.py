@@ -16,6 +16,7 @@ from tests.cluster import Broker, Cluster, finals, in_process, wait_until
 from tests.commands import error_of, succeed
 from tests.desk import DeskProcess
 from tests.invented import feed, write_posts
+from tests.newsroom import BRIDGE, source
 
 PASSWORD = "an-invented-password"
 PROPERTIES = """
@@ -85,7 +86,7 @@ def config(secured, role, mechanism, **overrides):
     return "--config", path, "--broker", secured.addresses[protocol]
 
 
-def grant_what_is_printed(cluster):
+def grant_what_is_printed(cluster, wanted=lambda grant: True):
     printed = json.loads(succeed("topics", "--json", *cluster.flags).stdout)
     acls = [
         kafka.ACL(
@@ -95,7 +96,7 @@ def grant_what_is_printed(cluster):
             kafka.ACLPermissionType.ALLOW,
             kafka.ResourcePattern(kafka.ResourceType[grant["resource"].upper()], grant["name"]),
         )
-        for grant in printed["acls"]
+        for grant in filter(wanted, printed["acls"])
         for operation in grant["operations"]
     ]
     with admin_client(cluster.settings) as admin:
@@ -126,6 +127,20 @@ def test_every_client_works_with_only_the_printed_rights(secured, tmp_path, mode
         PASSWORD
         not in replay.stdout + replay.stderr + worker.log.read_text() + desk.log.read_text()
     )
+
+
+def test_a_worker_with_no_rights_on_factchecks_warns_once_and_waits_for_them(secured, tmp_path):
+    with closing(Cluster(secured.plain, tmp_path)) as cluster:
+        topic = cluster.topics.factchecks
+        grant_what_is_printed(cluster, lambda grant: grant["name"] != topic)
+        worker = cluster.start_worker(*config(secured, "worker", "PLAIN", encoder="none"))
+        cluster.send_factchecks({"bridge": {"claim": BRIDGE}})
+        cluster.send_posts([source("bridge", BRIDGE)])
+        wait_until(cluster.is_triaged, "the post")
+        worker.logged(f"{topic} is missing or may not be read")
+        grant_what_is_printed(cluster)
+        wait_until(lambda: any(a["factchecks"] for a in cluster.queue().values()), "the match")
+        assert sum(topic in line for line in worker.warnings()) == 1
 
 
 @pytest.mark.parametrize(
