@@ -10,6 +10,7 @@ RumourwatchError
     BrokerError     a Kafka broker that cannot be reached, started or used
     FeedError       a live feed that refuses us, or whose stored state cannot be used
     PageError       a web page that cannot be fetched, or has no text
+    PictureError    a picture that cannot be given a fingerprint
     SettingsError   a flag, variable or settings file with a wrong value
     DeskError       a desk's database that cannot be used, or a decision that it refuses
         ConflictError   somebody else decided first
@@ -76,6 +77,10 @@ class PageError(RumourwatchError):
         super().__init__(cause)
         self.passes = passes
         """Whether another try may succeed."""
+
+
+class PictureError(RumourwatchError):
+    """A picture is damaged, too large or too plain to be given a fingerprint."""
 
 
 class SettingsError(RumourwatchError):

@@ -1,0 +1,1 @@
+"""Recognising a picture that has been recompressed, resized or cropped, from a fingerprint."""
