@@ -10,14 +10,16 @@ from pydantic import Field
 
 from rumourwatch.inference.claims.features import Attitude, ClaimFeatures
 from rumourwatch.inference.claims.learner import Case, Finding, TrainingExample
+from rumourwatch.inference.pictures.fingerprint import Fingerprint
 from rumourwatch.stream.monitor.signals import Signal
 from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
-from rumourwatch.stream.triage.evidence import MatchedFactCheck
+from rumourwatch.stream.triage.evidence import MatchedFactCheck, SeenPicture, false_first
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MANY = 50
 """A claim with more conversations than this does not alert for each one that joins or leaves."""
 _MOST_FACTCHECKS, _MOST_MATCHED_READ, _MOST_REVIEWS = 5, 20, 200
+_MOST_PICTURES = 5
 _SPEED_HALF_LIFE_HOURS = 0.5
 """The half-life of a post in a claim's speed."""
 
@@ -55,6 +57,10 @@ class Member:
     factchecks: list[MatchedFactCheck] = field(default_factory=list)
     similar_verdicts: dict[str, float] = field(default_factory=dict)
     """By the id of each judged claim that is near, the matcher's chance that it is the same."""
+    pictures: dict[str, Fingerprint] = field(default_factory=dict)
+    """By address, its source's pictures that have been fetched."""
+    seen_pictures: list[SeenPicture] = field(default_factory=list)
+    """The judged claims that had one of them. Its own may be among those."""
 
     @property
     def id(self) -> str:
@@ -142,6 +148,8 @@ class Claim:
     """By the id of a fact-check, whether a person has confirmed the match or dismissed it."""
     matched: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
     """The members that match a fact-check."""
+    pictured: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
+    """The members that have had a picture fetched."""
     members: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
     waiting: Annotated[set[str], Field(exclude=True)] = field(default_factory=set)
     """Members that have joined or changed since its last alert, if it has had one."""
@@ -185,6 +193,16 @@ class Claim:
                 best.setdefault(each.id, replace(each, confirmed=bool(confirmed)))
         return sorted(best.values(), key=lambda each: not each.confirmed)[:_MOST_FACTCHECKS]
 
+    @property
+    def seen_pictures(self) -> list[SeenPicture]:
+        """For each of a few other claims that have a verdict, a picture that both have."""
+        if not self.pictured:
+            return []
+        members = sorted(self.pictured.values(), key=lambda member: -member.number)
+        earliest = {each.claim_id: each for member in members for each in member.seen_pictures}
+        earliest.pop(self.id, None)
+        return sorted(earliest.values(), key=false_first)[:_MOST_PICTURES]
+
     def note_review(self, factcheck_id: str, confirmed: bool | None) -> None:
         """Keep a person's word on a match or, with None, forget it."""
         self.match_reviews.pop(factcheck_id, None)
@@ -207,6 +225,10 @@ class Claim:
             self.matched[member.id] = member
         elif member.factchecks:
             del self.matched[member.id]
+        if sign < 0:
+            self.pictured.pop(member.id, None)
+        elif member.pictures:
+            self.pictured[member.id] = member
 
     def attitude_of(self, member: Member) -> Attitude:
         """Say what a source does with this claim."""

@@ -8,6 +8,7 @@ from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.emitter import AlertEmitter
 from rumourwatch.stream.triage.events import Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
+from rumourwatch.stream.triage.pictures import Pictures
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR, Timers
 from rumourwatch.stream.triage.standing import agree, plan_merge, plan_split, standing
@@ -22,9 +23,15 @@ class Decisions:
     """Applies people's decisions, and updates the alerts they affect. A repeat changes nothing."""
 
     def __init__(
-        self, store: ClaimStore, emitter: AlertEmitter, feedback: FeedbackUpdater, rules: Rules
+        self,
+        store: ClaimStore,
+        emitter: AlertEmitter,
+        feedback: FeedbackUpdater,
+        pictures: Pictures,
+        rules: Rules,
     ) -> None:
         self._store, self._emitter, self._feedback = store, emitter, feedback
+        self._pictures = pictures
         self._second_look_seconds = rules.second_look_hours * HOUR
         self.second_looks = Timers(lambda claim: claim.look_again_at)
 
@@ -53,6 +60,7 @@ class Decisions:
         self._emitter.budgets[claim.replay].withdraw(claim)
         self._feedback.add_verdict(claim, read.case if read else None)
         self._emitter.review(claim, now, force=True)
+        self._pictures.update([claim], now)
         self._feedback.review_after_verdict(claim, now)
         return None
 
@@ -93,6 +101,7 @@ class Decisions:
         for id, confirmed in (claim.match_reviews | target.match_reviews).items():
             target.note_review(id, confirmed)
         self._feedback.transfer(claim, target)
+        self._pictures.merge(claim, target, now)
         self.retire(claim)
         self._emitter.review(target, now)
         if target.verdict:
@@ -127,6 +136,7 @@ class Decisions:
         for each in claim, new:
             if each.reopened in ("edited", "contradicted") and not each.lead.needs_check:
                 each.reopened = None  # The conversation that reopened it is in the other claim.
+        self._pictures.update([claim, new], now)
         self._list_all(now, claim, new)
         if plan.moved:
             self._feedback.review_citing(claim, now)
@@ -141,6 +151,7 @@ class Decisions:
         if len(self._store.empty) > MAX_EMPTY_CLAIMS:
             oldest = next(iter(self._store.empty.values()))
             self._feedback.forget(oldest)
+            self._pictures.forget(oldest)
             self._store.drop(oldest)
 
     def _cover(self, claim: Claim, verdict: Verdict, read: Member | None) -> None:

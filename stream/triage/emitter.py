@@ -10,6 +10,7 @@ from rumourwatch.stream.triage import ranking
 from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
 from rumourwatch.stream.triage.claim import MANY, Claim, LastAlert
 from rumourwatch.stream.triage.claim_store import ClaimStore
+from rumourwatch.stream.triage.evidence import Evidence, are_mostly_false, picture_in_words
 from rumourwatch.stream.triage.links import controversy_of, links_of
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import NotificationBudget, Timers
@@ -67,6 +68,8 @@ class AlertEmitter:
         last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
         if not self._may_alert(claim):
             reason = None
+        if reuses_picture := self._reuses_false_picture(claim):
+            reason = reason or "reused_picture"
         factchecks, has_own_reason = claim.factchecks, reason is not None
         if factchecks and not claim.verdict:
             reason = "fact_checked"
@@ -86,6 +89,8 @@ class AlertEmitter:
         priority = ranking.priority(*factors) if has_own_reason or not factchecks else 0
         if reason == "fact_checked":
             priority = max(priority, ranking.priority_of_matches(factchecks, spread))
+        if reuses_picture:
+            priority = max(priority, ranking.priority_of_picture(spread))
         new_alert = LastAlert(
             episode,
             status,
@@ -111,7 +116,7 @@ class AlertEmitter:
                 self.coalescing_timers.add(claim)
         elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
             why = ranking.why(reason, factchecks, *factors) if reason else []
-            self._emit(claim, new_alert, now, why, suggestion, notify)
+            self._emit(claim, new_alert, now, _with_pictures(why, claim), suggestion, notify)
 
     def emit_merged(self, claim: Claim, now: float) -> None:
         """Close the alert of a claim, just before its conversations leave it."""
@@ -134,6 +139,11 @@ class AlertEmitter:
         if claim.verdict or claim.by_hand or has_alerted:
             return True
         return claim.traction >= self._traction and bool(source.text or source.media or source.urls)
+
+    def _reuses_false_picture(self, claim: Claim) -> bool:
+        """Say whether a claim has traction, no verdict, and a picture from a false claim."""
+        is_open = claim.pictured and not claim.verdict and claim.traction >= self._traction
+        return bool(is_open) and are_mostly_false(claim.seen_pictures)
 
     def _emit(
         self,
@@ -177,6 +187,7 @@ class AlertEmitter:
                 merged_into=claim.merged_into,
                 replay=claim.replay,
                 factchecks=claim.factchecks,
+                evidence=Evidence(claim.seen_pictures),
             )
             self.alerts.append(alert)
             status = "updated" if status in OPEN else status
@@ -199,6 +210,12 @@ def _reason(claim: Claim) -> Reason | None:
         return claim.reopened
     is_suspect = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
     return "repeated" if is_suspect and lead.needs_check else None
+
+
+def _with_pictures(why: list[str], claim: Claim) -> list[str]:
+    """Say, after an open alert's reason, where its pictures were seen before."""
+    seen = [picture_in_words(each.verdict) for each in claim.seen_pictures]
+    return list(dict.fromkeys([why[0], *seen, *why[1:]])) if why and seen else why
 
 
 def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:

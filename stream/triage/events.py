@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from rumourwatch.inference.errors import RecordError
+from rumourwatch.inference.pictures.fingerprint import Fingerprint
 from rumourwatch.inference.rejects import Place, Reject
 from rumourwatch.stream.monitor.signals import Cited, Expired, Signal
 from rumourwatch.stream.triage.alerts import Link
@@ -75,6 +76,16 @@ class Linked:
 
 
 @dataclass(slots=True)
+class Fingerprinted:
+    """One of a source's pictures has been read."""
+
+    conversation_id: str
+    url: str
+    fingerprint: Fingerprint
+    kind: Literal["fingerprinted"] = "fingerprinted"
+
+
+@dataclass(slots=True)
 class Matched:
     """All that the matcher now finds for a conversation."""
 
@@ -121,6 +132,7 @@ Event = (
     | Split
     | MatchReview
     | Linked
+    | Fingerprinted
     | Matched
     | Tick
     | End

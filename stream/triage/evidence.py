@@ -8,6 +8,13 @@ from rumourwatch.inference.claims.learner import Finding
 from rumourwatch.inference.factchecks.factcheck import RatingClass
 from rumourwatch.inference.factchecks.questions import FoundBy
 
+_FOUND: dict[Finding, str] = {
+    "false": "found false",
+    "true": "found true",
+    "unverified": "left unverified",
+    "not_a_rumour": "found not to be a rumour",
+}
+
 
 @dataclass(slots=True)
 class MatchedFactCheck:
@@ -56,3 +63,19 @@ class Evidence:
     """What an editor can open and read, beside fact-checks."""
 
     pictures: list[SeenPicture] = field(default_factory=list)
+    """One for each of up to five judged claims, those found false first."""
+
+
+def false_first(picture: SeenPicture) -> tuple[bool, str, str]:
+    """Give the key by which pictures are listed."""
+    return picture.verdict != "false", picture.claim_id, picture.url
+
+
+def are_mostly_false(pictures: list[SeenPicture]) -> bool:
+    """Say whether half or more were in false claims, which a stock picture seldom is."""
+    return 0 < len(pictures) <= 2 * sum(each.verdict == "false" for each in pictures)
+
+
+def picture_in_words(verdict: Finding) -> str:
+    """Say that a picture was in a claim with this verdict, and nothing of the present claim."""
+    return f"A picture in it matches one in a claim that was {_FOUND[verdict]}."

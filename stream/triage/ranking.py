@@ -5,7 +5,7 @@ from math import log1p, log2
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import Forecast
 from rumourwatch.stream.triage.alerts import Reason, Spread
-from rumourwatch.stream.triage.evidence import MatchedFactCheck
+from rumourwatch.stream.triage.evidence import MatchedFactCheck, picture_in_words
 
 HALF_LIFE_SECONDS = 3600.0
 """Of a claim's priority in a queue, while the claim does not grow."""
@@ -21,6 +21,7 @@ REASON_TEXT: dict[Reason, str] = {
     "unknown_language": "It is spreading in a language that the model cannot read.",
     "resembles_false": "It is worded like a claim that was found false.",
     "fact_checked": "It matches a fact-check.",
+    "reused_picture": picture_in_words("false"),
     "repeated": "It has been posted again since its verdict.",
     "edited": "A post that its verdict covered has been edited since.",
     "contradicted": "A new post denies it, since its verdict.",
@@ -57,6 +58,11 @@ def priority_of_matches(factchecks: list[MatchedFactCheck], spread: Spread) -> f
         default=0,
     )
     return round(100 * chance * float(_activity(spread) ** 0.5), 1)
+
+
+def priority_of_picture(spread: Spread) -> float:
+    """Rank a claim that has a false claim's picture: half as high as a known hoax."""
+    return round(50 * float(_activity(spread) ** 0.5), 1)
 
 
 def repeats_hoax(match: MatchedFactCheck) -> bool:

@@ -1,7 +1,8 @@
 """Triage's state as records, which Kafka and the desk's database keep alike.
 
-A key is `["claim", id]`, `["member", id]`, `["early", id]` or `["clock", ""]`, and a value is
-`{"format": 1, KIND: {...}}`. A new field has a default; other changes need a new format.
+A key is `["claim", id]`, `["member", id]`, `["early", id]`, `["pictures", claim id]` or
+`["clock", ""]`, and a value is `{"format": 1, KIND: ...}`. A new field has a default; other changes
+need a new format.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +15,7 @@ from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from rumourwatch.stream.triage.claim import Claim, Member
+from rumourwatch.stream.triage.pictures import JudgedPicture
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdict
 from rumourwatch.stream.triage.triage import Triage
@@ -33,6 +35,7 @@ class _Value(TypedDict):
     claim: NotRequired[Claim]
     member: NotRequired[Member]
     early: NotRequired[EarlyVerdict]
+    pictures: NotRequired[list[JudgedPicture]]
     clock: NotRequired[_Clock]
 
 
@@ -49,6 +52,7 @@ def changes(triage: Triage) -> Iterator[tuple[bytes, bytes | None]]:
         "claim": claim_store.claims,
         "member": claim_store.members,
         "early": triage.early.waiting,
+        "pictures": triage.pictures.judged,
         "clock": {"": clock},
     }
     changed, claim_store.changed = claim_store.changed, {}
@@ -75,5 +79,6 @@ def restore(values: Iterable[bytes], rules: Rules) -> Triage:
     )
     waiting = sorted((v["early"] for v in stored if "early" in v), key=lambda early: early.number)
     triage.early.waiting = {early.event.verdict.conversation_id or "": early for early in waiting}
+    triage.pictures.restore(value["pictures"] for value in stored if value.get("pictures"))
     triage.resume()
     return triage

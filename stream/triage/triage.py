@@ -13,6 +13,7 @@ from rumourwatch.stream.triage.emitter import AlertEmitter, has_surged
 from rumourwatch.stream.triage.events import (
     End,
     Event,
+    Fingerprinted,
     Linked,
     Matched,
     MatchReview,
@@ -24,6 +25,7 @@ from rumourwatch.stream.triage.events import (
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
 from rumourwatch.stream.triage.links import addresses_in
 from rumourwatch.stream.triage.matches import Matches
+from rumourwatch.stream.triage.pictures import Pictures
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdicts
 
@@ -47,7 +49,10 @@ class Triage:
         learner = VerdictLearner(rules.kernel, rules.caution)
         self.emitter = AlertEmitter(self.claim_store, learner, rules)
         self._feedback = FeedbackUpdater(self.claim_store, learner, self.emitter)
-        self._decisions = Decisions(self.claim_store, self.emitter, self._feedback, rules)
+        self.pictures = Pictures(self.claim_store, self.emitter)
+        self._decisions = Decisions(
+            self.claim_store, self.emitter, self._feedback, self.pictures, rules
+        )
         self.matches = Matches(self.claim_store, self.emitter, rules.traction)
         self._second_looks = self._decisions.second_looks
         self._rejects: list[Reject] = []
@@ -97,6 +102,8 @@ class Triage:
                     self.matches.review(event, self.now)
                 case Linked():
                     self._link(event.link)
+                case Fingerprinted():
+                    self.pictures.add(event, self.now)
                 case End():
                     while self.emitter.coalescing_timers.due < inf:
                         self._emit_waiting_conversations()
@@ -132,8 +139,11 @@ class Triage:
             claims, force = claim_store.admit(signal, self.now), False
         elif signal.assessment.revision > member.signal.assessment.revision:
             is_lead = claim_store.claims[member.claim_id].lead is member
-            force = (is_lead or bool(member.factchecks)) and signal.source != member.signal.source
+            is_shown = is_lead or bool(member.factchecks or member.seen_pictures)
+            force = is_shown and signal.source != member.signal.source
             claims = [claim_store.update(member, signal, self.now)]
+            if member.pictures:
+                self.pictures.drop_removed(member, self.now)
         else:
             return
         self.matches.ask_about(id)
@@ -159,6 +169,7 @@ class Triage:
         """Leave the alert as it was, unless the claim goes on under another lead."""
         if member := self.claim_store.members.get(expired.conversation_id):
             was_lead = self.claim_store.claims[member.claim_id].lead is member
+            self.pictures.expire(member)
             claim = self.claim_store.remove(member)
             self.matches.ask_about(member.id)
             if not claim.members:

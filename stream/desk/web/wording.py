@@ -18,6 +18,7 @@ _REASONS: dict[Reason, str] = {
     "unknown_language": "Other language",
     "fact_checked": "Fact-checked",
     "resembles_false": "Like a false claim",
+    "reused_picture": "Picture seen before",
     "repeated": "Posted again",
     "second_look": "Second look",
     "contradicted": "Denied since",
