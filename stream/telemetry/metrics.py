@@ -43,6 +43,9 @@ MATCHES = counter(
     found_by=get_args(FoundBy),
 )
 MATCHER_FAILURES = counter("matcher_failures", "Times that the claim matcher's process was lost.")
+PICTURES = counter(
+    "pictures", "Pictures read, or taken from the cache.", outcome=("fingerprinted", "failed")
+)
 EXPIRED = counter("expired_conversations", "Conversations forgotten.", cause=("idle", "no_room"))
 RETRIES = counter("kafka_retries", "Sends and restores that Kafka failed, and were tried again.")
 LOST = Counter("rumourwatch_lost_records", "Removed by retention before they were read.", ["topic"])
