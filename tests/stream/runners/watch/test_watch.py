@@ -13,8 +13,9 @@ from rumourwatch.stream.sources.intake.intake import Intake
 from rumourwatch.stream.sources.platforms.bluesky.payloads import read_event
 from rumourwatch.stream.state.sqlite import SqliteFile
 from tests.cluster import finals, wait_until
-from tests.commands import error_of
+from tests.commands import error_of, succeed
 from tests.desk import Editor
+from tests.matching import factcheck
 from tests.platforms.bluesky import Bluesky, account, event
 from tests.platforms.world import Entry
 from tests.watching import environment
@@ -56,6 +57,20 @@ def test_a_claim_reaches_the_desk_with_traction_and_its_verdict_outlives_a_crash
         "false",
         False,
     )
+
+
+def test_a_factcheck_that_is_added_beside_a_watch_matches_a_lone_post(server, watch, tmp_path):
+    library, file = tmp_path / "new.sqlite", tmp_path / "factchecks.jsonl"
+    watcher = watch(*WITH_DESK, "--library", library)
+    watcher.wait_for(server.post(FLOOD))
+    file.write_bytes(factcheck("dam", "The flood has broken the Averly dam").to_json())
+    succeed("factchecks", "add", file, "--library", library, "--encoder=none")
+    [alert] = wait_until(lambda: watcher.lines("alerts"), "the match")
+    assert (alert["reason"], alert["notify"]) == ("fact_checked", True)
+    assert watcher.metric("rumourwatch_matches_total", found_by="wording") == 1
+    watcher.stop(signal.SIGINT)
+    assert "1 claim matched" in watcher.log.read_text()
+    assert "Traceback" not in watcher.log.read_text()
 
 
 def test_a_feed_that_is_connected_and_gives_no_post_says_so_until_it_does(server, watch):
