@@ -30,9 +30,9 @@ def make_library(path, *factchecks):
 class MatchingNewsroom(Newsroom):
     """By default the network finds no rumour, so only a match can raise an alert."""
 
-    def __init__(self, model, library, threshold=1, hindsight=False, **rules):
+    def __init__(self, model, library, threshold=1, hindsight=False, encoder="none", **rules):
         super().__init__(model, threshold, **{"traction": 3} | rules)
-        self.search = LibrarySearch(library, load_matcher("none"))
+        self.search = LibrarySearch(library, load_matcher(encoder))
         self.search.refresh()
         self.matcher = ConversationMatcher(self.search.matcher, hindsight=hindsight)
         self.answers = []

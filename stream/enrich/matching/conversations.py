@@ -7,6 +7,7 @@ from rumourwatch.inference.factchecks.matcher import Matcher
 from rumourwatch.stream.enrich.matching.factchecks import matched_factchecks
 from rumourwatch.stream.enrich.matching.index import Index
 from rumourwatch.stream.enrich.matching.judged import JudgedConversations
+from rumourwatch.stream.enrich.matching.newest import Terms, terms_of
 from rumourwatch.stream.enrich.matching.queries import CompactQuery, compact
 from rumourwatch.stream.factchecks.search import Refreshed
 from rumourwatch.stream.stages import TriageChanges
@@ -24,6 +25,8 @@ class _Conversation:
     """It has had traction or a match, so it is worth more than the cheapest look."""
     answer: Matched | None = None
     """What triage holds, as far as is known here, unless that is nothing."""
+    terms: Terms | None = None
+    """Its source's, once it has been screened."""
 
 
 class ConversationMatcher:
@@ -110,6 +113,7 @@ class ConversationMatcher:
             known = self._live[id] = _Conversation(query, thorough, unknown)
         else:
             is_same = known.query.content == query.content and known.thorough >= thorough
+            known.terms = known.terms if is_same else None
             known.query, known.thorough = query, known.thorough or thorough
             if known.answer and not query.has_matches:  # Triage has dropped it, or has yet to hear.
                 known.answer = replace(known.answer, digest="")
@@ -145,9 +149,11 @@ class ConversationMatcher:
 
     def _may_match_newest(self, conversation: _Conversation) -> bool:
         query, thorough = conversation.query, conversation.thorough
-        question = query.question(hindsight=self._hindsight)
-        indexes = self._library, self._judged[query.is_replay].index
-        return any(index.may_match_newest(question, thorough, query.cited) for index in indexes)
+        terms = conversation.terms = conversation.terms or terms_of(query.text, query.language)
+        judged = self._judged[query.is_replay].index
+        return judged.may_match_newest(query, terms, thorough) or self._library.may_match_newest(
+            query, terms, thorough
+        )
 
     def _read(self, id: str, conversation: _Conversation) -> Matched | None:
         query, thorough = conversation.query, conversation.thorough

@@ -1,14 +1,14 @@
 """A matcher whose entries change while conversations are being matched against it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from rumourwatch.inference.factchecks.matcher import Matcher
 from rumourwatch.inference.factchecks.questions import Match, Question
+from rumourwatch.stream.enrich.matching.newest import Entry, NewestEntries, Terms
+from rumourwatch.stream.enrich.matching.queries import CompactQuery
 from rumourwatch.stream.monitor.citations import links_in
 
-Entry = tuple[str, bytes, bytes]
-"""An id, a fact-check's JSON and its fingerprint."""
 _MOST_CACHED = 10_000
 
 
@@ -21,7 +21,7 @@ class Index:
 
     def __init__(self, matcher: Matcher, count: int = 5) -> None:
         self.matcher = matcher
-        self._newest: Matcher | None = None
+        self._newest: NewestEntries | None = None
         self._screen = lru_cache(_MOST_CACHED)(partial(_is_worth_matching, matcher))
         self._match = lru_cache(_MOST_CACHED)(lambda question: matcher.match(question, count))
 
@@ -35,15 +35,19 @@ class Index:
         self._screen.cache_clear()
         self._match.cache_clear()
         if added:
-            self._newest = self._newest or self.matcher.empty_copy()
+            self._newest = self._newest or NewestEntries(self.matcher)
             self._newest.add(added)
 
-    def may_match_newest(self, question: Question, thorough: bool, cited: Iterable[str]) -> bool:
-        """Say whether a new entry may match a source, or be at an address that its replies give."""
-        newest = self._newest
-        return newest is not None and (
-            _is_worth_matching(newest, question, thorough) or any(map(newest.linked, cited))
-        )
+    def may_match_newest(self, query: CompactQuery, terms: Terms, thorough: bool) -> bool:
+        """Say whether a new entry may match a source, or be at an address that it links to."""
+        if (newest := self._newest) is None:
+            return False
+        if newest.shares_enough(terms):
+            question = query.question(hindsight=True)  # `nearest` will mind the dates.
+            if newest.matcher.may_match(question, thorough=thorough):
+                return True
+        urls = (*links_in(query.text, query.urls), *query.cited) if newest.has_pages else ()
+        return any(map(newest.matcher.linked, urls))
 
     def forget_newest(self) -> None:
         """Take note that every conversation has been screened."""

@@ -26,6 +26,20 @@ def test_the_demo_shows_alerts_for_several_reasons(tmp_path):
     assert all(alert["replay"] for alert in alerts)
 
 
+@pytest.mark.parametrize("has_encoder", [True, False])
+def test_the_demo_catches_a_lone_hoax_tells_a_debunk_apart_and_leaves_a_near_miss(
+    tmp_path, has_encoder
+):
+    flags = [] if has_encoder else [f"--set=encoder_dir={tmp_path}"]
+    succeed("demo", "--alerts", tmp_path / "alerts", *flags)
+    found = {
+        (match["id"], match["attitude"], alert["notify"], alert["spread"]["posts"])
+        for alert in read_lines(tmp_path / "alerts")
+        for match in alert["factchecks"]
+    }
+    assert found == {("demo-sharks", "asserts", True, 1), ("demo-milk", "denies", False, 1)}
+
+
 def test_replaying_pheme_assesses_every_post_once(pheme_replay, pheme_archive):
     assessments = read_lines(pheme_replay.assessments)
     assert Counter((a["conversation_id"], a["post_id"]) for a in assessments) == {

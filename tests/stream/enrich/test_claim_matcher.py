@@ -114,13 +114,9 @@ input()""")
         until(lambda: matcher.status() == psutil.STATUS_ZOMBIE)
 
 
-def test_without_its_encoder_the_matcher_says_so_and_goes_by_words(path, monkeypatch):
-    def unreachable(*_, **__):
-        raise OSError("no network")
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+def test_without_its_encoder_the_matcher_says_so_and_goes_by_words(path, tmp_path):
     make_library(path, factcheck("shark", SHARK))
-    settings = FactCheckSettings(library=path, encoder="english")
+    settings = FactCheckSettings(library=path, encoder="english", encoder_dir=tmp_path / "nothing")
     reply = child.MatcherService(Setup(settings)).step(
         Request(compact(queries(a=SHARK)), True, True)
     )

@@ -4,10 +4,15 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from rumourwatch.inference.factchecks.questions import Question
 from rumourwatch.stream.enrich.matching import judged
 from rumourwatch.stream.enrich.matching.conversations import ConversationMatcher
+from rumourwatch.stream.enrich.matching.newest import NewestEntries, terms_of
 from rumourwatch.stream.enrich.matching.queries import CompactQuery
+from rumourwatch.stream.factchecks.encoders import load_matcher
 from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.monitor.signals import Cited, Expired
 from rumourwatch.stream.triage.matches import Query
@@ -136,6 +141,25 @@ def test_only_so_many_judged_conversations_are_kept_and_one_with_no_words_is_no_
         room.judge(id, "false")
     room.hear(source("d", BRIDGE), source("e", ONIONS))
     assert [len(room.member(id).similar_verdicts) for id in "de"] == [0, 1]
+
+
+@given(*[st.lists(st.sampled_from(f"{SHARK} {ONIONS} 40 no".split()), min_size=1, max_size=9)] * 2)
+def test_the_quick_screen_passes_whatever_the_first_stage_would(post, claim):
+    newest, entry = NewestEntries(load_matcher("none")), factcheck("f", " ".join(claim))
+    newest.add([("f", entry.to_json(), newest.matcher.fingerprint(entry))])
+    is_worth_matching = newest.matcher.may_match(Question(text := " ".join(post)), thorough=True)
+    assert newest.shares_enough(terms_of(text, None)) or not is_worth_matching
+
+
+def test_a_new_factcheck_finds_a_lone_post_in_a_language_that_the_network_cannot_read(
+    model, library
+):
+    library.remove(["shark"])
+    room = MatchingNewsroom(model, library, encoder="multilingual")
+    spanish = "Un tibur\u00f3n fue fotografiado nadando en la autopista inundada de Averly"
+    room.hear(source("a", spanish, language="es"))
+    [alert] = room.publish(factcheck("shark", SHARK))
+    assert (alert.reason, alert.assessment.known_language) == ("fact_checked", False)
 
 
 def test_with_little_time_the_conversation_with_most_traction_is_read_first(room):
