@@ -102,7 +102,7 @@ RawTopic = Annotated[
 ]
 FetchLinks = Annotated[
     bool | None,
-    Option("--fetch-links", help="Score the pages that alerts link to for controversy."),
+    Option("--fetch-links", help="Score alerts' linked pages, and fingerprint their pictures."),
 ]
 LibraryFile = Annotated[Path | None, _file("The library of fact-checks; else a per-user one.")]
 Encoder = Annotated[

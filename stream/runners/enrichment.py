@@ -7,6 +7,7 @@ from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.enrich.links import LinkReader
 from rumourwatch.stream.enrich.matching.enricher import ClaimMatcher, require_library
 from rumourwatch.stream.enrich.matching.messages import Setup
+from rumourwatch.stream.enrich.pictures import PictureReader
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.stages import Enricher, Enrichers
 
@@ -18,7 +19,7 @@ def enrichment(
     """Give one enricher for a triage, and stop its processes afterwards.
 
     A `library` that was named must exist, unless `library_may_be_new`: this command will write it.
-    With `is_complete`, triage waits for the claim matcher, as a replay at full speed must.
+    With `is_complete`, triage waits for matches and pictures, as a replay at full speed must.
     """
     if not library_may_be_new:
         require_library(settings)
@@ -26,6 +27,7 @@ def enrichment(
     own = FactCheckSettings(**settings.model_dump(include=set(FactCheckSettings.model_fields)))
     with (
         closing(LinkReader(settings)) as links,
+        closing(PictureReader(settings, is_complete=is_complete)) as pictures,
         closing(ClaimMatcher(Setup(own, settings.languages, is_complete))) as claims,
     ):
-        yield Enrichers([claims, links])
+        yield Enrichers([claims, pictures, links])
