@@ -84,8 +84,8 @@ def add(
         report.show_result(result, factchecks.name, len(factchecks))
         if follow:
             report.show_line(
-                "A watch, worker or desk that uses this library keeps it up to date, and so does "
-                "`rumourwatch factchecks refresh`."
+                f"A watch, worker or desk whose library is {factchecks.path} reads its feeds when "
+                "they are due. `rumourwatch factchecks refresh` reads them at once."
             )
 
 

@@ -16,6 +16,8 @@ from rumourwatch.stream.sources.factchecks.linked_data import (
 )
 
 _BYLINE = re.compile(r"/(?:authors?|autor(?:es)?|auteurs?|staff)/")
+_HOME_PAGE = re.compile(r"(?:https?://[^/?#]+)?/?")
+_RELATIVE = re.compile(r"[/#.]|[\w-]+/")
 _NUMBER = re.compile(r"-?[\d.,]+")
 
 
@@ -100,8 +102,10 @@ def _address(review: Node, graph: Graph, page: PageFacts) -> str | None:
     whole = (url for url in map(raw_text, others) if url and url.startswith(("http:", "https:")))
     own = raw_text([each.get("@id", each) for each in graph.nodes(review.get("url"))])
     base = page.url or next(whole, None)
+    if page.url and _HOME_PAGE.fullmatch(own or ""):
+        return page.url
     with suppress(ValueError):
-        if own and own.startswith(("/", "#", ".")):
+        if own and _RELATIVE.match(own):
             sites = graph.nodes(review.get("publisher")) + graph.nodes(review.get("author"))
             own = urljoin(base or raw_text([site.get("url") for site in sites]) or "", own)
     return own.replace("&amp;", "&") if own else base and base.partition("#")[0]

@@ -32,6 +32,7 @@ from rumourwatch.stream.sources.items import MAX_PAYLOAD_BYTES, BadRecord
 CANDIDATE = re.compile(rf"\.(?:json(?:ld?)?|ndjson|x?html?|[ct]sv){COMPRESSED}|\.(?:xlsx?|ods)$")
 """The names of the files in a folder that are opened."""
 _LARGEST_PAGE = 2 * MAX_PAGE_BYTES
+_HTML = re.compile(rf"\.x?html?{COMPRESSED}")
 _MARKUP = re.compile(r"\s*<[!?a-zA-Z]")
 _JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 _OBJECT_LINE = re.compile(r"^[ \t]*\{.*\}[ \t\r]*\n", re.MULTILINE)
@@ -65,7 +66,7 @@ class FileReader:
 
     def _read_text(self, file: File, text: IO[str], head: str, origin: Origin) -> Iterator[Item]:
         name = file.parts[-1].lower()
-        if _MARKUP.match(head):
+        if _MARKUP.match(head) or (_HTML.search(name) and not _JSON.match(head)):
             yield from self._read_page(text, origin)
         elif (
             JSON_LINES.search(name)

@@ -18,7 +18,8 @@ def sheets_of(content: IO[bytes], file: str) -> Iterator[tuple[str, Iterator[str
     try:
         workbook = CalamineWorkbook.from_filelike(content)
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
             yield f"{file}[{name}]", (_line([*map(_text, row)]) for row in rows)
     except CalamineError as error:
         raise InputError(f"{file} cannot be read as a workbook: {error}") from None

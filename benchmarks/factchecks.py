@@ -1,0 +1,154 @@
+"""Time adding fact-checks and asking about texts, each beside a plainer way to do so."""
+
+import json
+import lzma
+import os
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import quantiles
+from tempfile import TemporaryDirectory
+
+import typer
+
+from benchmarks.tables import row, table
+
+RUMOURWATCH = Path(sys.executable).parent / "rumourwatch"
+ARCHIVE, POSTS = "snopes.jsonl.xz", "posts-train.jsonl.xz"
+PARSE_FEED = "import json, sys; json.load(open(sys.argv[1]))"
+TF_IDF = "import sys; from benchmarks.factchecks import rank_all; rank_all(*sys.argv[1:])"
+
+
+def records_in(path: Path | str) -> list[dict]:
+    """Read JSON Lines, which may be compressed."""
+    with (lzma.open if str(path).endswith(".xz") else open)(path, "rb") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write_records(path: Path, records: Iterator[dict] | list[dict]) -> Path:
+    """Write JSON Lines."""
+    with path.open("w") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def recombined(archive: list[dict], size: int) -> Iterator[dict]:
+    """Yield the archive, and then fact-checks that join the halves of two, up to a size."""
+    yield from archive[:size]
+    rng = random.Random(0)
+    for number in range(size - len(archive)):
+        one, other = rng.sample(archive, 2)
+        made = {"id": f"made-{number}", "url": f"https://checks.example/{number}"}
+        for field in "claim", "title", "summary":
+            first, second = ((each[field] or "").split() for each in (one, other))
+            made[field] = " ".join(first[: (len(first) + 1) // 2] + second[len(second) // 2 :])
+        yield made
+
+
+def write_feed(path: Path, factchecks: Iterator[dict]) -> Path:
+    """Write fact-checks as Data Commons does."""
+    rating = {"@type": "Rating", "alternateName": "False", "ratingValue": "1", "bestRating": "5"}
+    claim = {"@type": "Claim", "appearance": [{"url": "https://social.example/posts/1"}] * 4}
+    shared = {"@type": "ClaimReview", "datePublished": "2026-03-01", "itemReviewed": claim}
+    shared |= {"author": {"@type": "Organization", "name": "Checks"}, "reviewRating": rating}
+    with path.open("w") as file:
+        file.write('{"@type": "DataFeed", "dataFeedElement": [')
+        for number, each in enumerate(factchecks):
+            own = {"claimReviewed": each["claim"], "name": each["title"], "url": each["url"]}
+            item = {"@type": "DataFeedItem", "item": [shared | own]}
+            file.write("," * bool(number) + json.dumps(item, indent=2))
+        file.write("]}")
+    return path
+
+
+def cost(*command: str | Path) -> tuple[float, float, float]:
+    """Give a command's seconds, processor seconds and peak megabytes."""
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0, command
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+
+
+def tf_idf(factchecks: Path | str) -> Callable[[str], object]:
+    """Make the baseline: a function that ranks claims by the cosine of their words."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = [f"{each['claim']} {each['title']}" for each in records_in(factchecks)]
+    by_word = (words := TfidfVectorizer(sublinear_tf=True)).fit_transform(texts).T.tocsr()
+    return lambda text: (words.transform([text]) @ by_word).toarray()[0].argpartition(-5)[-5:]
+
+
+def rank_all(factchecks: str, posts: str) -> None:
+    """Do what `match --file` does, with the baseline."""
+    rank = tf_idf(factchecks)
+    for post in records_in(posts):
+        print(rank(post["text"]))
+
+
+def ask(source: Path, texts: list[str]) -> tuple[float, ...]:
+    """Give the seconds to a first answer, then warm milliseconds, and this process's peak."""
+    began = time.perf_counter()
+    if source.suffix == ".sqlite":
+        from rumourwatch.stream.runners.factchecks.collection import FactChecks
+
+        answer = FactChecks(source).match
+    else:
+        answer = tf_idf(source)
+    times = []
+    for text in texts:
+        answer(text)
+        times.append(-began + (began := time.perf_counter()))
+    warm = quantiles(times[1:], n=100)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    return times[0], 1000 * warm[49], 1000 * warm[94], peak
+
+
+def main(data: Path, size: int = 200_000, encoder: str = "english", limit: int = 14_231) -> None:
+    """Print the tables, from the folder of fact-checks. Encoding 200,000 takes some minutes."""
+    archive, posts = records_in(data / ARCHIVE)[:limit], records_in(data / POSTS)
+    python = sys.executable, "-c"
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        small = write_records(folder / "small.jsonl", archive)
+        large = write_records(folder / "large.jsonl", recombined(archive, size))
+        feed = write_feed(folder / "feed.json", recombined(archive, size // 2))
+
+        def add(source: Path, name: str, encoder: str) -> tuple[float, float, float]:
+            flags = f"--library={folder / name}.sqlite", f"--encoder={encoder}"
+            return cost(RUMOURWATCH, "factchecks", "add", source, *flags)
+
+        add(write_records(folder / "one.jsonl", archive[:1]), "one", encoder)  # It may download.
+        table("Adding fact-checks", "Input", "Seconds", "Processor seconds", "Peak MB")
+        row(f"{len(archive):,} as JSON Lines", *add(small, "small", encoder))
+        row("The same again", *add(small, "small", encoder))
+        row("Baseline: with no encoder", *add(small, "words", "none"))
+        row(f"{size:,} as JSON Lines", *add(large, "large", encoder))
+        megabytes = feed.stat().st_size / 1e6
+        row(f"A feed of {megabytes:,.0f} MB, with no encoder", *add(feed, "feed", "none"))
+        row("Baseline: only parsing it", *cost(*python, PARSE_FEED, feed))
+
+        table("`match`, from its start", "Input", "Seconds", "Peak MB", "TF-IDF's seconds", "MB")
+        for source, count in (small, len(archive)), (large, size):
+            for asked in posts[:1], posts:
+                file = write_records(folder / "posts.jsonl", asked)
+                flags = f"--library={source.with_suffix('.sqlite')}", f"--file={file}", "--json"
+                ours, base = cost(RUMOURWATCH, "match", *flags), cost(*python, TF_IDF, source, file)
+                row(f"{len(asked):,} against {count:,}", *ours[::2], *base[::2])
+
+        table("A question", "Library", "First, s", "Warm median, ms", "p95, ms", "Peak MB")
+        texts = [post["text"] for post in posts]
+        for source, count in (small, len(archive)), (large, size):
+            for name, path in ("", source.with_suffix(".sqlite")), (", by TF-IDF", source):
+                with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                    row(f"{count:,}{name}", *fresh.submit(ask, path, texts).result())
+
+
+if __name__ == "__main__":
+    typer.run(main)
