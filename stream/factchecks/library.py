@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Literal, cast
+
+from filelock import FileLock
 
 from rumourwatch.inference.errors import LibraryError
 from rumourwatch.inference.factchecks.factcheck import DERIVED_ID, FactCheck, page_of
@@ -21,7 +24,10 @@ class Library(SqliteFile):
     """Fact-checks by id. Writing needs no encoder: whoever searches encodes what is new."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, _KIND)
+        # A worker and a desk may start at once, and only one of them may make the tables.
+        lock = Path(f"{path.resolve()}.lock")
+        with FileLock(lock) if not path.exists() or lock.exists() else nullcontext():
+            super().__init__(path, _KIND)
 
     def __len__(self) -> int:
         with self.read() as db:

@@ -1,6 +1,7 @@
 """What adding and removing do to a library. The fact-checks are invented."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -119,3 +120,12 @@ def test_another_programs_file_and_a_later_format_are_refused(factchecks, tmp_pa
             db.execute(change)
         with pytest.raises(LibraryError, match=cause):
             FactChecks(path).add(review())
+
+
+def test_several_may_make_one_library_at_once(tmp_path):
+    def add(number):
+        with closing(Library(tmp_path / "new" / str(number // 4))) as library:
+            return library.put([FactCheck(claim=f"{DAM} {number}")])["added"]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(add, range(40))) == 40
