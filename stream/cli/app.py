@@ -244,7 +244,17 @@ def broker(
 @app.command()
 def schema(
     message: Annotated[
-        Literal["post", "edit", "deletion", "assessment", "alert", "verdict", "reject", "timeline"],
+        Literal[
+            "post",
+            "edit",
+            "deletion",
+            "assessment",
+            "alert",
+            "verdict",
+            "reject",
+            "timeline",
+            "factcheck",
+        ],
         Argument(),
     ],
 ) -> None:
