@@ -42,7 +42,7 @@ class Mirror:
     def __init__(self, settings: KafkaSettings, library: Library) -> None:
         self._settings, self._topic = settings, Topics.from_settings(settings).factchecks
         self._path, self.file = library.path, MirrorFile(library)
-        self._in_use = FileLock(f"{library.path.resolve()}.lock", thread_local=False)
+        self._in_use = FileLock(f"{library.path.resolve()}.mirror.lock", thread_local=False)
         """Held by one of the file's running mirrors, so that no other topic takes the file over."""
         self._stopping = threading.Event()
         self.is_ready = False

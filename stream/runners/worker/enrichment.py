@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
-
-from rumourwatch.inference.errors import LibraryError
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.factchecks.library import Library
@@ -85,13 +82,6 @@ def worker_enrichment(settings: Settings, scratch: Path) -> Iterator[OwnerEnrich
         yield OwnerEnrichment(settings, library, mirror)
 
 
-# Of workers that create one file at the same moment, all but the first may fail.
-@retry(
-    retry=retry_if_exception_type(LibraryError),
-    wait=wait_fixed(0.2),
-    stop=stop_after_attempt(3),
-    reraise=True,
-)
 def _open_mirror(settings: Settings, scratch: Path) -> Library:
     try:
         return Library(mirror_path(settings))

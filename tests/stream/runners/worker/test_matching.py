@@ -168,6 +168,8 @@ def test_a_worker_with_no_home_mirrors_in_its_scratch_folder(cluster, tmp_path, 
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "file"))
     cluster.send_factchecks({"bridge": checked(BRIDGE)})
-    with worker_enrichment(cluster.settings, tmp_path):
-        with closing(Library(tmp_path / "factchecks.sqlite")) as library:
-            assert wait_until(lambda: list(library), "the mirror")[0].claim == BRIDGE
+    with (
+        worker_enrichment(cluster.settings, tmp_path),
+        closing(Library(tmp_path / "factchecks.sqlite")) as library,
+    ):
+        assert wait_until(lambda: list(library), "the mirror")[0].claim == BRIDGE
