@@ -16,8 +16,8 @@ _NEAR_MISSES, _LEAST_CHANCE = 3, 0.1
 _ONLY_A_LINK = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
 _ATTITUDES = {
     "asserts": "The text repeats the claim.",
-    "questions": "The text questions the claim.",
-    "denies": "The text debunks the claim.",
+    "questions": "The text seems to question the claim.",
+    "denies": "The text seems to debunk the claim.",
 }
 
 
