@@ -6,6 +6,7 @@ import json
 import re
 import signal
 import subprocess
+from datetime import date
 from html import unescape
 
 import requests
@@ -17,14 +18,29 @@ from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import Site
 from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
+from rumourwatch.stream.runners.desk.library import asker_for, publisher_for
 from rumourwatch.stream.runners.desk.remote import KafkaLink
 from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.triage.events import Matched
+from rumourwatch.stream.triage.evidence import MatchedFactCheck
+from rumourwatch.stream.triage.verdicts import digest_of
 from tests.cluster import wait_until
 from tests.commands import BIN
 from tests.invented import START
 
 PASSWORD = "an invented password"
+FACTCHECK = {
+    "id": "x1",
+    "claim": "The Northgate bridge collapsed into the river in a flood",
+    "title": "No, the bridge is standing",
+    "rating": "Cuatro Pinochos",
+    "finding": "false",
+    "publisher": "The Averly Examiner",
+    "url": "https://examiner.example/north_gate",
+    "date": date(2026, 2, 3),
+    "chance": 0.93,
+}
 
 
 class Editor:
@@ -56,6 +72,21 @@ class Editor:
         page = {name: self.read(f"/claims/{claim_id}")[name] for name in ("csrf_token", "version")}
         return self.act(claim_id, "merge", page, other=other, other_version=version)
 
+    def review(self, claim_id, review, factcheck_id="x1", page=None):
+        answer = self.act(claim_id, "match", page, review=review, match=digest_of(factcheck_id))
+        self.get(f"/claims/{claim_id}")  # As a browser would, which gets the form that undoes it.
+        return answer
+
+    def ask(self, text):
+        """Ask as the page's script does, until the desk is ready."""
+        form = {"csrf_token": self.read("/ask")["csrf_token"], "text": text}
+
+        def answered():
+            page = self.client.post(f"{self.address}/ask", data=form).text
+            return "data-again" not in page and page.partition('id="answer"')[2]
+
+        return wait_until(answered, "an answer", 240)
+
     def sign_in(self, name, password="", path="/sign-in"):
         form = self.read(path) | {"name": name, "password": password}
         return self.client.post(self.address + path, data=form)
@@ -85,12 +116,24 @@ class LocalDesk:
             [self.monitor] = self.pipeline.monitor_stage.monitors
         with self.database.write() as db:
             tokens.start(db, "http://localhost")
-        self.app = create_app(Site(self.database, self.settings))
+        self.asker = asker_for(self.database, self.settings)
+        self.publisher = publisher_for(self.database, self.settings)
+        site = Site(self.database, self.settings, self.asker)
+        site.library_trouble = lambda: self.publisher.trouble
+        self.app = create_app(site)
         self.app.testing = True
 
     def hear(self, *messages, now=None):
         self._now = now or START.timestamp()
         return self.pipeline.process(messages).alerts
+
+    def match(self, conversation_id, *factchecks):
+        """Stand in for the matcher. Each fact-check is what differs from `FACTCHECK`."""
+        members = self.pipeline.triage_stage.triage.claim_store.members
+        digest = digest_of(members[conversation_id].signal.source.text)
+        given = FACTCHECK | {"conversation_id": conversation_id}
+        found = [MatchedFactCheck(**given | each) for each in factchecks]
+        self.pipeline.decide([Matched(conversation_id, digest, found)])
 
     def deliver(self):
         self.link.deliver(self.pipeline)

@@ -22,6 +22,8 @@ def desk(
     database: flags.DatabaseFile = None,
     desk_host: flags.DeskHost = None,
     desk_port: flags.DeskPort = None,
+    library: flags.LibraryFile = None,
+    encoder: flags.Encoder = None,
     assignments: flags.Assignments = None,
     config: flags.Config = None,
 ) -> None:

@@ -10,7 +10,7 @@ from rumourwatch.stream.desk.quotes import Quote, keep_quote, read_quote
 
 PAGE = 100
 _DECISIONS = """(action IN ('took', 'released', 'snoozed', 'woke', 'merged', 'split')
-    OR action LIKE '% verdict')"""
+    OR action LIKE '% verdict' OR action LIKE '% match')"""
 
 
 class Subject(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from sqlite3 import Connection, Row
 from typing import Any, Literal, NamedTuple
 
-from rumourwatch.inference.claims.learner import CLOSE
-from rumourwatch.stream.desk import counts, verdicts
+from rumourwatch.stream.desk import counts, matches, verdicts
+from rumourwatch.stream.desk.matches import ClaimMatch
 from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.desk.verdicts import VerdictRecord
 from rumourwatch.stream.triage import ranking
@@ -35,6 +35,8 @@ class Card:
     verdict_record: VerdictRecord | None
     """The latest verdict. It stands until the next, whatever becomes of the posts."""
     headline: Headline
+    matches: list[ClaimMatch]
+    dismissed: list[ClaimMatch]
 
     @property
     def source(self) -> Source:
@@ -63,9 +65,9 @@ class Card:
         return [each.verdict for each in found if each.stands]
 
     @property
-    def has_close_suggestion(self) -> bool:
-        """Whether its suggestion rests on like wording, and not merely on the same story."""
-        return bool(self.alert["suggestion"] and self.alert["suggestion"]["likeness"] >= CLOSE)
+    def has_lost_its_match(self) -> bool:
+        """Whether it alerted for a match that has gone, of which triage has yet to hear."""
+        return self.claim["reason"] == "fact_checked" and not self.matches
 
 
 def card(db: Connection, claim_id: str) -> Card | None:
@@ -78,8 +80,15 @@ def card(db: Connection, claim_id: str) -> Card | None:
     ).fetchone()
     if claim is None:
         return None
-    verdict_record = verdicts.find(db, claim["verdict_id"])
-    return Card(claim, json.loads(claim["message"]), verdict_record, headline_of(db, claim_id))
+    found = matches.of_claim(db, claim_id)
+    return Card(
+        claim,
+        json.loads(claim["message"]),
+        verdicts.find(db, claim["verdict_id"]),
+        headline_of(db, claim_id),
+        [each for each in found if each.confirmed is not False],
+        [each for each in found if each.confirmed is False],
+    )
 
 
 def headline_of(db: Connection, claim_id: str) -> Headline:
@@ -112,6 +121,8 @@ def why(db: Connection, own: Card) -> list[str]:
     )
     dated = ranking.figures(then)
     reasons = [sentence for sentence in own.alert["why"] if sentence not in dated]
+    if claim["reason"] == "fact_checked":  # The alert names one, which may have been dismissed.
+        reasons[:1] = [_why_matched(own)]
     return reasons + ranking.figures(now, exact=True)
 
 
@@ -138,3 +149,11 @@ def merged_into(db: Connection, claim_id: str) -> dict[str, str]:
         (claim_id,),
     )
     return dict(rows.fetchall())
+
+
+def _why_matched(own: Card) -> str:
+    if own.has_lost_its_match:
+        return "It no longer matches a fact-check, so it may leave the queue."
+    if own.verdict:
+        return "A fact-check has come that may change its verdict."
+    return ranking.REASON_TEXT["fact_checked"]

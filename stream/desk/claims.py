@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from sqlite3 import Connection
 
-from rumourwatch.stream.desk import audit, cards, posts, verdicts
+from rumourwatch.stream.desk import audit, cards, matches, posts, verdicts
 from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.messages import MESSAGES
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.ranking import rank
 from rumourwatch.stream.triage.verdicts import Verdict
 
+_LEAST_LIKENESS = 0.4
+"""A topic may still hold an earlier release's suggestions, which below this share only a story."""
 _PUT = """
     INSERT INTO claims (id, revision, status, reason, priority, rank, active_at, posts, lead,
         suggestion, known_verdict, changed_at, merged_into)
@@ -35,7 +38,7 @@ _LIST = """
 def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
     """Take in alerts, and list those that were not repeats."""
     news = []
-    for alert in alerts:
+    for alert in map(_without_loose_suggestion, alerts):
         id, verdict, active_at = alert.claim_id, alert.verdict, alert.active_at.timestamp()
         row = (
             *(id, alert.revision, alert.status, alert.reason, alert.priority),
@@ -46,11 +49,15 @@ def apply(db: Connection, alerts: Iterable[Alert]) -> list[Alert]:
         if not db.execute(_PUT, row).rowcount:
             continue
         news.append(alert)
-        message = MESSAGES["alert"].dump_json(alert, exclude={"source", "conversations"})
+        kept_apart = {"source", "conversations", "factchecks"}
+        message = MESSAGES["alert"].dump_json(alert, exclude=kept_apart)
         db.execute("INSERT OR REPLACE INTO alerts VALUES (?, ?)", (id, message.decode()))
         posts.store_source(db, alert.source, alert.source_deleted)
+        matches.store(db, id, () if alert.merged_into else alert.factchecks)
         if alert.merged_into:
             holder = cards.current_claim_id(db, alert.merged_into)
+            if holder != id:
+                matches.follow_merge(db, id, holder)
             verdicts.follow_merge(db, id, holder)
             verdicts.update_standing(db, id, holder)
             continue
@@ -94,7 +101,22 @@ def prune(db: Connection, before: float) -> None:
                 SELECT id FROM conversations WHERE claim_id IN ({stale}))""",
         (before,),
     )
+    db.execute("DELETE FROM claim_changes WHERE claim_id NOT IN (SELECT id FROM claims)")
     db.execute(f"DELETE FROM claims WHERE id IN ({stale})", (before,))
+
+
+def changed_since(db: Connection, serial: int, count: int) -> dict[str, int]:
+    """Give the next claims whose words or verdict may have changed, each with its serial."""
+    rows = db.execute(
+        "SELECT claim_id, serial FROM claim_changes WHERE serial > ? ORDER BY serial LIMIT ?",
+        (serial, count),
+    )
+    return dict(rows.fetchall())
+
+
+def _without_loose_suggestion(alert: Alert) -> Alert:
+    is_loose = alert.suggestion and alert.suggestion.likeness < _LEAST_LIKENESS
+    return replace(alert, suggestion=None) if is_loose else alert
 
 
 def _take_verdict(db: Connection, alert: Alert, verdict: Verdict) -> None:

@@ -10,7 +10,7 @@ from sqlite3 import Connection, Row
 from rumourwatch.inference.errors import ConflictError, DeskError, RecordError
 from rumourwatch.inference.records import validate
 from rumourwatch.inference.rejects import Place
-from rumourwatch.stream.desk import audit, cards, claims, regrouping, verdicts
+from rumourwatch.stream.desk import audit, cards, claims, matches, outbox, regrouping, verdicts
 from rumourwatch.stream.desk.counts import POSTS
 from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.triage.claim import claim_id_for
@@ -19,6 +19,11 @@ from rumourwatch.stream.triage.standing import agree, plan_merge, standing
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MOST_SPLIT = 500
+_REVIEWS = {
+    True: "confirmed a match",
+    False: "dismissed a match",
+    None: "took back the review of a match",
+}
 _CHANGED = "Not saved: while you had this claim open, its post was {}. Read it again."
 
 
@@ -94,6 +99,14 @@ class Decision:
         self._send(VerdictEvent(verdict, Place(file="the desk")))
         return verdict
 
+    def review_match(self, key: str, confirmed: bool | None) -> None:
+        """Confirm or dismiss a match to a fact-check or, with None, take that back."""
+        found = (each for each in matches.of_claim(self._db, self._id) if each.key == key)
+        if (match := next(found, None)) is None:
+            raise ConflictError("Not saved: the claim no longer matches that fact-check.")
+        matches.review(self._db, self._id, match.factcheck, confirmed, self._who)
+        self._note(_REVIEWS[confirmed], match.summary)
+
     def merge(self, other_id: str, other_version: int, digests: Mapping[str, str]) -> str:
         """Make two claims one, and give its id: the other's, unless only this has a verdict.
 
@@ -153,7 +166,7 @@ class Decision:
         audit.note(self._db, self._who, action, self._id, detail)
 
     def _send(self, event: Event) -> None:
-        self._db.execute("INSERT INTO outbox (event) VALUES (?)", (EVENT.dump_json(event),))
+        outbox.send(self._db, event)
 
 
 def last_change(db: Connection, claim_id: str, who: str) -> str:

@@ -45,7 +45,8 @@ def claims_csv(db: Connection, _: DeskSettings) -> bytes:
     """List every claim, with verdicts, suggestions and estimates each in their own columns."""
     headings = """claim_id status reason priority last_active text link conversations posts
         verdict verdict_by verdict_at wording note evidence
-        suggested_not_a_verdict model_estimate taken_by verdict_state judged_text other_verdicts"""
+        suggested_not_a_verdict model_estimate taken_by verdict_state judged_text other_verdicts
+        matched_factchecks"""
     rows = db.execute("SELECT id FROM claims WHERE merged_into IS NULL ORDER BY rank DESC")
     cards = filter(None, (card(db, id) for [id] in rows.fetchall()))
     return _sheet(headings.split(), (_claim_row(db, own) for own in cards))
@@ -157,6 +158,7 @@ def _claim_row(db: Connection, own: Card) -> list[object]:
         claim["suggestion"] if claim["is_open"] else None,
         *(own.alert["assessment"]["label"], claim["taken_by"], own.verdict_state),
         *(quote.text if quote else None, "\n".join(others) or None),
+        "\n".join(match.summary for match in own.matches) or None,
     ]
 
 

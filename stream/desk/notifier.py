@@ -3,15 +3,17 @@
 import logging
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from sqlite3 import Connection, Row
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk import audit
 from rumourwatch.stream.desk.cards import Card, card, why
 from rumourwatch.stream.desk.database import Database
+from rumourwatch.stream.desk.matches import ClaimMatch
 from rumourwatch.stream.telemetry.terminal import plain
 from rumourwatch.stream.triage.alerts import Alert
 from rumourwatch.stream.triage.verdicts import digest_of
@@ -31,7 +33,7 @@ _OUTCOMES = {
 }
 _THIS_ONE = "claim_id = ? AND destination = ? AND created_at = ?"
 """A row's number may pass to another while a slow destination is awaited."""
-_QUOTED = 280
+_QUOTED, _MOST_MATCHES = 280, 2
 _LINK = re.compile(r"\b[a-z][a-z0-9+]{1,20}://\S*|\bwww\.\S+", re.IGNORECASE)
 _DOT_IN_A_NAME = re.compile(r"(?<=\w)\.(?=[^\W\d])")
 # What any chat would take for a mention, a link or markup, and a character that looks like it.
@@ -111,15 +113,30 @@ class Notifier:
         mark = "Replay: " if own.alert["replay"] else ""
         title = f"{mark}A claim to check, priority {own.claim['priority']:.0f}"
         source = own.source.post
-        lines = [f"Unchecked post: \u201c{escape_for_chat(source.text)}\u201d"] if source else []
+        lines = [f"Unchecked post: {_quoted(source.text)}"] if source else []
+        for match in own.matches[:_MOST_MATCHES]:
+            lines += self._describe(match)
         if label := own.claim["suggestion"]:
             lines.append(f"A similar claim suggests {label.replace('_', ' ')}. That is no verdict.")
         with self._database.read() as db:
-            lines += " ".join(why(db, own)), f"Notification {key}"
+            lines += " ".join(map(escape_for_chat, why(db, own))), f"Notification {key}"
         lines.append(f"{self.address}/claims/{own.claim['id']}")
         if (delivery := destination.send(title, "\n".join(lines), key)) != "sent":
             log.warning("Notification %s to %s: %s", key, destination.name, delivery)
         return delivery
+
+    def _describe(self, match: ClaimMatch) -> Iterator[str]:
+        """Name a fact-check. Its link is the only one from outside that a message carries."""
+        factcheck = match.factcheck
+        by = f" by {escape_for_chat(factcheck.publisher)}" if factcheck.publisher else ""
+        rated = f", rated {_quoted(factcheck.rating)}" if factcheck.rating else ""
+        about = f": {_quoted(factcheck.claim)}" if factcheck.claim else "."
+        yield f"Fact-check{by}{rated}{about}"
+        yield f"{match.relation}. A match is no verdict."
+        if match.judged_claim:
+            yield f"{self.address}/claims/{match.judged_claim}"
+        elif match.link:
+            yield quote(match.link, safe="%:/?=&#+,;")
 
     def _settle(self, db: Connection, notification: Row, delivery: "Delivery | None") -> None:
         """Plan the next try, or end the notification. With no delivery, it is no longer needed."""
@@ -144,6 +161,10 @@ class Notifier:
         )
 
 
+def _quoted(text: str) -> str:
+    return f"\u201c{escape_for_chat(text)}\u201d"
+
+
 def _key(notification: Row) -> str:
     """Give an id that is the same at every try, and differs for a claim's next notification."""
     return digest_of(f"{notification['claim_id']} {notification['created_at']}")
@@ -151,4 +172,5 @@ def _key(notification: Row) -> str:
 
 def _needs_somebody(own: Card) -> bool:
     claim = own.claim
-    return bool(claim["is_open"] and not claim["taken_by"] and claim["snoozed_until"] < time.time())
+    is_waiting = claim["is_open"] and not claim["taken_by"] and claim["snoozed_until"] < time.time()
+    return bool(is_waiting and not own.has_lost_its_match)

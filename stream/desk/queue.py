@@ -30,6 +30,14 @@ _ORDERS: dict[Order, str] = {
     "newest": "active_at DESC",
     "largest": f"{POSTS} DESC",
 }
+Matching = Literal["matched", "unreviewed", "confirmed", "dismissed"]
+_MATCHES = "matches LEFT JOIN match_reviews USING (claim_id, factcheck_id)"
+_MATCHING: dict[Matching, str] = {
+    "matched": f"{_MATCHES} WHERE confirmed IS NOT 0",
+    "unreviewed": f"{_MATCHES} WHERE confirmed IS NULL",
+    "confirmed": f"{_MATCHES} WHERE confirmed",
+    "dismissed": "match_reviews WHERE NOT confirmed",
+}
 _SOURCES = "posts INDEXED BY sources CROSS JOIN conversations c ON c.id = conversation_id"
 
 
@@ -41,6 +49,7 @@ class Filters(BaseModel):
     reason: Reason | None = None
     finding: Finding | None = None
     """The verdict, or else the suggestion."""
+    factchecks: Matching | None = None
     order: Order = "worth"
     page: int = Field(1, ge=1, le=10**6)
 
@@ -62,6 +71,8 @@ def search(db: Connection, filters: Filters, who: str) -> tuple[list[Card], bool
     if filters.finding:
         verdict = "SELECT finding FROM verdicts WHERE verdicts.id = verdict_id"
         conditions.append(f"coalesce(({verdict}), suggestion) = :finding")
+    if filters.factchecks:
+        conditions.append(f"id IN (SELECT claim_id FROM {_MATCHING[filters.factchecks]})")
     if has_all := " AND ".join(f"instr(words, :{name})" for name in _words(filters.q.split())):
         conditions.append(
             f"""id IN (SELECT claim_id FROM {_SOURCES} WHERE parent_id IS NULL AND {has_all}

@@ -1,6 +1,6 @@
 """A conversation's source: as it reads now, and as it read when somebody decided on it."""
 
-from sqlite3 import Connection
+from sqlite3 import Connection, Row
 from typing import NamedTuple
 
 from rumourwatch.inference.posts import Post
@@ -14,6 +14,12 @@ class Source(NamedTuple):
     number: int = 0
     post: Post | None = None
     deleted: bool = False
+
+    @staticmethod
+    def of(row: Row) -> "Source":
+        """Read a row of the `posts` table."""
+        post = Post.model_validate_json(row["record"]) if row["record"] else None
+        return Source(row["number"], post, bool(row["deleted"]))
 
     @property
     def digest(self) -> str:
@@ -44,10 +50,7 @@ def source_of(db: Connection, conversation_id: str) -> Source:
     row = min(
         rows, key=lambda r: source_rank(conversation_id, r["id"], r["created_at"]), default=None
     )
-    if row is None:
-        return Source()
-    post = Post.model_validate_json(row["record"]) if row["record"] else None
-    return Source(row["number"], post, bool(row["deleted"]))
+    return Source.of(row) if row else Source()
 
 
 def keep_quote(db: Connection, source: Source) -> int | None:

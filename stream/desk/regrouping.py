@@ -9,7 +9,7 @@ from collections.abc import Set
 from sqlite3 import Connection, Row
 
 from rumourwatch.inference.errors import DeskError
-from rumourwatch.stream.desk import cards, verdicts
+from rumourwatch.stream.desk import cards, matches, verdicts
 from rumourwatch.stream.triage.ranking import REASON_TEXT
 from rumourwatch.stream.triage.standing import plan_split
 
@@ -51,6 +51,7 @@ def merge(db: Connection, source: Row, target: Row, who: str, *, covers: bool) -
             "UPDATE claims SET status = 'updated', reason = ?, priority = ?, rank = ? WHERE id = ?",
             reopening,
         )
+    matches.follow_merge(db, source["id"], target["id"])
     verdicts.follow_merge(db, source["id"], target["id"])
     verdicts.update_standing(db, source["id"], target["id"])
 
@@ -90,6 +91,7 @@ def split(db: Connection, claim: Row, members: Set[str], ticked: Set[str], new_i
            WHERE id IN (SELECT value FROM json_each(:leaving))""",
         values,
     )
+    matches.follow_split(db, claim["id"], new_id)
     if claim["lead"] in leaving:
         lead = cards.headline_of(db, claim["id"]).conversation_id
         db.execute("UPDATE claims SET lead = ? WHERE id = ?", (lead, claim["id"]))

@@ -13,9 +13,11 @@ from waitress.server import create_server
 from rumourwatch.inference.errors import SettingsError
 from rumourwatch.stream.config.desk import DeskSettings
 from rumourwatch.stream.desk import accounts, claims, tokens
+from rumourwatch.stream.desk.asking.answers import Asker
 from rumourwatch.stream.desk.browser import opened_in_browser
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.notifier import Notifier
+from rumourwatch.stream.desk.own_factchecks import VerdictPublisher
 from rumourwatch.stream.desk.web.app import create_app
 from rumourwatch.stream.desk.web.site import MAX_REQUEST_BYTES, Site
 from rumourwatch.stream.monitor.expiry import DAY
@@ -25,7 +27,10 @@ from rumourwatch.stream.telemetry.terminal import out, say
 class Desk:
     """Serves the pages, sends notifications and runs a runner's jobs, until it is closed."""
 
-    def __init__(self, database: Database, settings: DeskSettings) -> None:
+    def __init__(
+        self, database: Database, settings: DeskSettings, asker: Asker, publisher: VerdictPublisher
+    ) -> None:
+        self._asker, self._publisher = asker, publisher
         self.database, self._settings = database, settings
         self.notifier, self._threads = Notifier(database, settings), _Threads()
         self.trouble: Callable[[], str | None] = lambda: None
@@ -54,8 +59,9 @@ class Desk:
         with database.write() as db:
             tokens.start(db, address)
             self._url = f"{address}/" if has_users else str(tokens.link(db))
+        troubles = lambda: self.trouble(), lambda: self._publisher.trouble
         server = create_server(
-            create_app(Site(database, settings, is_exposed, lambda: self.trouble())),
+            create_app(Site(database, settings, self._asker, is_exposed, *troubles)),
             sockets=[listener],
             threads=8,
             ident="rumourwatch",
@@ -63,6 +69,7 @@ class Desk:
             clear_untrusted_proxy_headers=False,  # They show that a proxy has exposed the desk.
         )
         self._threads.repeat(server.run, 0)
+        self._threads.repeat(self._asker.indexes.keep_up, 2)
         self.notifier.drop_unaddressed()
         for destination in self.notifier.destinations:  # Apart, so that none holds up another.
             self._threads.repeat(partial(self.notifier.send_due, destination), 0.5)

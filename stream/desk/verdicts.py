@@ -134,6 +134,17 @@ def others(db: Connection, claim: Row) -> list[VerdictRecord]:
     return [_record_of(db, row) for row in rows.fetchall()]
 
 
+def quotable(db: Connection, claim_id: str) -> VerdictRecord | None:
+    """Find the foremost verdict that stands on a claim and has words left to name it by."""
+    rows = db.execute(
+        f"""{_RECORDS} WHERE claim_id = ? AND {STANDS}
+            ORDER BY verdicts.id IS NOT verdict_id, given_at DESC""",
+        (claim_id,),
+    )
+    records = (_record_of(db, row) for row in rows.fetchall())
+    return next((each for each in records if each.words and each.words.strip()), None)
+
+
 def _record_of(db: Connection, row: Row) -> VerdictRecord:
     [count] = db.execute(
         "SELECT count(*) FROM judged WHERE verdict_id = ?", (row["id"],)

@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from sqlite3 import Connection
+from urllib.parse import parse_qsl, urlencode
 
-from flask import Blueprint, flash, g, redirect, request, url_for
+from flask import Blueprint, abort, flash, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from rumourwatch.inference.errors import ConflictError, DeskError
@@ -17,6 +18,11 @@ from rumourwatch.stream.triage.verdicts import digest_of
 
 routes = Blueprint("actions", __name__)
 
+_REVIEWS: dict[str, tuple[bool | None, str]] = {
+    "confirm": (True, "Match confirmed. That gives the claim no verdict."),
+    "dismiss": (False, "Match dismissed. It will not come back for this claim."),
+    "undo": (None, "The match is unreviewed again."),
+}
 _Action = Callable[[Decision, str], tuple[str, str | None]]
 """Gives what to tell the editor, and the claim to show next, or none for the queue."""
 
@@ -31,14 +37,18 @@ def _action(decide: _Action) -> _Action:
             with site().database.write() as db:
                 message, shown = _decide_once(db, decide, claim_id)
         except DeskError as error:
-            flash(str(error), "problem")
-            return pages.claim(claim_id), 409 if isinstance(error, ConflictError) else 400
+            return _refuse(error, claim_id)
         flash(message, "done")
         return redirect(
             url_for("pages.claim", claim_id=shown) if shown else url_for("pages.queue"), 303
         )
 
     return decide
+
+
+def _refuse(error: DeskError, claim_id: str) -> ResponseReturnValue:
+    flash(str(error), "problem")
+    return pages.claim(claim_id), 409 if isinstance(error, ConflictError) else 400
 
 
 def _decide_once(db: Connection, decide: _Action, claim_id: str) -> tuple[str, str | None]:
@@ -101,6 +111,29 @@ def split(decision: Decision, _: str) -> tuple[str, str | None]:
     """Split conversations off."""
     decision.split(request.form.getlist("conversation"))
     return "Split into two claims.", None
+
+
+@routes.post("/claims/<claim_id>/match")
+def match(claim_id: str) -> ResponseReturnValue:
+    """Review a match to a fact-check, and go back to the same page, which offers to undo it."""
+    form = request.form
+    confirmed, message = _REVIEWS.get(form["review"]) or abort(400, "Confirm, dismiss or undo.")
+
+    def review(decision: Decision, _: str) -> tuple[str, str | None]:
+        decision.review_match(form["match"], confirmed)
+        return message, claim_id
+
+    try:
+        with site().database.write() as db:
+            _decide_once(db, review, claim_id)
+    except DeskError as error:
+        return _refuse(error, claim_id)
+    flash(message, "done")
+    if confirmed is not None:
+        session["undo"] = {"id": claim_id, "version": _number("version") + 1, "key": form["match"]}
+    if "queue" in form:
+        return redirect(f"/?{urlencode(parse_qsl(form['queue']))}#claim-{claim_id}", 303)
+    return redirect(url_for("pages.claim", claim_id=claim_id), 303)
 
 
 def _number(name: str) -> int:

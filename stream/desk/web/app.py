@@ -10,7 +10,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from rumourwatch.stream.desk.web import access, actions, pages, wording
+from rumourwatch.stream.desk.web import access, actions, ask, pages, wording
 from rumourwatch.stream.desk.web.site import MAX_REQUEST_BYTES, Site, site
 
 _HEADERS = {
@@ -50,7 +50,7 @@ def create_app(desk: Site) -> Flask:
     app.after_request(_add_headers)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(sqlite3.OperationalError, _explain_database)
-    for blueprint in access.routes, pages.routes, actions.routes:
+    for blueprint in access.routes, pages.routes, actions.routes, ask.routes:
         app.register_blueprint(blueprint)
     return app
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import explain
-from rumourwatch.stream.desk import audit, cards, verdicts
+from rumourwatch.stream.desk import audit, cards, evidence, matches, verdicts
 from rumourwatch.stream.desk import queue as claims
 from rumourwatch.stream.desk.decisions import last_change
 from rumourwatch.stream.desk.exports import EXPORTS, without_words
@@ -48,8 +48,9 @@ def queue() -> ResponseReturnValue:
             has_more=has_more,
             counts=counts,
             latest=latest,
+            pictures={each.claim["id"]: next(evidence.pictures(db, each), None) for each in found},
             reasons=get_args(Reason),
-            **_common(db),
+            **common(db),
         )
 
 
@@ -70,6 +71,7 @@ def claim(claim_id: str) -> str:
         ).fetchall()
         shown = request.args.get("conversation") or own.claim["lead"]
         source, suggestion = source_of(db, shown), own.alert["suggestion"]
+        confirmed = [match.link for match in own.matches if match.confirmed and match.link]
         return render_template(
             "claim.html",
             card=own,
@@ -84,16 +86,20 @@ def claim(claim_id: str) -> str:
             page=_page("page"),
             informant=suggestion and cards.card(db, suggestion["claim_id"]),
             links=list(_links(db, own)),
+            comparisons=list(evidence.comparisons(db, own)),
+            pictures=list(evidence.pictures(db, own)),
+            confirmed_links=confirmed,
+            matched=_digest_of_matches(db, claim_id),
             sources=_digest_of_sources(db, claim_id),
             trail=audit.of_claim(db, claim_id),
             other_verdicts=others,
-            draft=verdict_form.contents(db, own.standing_with(others), g.who, refused),
+            draft=verdict_form.contents(db, own.standing_with(others), confirmed, g.who, refused),
             draft_keys=[
                 own.headline.conversation_id,
                 *(row["id"] for row in members),
                 *cards.merged_into(db, claim_id).values(),
             ],
-            **_common(db),
+            **common(db),
         )
 
 
@@ -107,7 +113,8 @@ def claim_state(claim_id: str) -> ResponseReturnValue:
             "version": (version or abort(404))[0],
             "decision": f"Since you opened this claim, {last_change(db, claim_id, g.who)}.",
             "sources": _digest_of_sources(db, claim_id),
-            "warnings": warnings(_common(db)["status"]),
+            "matches": _digest_of_matches(db, claim_id),
+            "warnings": warnings(common(db)["status"]),
         }
 
 
@@ -132,7 +139,7 @@ def merging(claim_id: str) -> str:
         filters = claims.Filters(view="all", q=words)
         found = claims.search(db, filters, g.who)[0] if words else claims.resembling(db, own)
         others = [each for each in found if each.claim["id"] != claim_id]
-        return render_template("merge.html", card=own, cards=others, words=words, **_common(db))
+        return render_template("merge.html", card=own, cards=others, words=words, **common(db))
 
 
 @routes.get("/audit")
@@ -141,14 +148,14 @@ def trail() -> str:
     with site().database.read() as db:
         lines = audit.page(db, _page("before") if "before" in request.args else None)
         has_more = len(lines) == audit.PAGE
-        return render_template("audit.html", trail=lines, has_more=has_more, **_common(db))
+        return render_template("audit.html", trail=lines, has_more=has_more, **common(db))
 
 
 @routes.get("/exports")
 def exports() -> str:
     """List the exports."""
     with site().database.read() as db:
-        return render_template("exports.html", without_words=without_words(db), **_common(db))
+        return render_template("exports.html", without_words=without_words(db), **common(db))
 
 
 @routes.get(f"/exports/<any({', '.join(EXPORTS)}):kind>")
@@ -190,6 +197,11 @@ def _digest_of_sources(db: Connection, claim_id: str) -> int:
     return int(deleted) + sum(crc32(words.encode()) for [words] in rows)
 
 
+def _digest_of_matches(db: Connection, claim_id: str) -> str:
+    """Give a code that changes as a fact-check comes, goes or gets another rating."""
+    return digest_of(repr(sorted(match.summary for match in matches.of_claim(db, claim_id))))
+
+
 def _page(name: str) -> int:
     return min(max(request.args.get(name, 1, int), 1), 10**12)
 
@@ -202,11 +214,13 @@ def _links(db: Connection, card: cards.Card) -> Iterator[tuple[dict[str, Any], i
             yield link, source.number
 
 
-def _common(db: Connection) -> dict[str, Any]:
+def common(db: Connection) -> dict[str, Any]:
+    """Give what every page's template may use."""
     waiting, failing = db.execute(
         "SELECT (SELECT count(*) FROM outbox), (SELECT count(*) FROM notifications WHERE attempts)"
     ).fetchone()
     status = {"trouble": site().trouble(), "waiting": waiting, "failing": failing}
+    status["library"] = site().library_trouble()
     return {
         "status": status,
         "now": time.time(),

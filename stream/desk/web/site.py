@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import current_app
 
 from rumourwatch.stream.config.desk import DeskSettings
+from rumourwatch.stream.desk.asking.answers import Asker
 from rumourwatch.stream.desk.authenticator import Authenticator
 from rumourwatch.stream.desk.database import Database
 
@@ -20,9 +21,11 @@ class Site:
 
     database: Database
     settings: DeskSettings
+    asker: Asker
     is_exposed: bool = False
     """Other machines can reach it, so sign-in is needed even if every user is removed."""
     trouble: Callable[[], str | None] = lambda: None
+    library_trouble: Callable[[], str | None] = lambda: None
     authenticator: Authenticator = field(init=False)
 
     def __post_init__(self) -> None:

@@ -16,13 +16,18 @@ def typed_in(form: Mapping[str, str], *names: str) -> dict[str, str]:
 
 
 def contents(
-    db: Connection, standing: Sequence[Verdict], who: str, refused: Mapping[str, str]
+    db: Connection,
+    standing: Sequence[Verdict],
+    confirmed: Sequence[str],
+    who: str,
+    refused: Mapping[str, str],
 ) -> dict[str, str]:
-    """Start from the standing verdicts, and add what was typed into a form that was refused.
+    """Start from the standing verdicts and `confirmed` matches' links, and add what was typed.
 
-    If another verdict has come since that form was opened, its links are kept beside those typed.
+    If another verdict has come since the `refused` form was opened, its links are kept too.
     """
     fields = _from_verdicts(standing, who)
+    fields["evidence"] = _joined(fields["evidence"], *confirmed)
     if not refused:
         return fields
     typed, replaces = typed_in(refused, *FIELDS), refused.get("replaces") or None
@@ -31,8 +36,11 @@ def contents(
     earlier = verdicts.find(db, replaces)
     untouched = _from_verdicts([earlier.verdict] if earlier else [], who)
     typed = {name: value for name, value in typed.items() if value != untouched.get(name)}
-    links = f"{fields.get('evidence', '')} {typed.get('evidence', '')}".split()
-    return fields | typed | {"evidence": "\n".join(dict.fromkeys(links))}
+    return fields | typed | {"evidence": _joined(fields["evidence"], typed.get("evidence", ""))}
+
+
+def _joined(*links: str) -> str:
+    return "\n".join(dict.fromkeys(" ".join(links).split()))
 
 
 def _from_verdicts(standing: Sequence[Verdict], who: str) -> dict[str, str]:
@@ -40,5 +48,5 @@ def _from_verdicts(standing: Sequence[Verdict], who: str) -> dict[str, str]:
     return {
         "wording": next((each.wording for each in standing if each.wording), ""),
         "note": next((each.note for each in standing if each.note and each.by == who), ""),
-        "evidence": "\n".join(dict.fromkeys(link for each in standing for link in each.evidence)),
+        "evidence": _joined(*(link for each in standing for link in each.evidence)),
     }

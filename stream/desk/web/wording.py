@@ -1,12 +1,14 @@
 """How the pages put things into words."""
 
+import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from markupsafe import Markup
 
 from rumourwatch.inference.posts import Post
+from rumourwatch.stream.desk.matches import VERBS
 from rumourwatch.stream.triage.alerts import Reason
 from rumourwatch.stream.triage.verdicts import digest_of, is_web_address
 
@@ -16,7 +18,7 @@ _REASONS: dict[Reason, str] = {
     "unverified": "Model leans unverified",
     "likely_true": "Model leans true",
     "unknown_language": "Other language",
-    "fact_checked": "Fact-checked",
+    "fact_checked": "Matches a fact-check",
     "resembles_false": "Like a false claim",
     "reused_picture": "Picture seen before",
     "repeated": "Posted again",
@@ -46,6 +48,21 @@ def when(at: float | datetime) -> Markup:
     )
 
 
+def day(on: date) -> str:
+    """Write a date that has no time, and so is the same in every zone."""
+    return f"{on.day} {on:%b %Y}"
+
+
+def likely(chance: float) -> str:
+    """Write a chance, and never as a certainty."""
+    return f"{min(max(chance, 0.01), 0.99):.0%}"
+
+
+def host(address: str) -> str:
+    """Name the site that a web address leads to."""
+    return re.split(r"[/?#\\]", address)[2].rpartition("@")[2].removeprefix("www.")[:100]
+
+
 def original(post: Post, platform: str | None = None) -> str | None:
     """Give the address of a post on its platform, if that is safe to link to."""
     if post.permalink:
@@ -62,6 +79,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "digest": digest_of,
     "percent": "{:.0%}".format,
     "when": when,
+    "day": day,
+    "verb": VERBS.__getitem__,
+    "host": host,
+    "likely": likely,
     "original": original,
     "is_web_address": is_web_address,
 }

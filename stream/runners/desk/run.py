@@ -5,14 +5,19 @@ import signal
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.server import Desk
+from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.pipeline import Pipeline
+from rumourwatch.stream.runners.desk.library import asker_for, publish, publisher_for
 from rumourwatch.stream.runners.desk.locations import default_path, listed_as_running
 from rumourwatch.stream.runners.desk.store import DeskStore
+from rumourwatch.stream.runners.enrichment import enrichment
+from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.telemetry.logs import start_logging
 
@@ -22,17 +27,34 @@ _IN_ONE_PROCESS = "a replay or a watch"
 def run_desk(settings: Settings) -> None:
     """Serve the desk of a Kafka cluster, or else that of an earlier replay or watch."""
     path = settings.database or default_path(settings.prefix)
-    if settings.broker is None:
-        with running_desk(settings, path) as desk:
-            link = DeskStore(desk.database, desk.notifier)
-            rules = settings.of_pipeline(model=None, target_precision=None)  # It gets no posts.
-            link.attach(desk, Pipeline(store=link, sinks=[link.receive], **rules))
-            desk.stay()
+    if settings.broker:
+        _run_on_kafka(settings, path)
         return
-    from rumourwatch.stream.kafka.topics import Topics  # Slow to import.
+    with (
+        enrichment(settings, library_may_be_new=True) as enricher,
+        running_desk(settings, path) as desk,
+        following_feeds(settings),
+    ):
+        link = DeskStore(desk.database, desk.notifier)
+        rules = settings.of_pipeline(model=None, target_precision=None)  # It gets no posts.
+        link.attach(desk, Pipeline(store=link, enricher=enricher, sinks=[link.receive], **rules))
+        desk.stay()
+
+
+def _run_on_kafka(settings: Settings, path: Path) -> None:
+    from rumourwatch.stream.kafka.factchecks import mirror_path, mirroring  # Slow to import.
+    from rumourwatch.stream.kafka.topics import Topics
     from rumourwatch.stream.runners.desk.remote import KafkaLink
 
-    with running_desk(settings, path, f"the topic {Topics.from_settings(settings).alerts}") as desk:
+    # Beside the database, since a container may have nowhere else to write.
+    places = settings.model_copy(update={"data_dir": settings.data_dir or path.parent})
+    settings = settings.model_copy(update={"library": mirror_path(places)})
+    with (
+        running_desk(settings, path, f"the topic {Topics.from_settings(settings).alerts}") as desk,
+        closing(Library(settings.library_path)) as library,
+        mirroring(settings, library),
+        following_feeds(settings, partial(publish, settings)),
+    ):
         remote = KafkaLink(desk.database, desk.notifier, settings)
         desk.trouble = lambda: remote.trouble
         for job in remote.jobs:
@@ -54,10 +76,13 @@ def running_desk(
         database.lock("--database")
         for number in signal.SIGTERM, signal.SIGINT:  # A script's background job ignores SIGINT.
             signal.signal(number, signal.default_int_handler)
+        on_kafka = feed != _IN_ONE_PROCESS
+        asker = asker_for(database, settings, on_kafka=on_kafka)
+        publisher = publisher_for(database, settings, on_kafka=on_kafka)
         try:
             with (
                 listed_as_running(path),
-                closing(Desk(database, settings)) as desk,
+                closing(Desk(database, settings, asker, publisher)) as desk,
                 suppress(KeyboardInterrupt),
             ):
                 if (found := database.setdefault("feed", feed)) != feed:
@@ -72,6 +97,7 @@ def running_desk(
                     logging.getLogger(noisy).propagate = False
                     logging.getLogger(noisy).addHandler(logging.NullHandler())
                 desk.repeat(desk.tidy, 60)
+                desk.repeat(publisher.publish, 1)
                 yield desk
         except sqlite3.Error as error:
             raise DeskError(f"{path} cannot be written: {error}") from None

@@ -19,7 +19,7 @@ from apprise.plugins.slack import NotifySlack
 from rumourwatch.stream.kafka.broker import free_port
 from tests.cluster import wait_until
 from tests.commands import error_of
-from tests.desk import DeskProcess, LocalDesk
+from tests.desk import FACTCHECK, DeskProcess, LocalDesk
 from tests.invented import deletion
 from tests.newsroom import BRIDGE, UNRELATED, source
 
@@ -110,6 +110,22 @@ def test_slack_email_and_a_webhook_get_a_link_and_inert_text(
         assert not [part for part in ("<!", "@everyone", "<b>", "evil.example") if part in text]
     assert mails[0]["Bcc"] is None
     assert b"hushhush" not in b"".join(file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_match_is_named_with_its_link_and_its_publishers_words_stay_text(model, tmp_path, hook):
+    desk = LocalDesk(model, tmp_path / "desk", notify=f"json://{hook.address}")
+    desk.hear(source("a", BRIDGE), now=time.time())
+    hostile = dict.fromkeys(["id", "claim", "rating", "publisher"], HOSTILE)
+    desk.match("a", hostile | {"url": "https://a.example/<!channel>|@here", "chance": 0.99}, {})
+    desk.notifier.send_due()
+    [(_, body)] = hook.bodies
+    lines = body["message"].splitlines()
+    named = f"Fact-check by The Averly Examiner, rated “Cuatro Pinochos”: “{FACTCHECK['claim']}”"
+    assert lines[lines.index(named) :][1:3] == [
+        "The post seems to repeat this claim. A match is no verdict.",
+        FACTCHECK["url"],
+    ]
+    assert not [part for part in ("<", "@", "|", "evil.example") if part in body["message"]]
 
 
 def test_retries_outlive_a_restart_and_repeat_nothing_elsewhere(model, tmp_path, hook, monkeypatch):

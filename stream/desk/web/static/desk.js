@@ -40,8 +40,8 @@ function listenForKeys() {
     const { key, target } = event;
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     if (one("dialog[open]")) return;
-    if (key === "Enter" && hasModifier && one("#verdict")) {
-      one("#verdict").requestSubmit();
+    if (key === "Enter" && hasModifier && one("#verdict, #question")) {
+      one("#verdict, #question").requestSubmit();
     } else if (isTextField(target) && key === "Escape") {
       target.blur();
     } else if (isTextField(target) || hasModifier || !singleKeys.checked) {
@@ -119,9 +119,11 @@ function watchClaim(claim) {
     (text) => {
       const state = JSON.parse(text);
       const same = (name) => String(state[name]) === claim.dataset[name];
-      const news = same("version") ? "Its posts have changed, so its figures are out of date." : state.decision;
+      let news = "Its posts have changed, so its figures are out of date.";
+      if (!same("matches")) news = "The fact-checks that it matches have changed.";
+      if (!same("version")) news = state.decision;
       if (one("#changed span").textContent !== news) one("#changed span").textContent = news;
-      one("#changed").hidden = same("version") && same("sources");
+      one("#changed").hidden = ["version", "sources", "matches"].every(same);
       one("#warnings").innerHTML = state.warnings;
     },
   );
@@ -163,4 +165,4 @@ localiseTimes();
 listenForKeys();
 if (one("#live")) keepQueueLive(one("#live"));
 if (one("[data-state]")) watchClaim(one("[data-state]"));
-if (one("#live, [data-post]")) watchPosts();
+if (one("#live, #answer, [data-post]")) watchPosts();

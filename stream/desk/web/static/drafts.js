@@ -11,11 +11,20 @@ function dropDrafts() {
 
 const joinLinks = (...texts) => [...new Set(texts.join(" ").split(/\s+/).filter(Boolean))].join("\n");
 
+// A match that was confirmed since a draft was typed adds its link, and one taken back loses it.
+function withConfirmed(evidence, before, now) {
+  const lacking = (links, others) => links.split(" ").filter((link) => !others.split(" ").includes(link));
+  const gone = lacking(before, now);
+  const kept = evidence.split(/\s+/).filter((link) => !gone.includes(link));
+  return before === now ? evidence : joinLinks(...kept, ...lacking(now, before));
+}
+
 // The first key is that of the words on show. Drafts on the claim's other conversations are added.
 function readDrafts(keys, form) {
   const typed = {};
   for (const key of keys.filter((key) => key in sessionStorage)) {
-    const { replaces, fields = {} } = JSON.parse(sessionStorage[key]);
+    const { replaces, confirmed = "", fields = {} } = JSON.parse(sessionStorage[key]);
+    if ("evidence" in fields) fields.evidence = withConfirmed(fields.evidence, confirmed, form.dataset.confirmed);
     // The form then shows a verdict that the draft knew nothing of, and must not blank.
     const isBehind = key !== keys[0] || replaces !== form.elements.replaces.value;
     for (const [name, value] of Object.entries(fields)) {
@@ -38,7 +47,8 @@ function keepDraft(form) {
     if (target.type === "checkbox") return;
     fields[target.name] = target.value;
     for (const key of keys) sessionStorage.removeItem(key);
-    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, fields });
+    const { confirmed } = form.dataset;
+    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, confirmed, fields });
   });
   form.addEventListener("submit", () => (sessionStorage.submitted = JSON.stringify(keys)));
 }

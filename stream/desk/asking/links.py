@@ -1,0 +1,62 @@
+"""What the desk has at an address: the post itself, and the claims whose sources link there."""
+
+import re
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from rumourwatch.inference.factchecks.factcheck import page_of
+from rumourwatch.inference.posts import Post
+from rumourwatch.stream.triage.links import addresses_in
+
+_ADDRESS = re.compile(r"""(?:https?://|\bwww\.)[^\s<>"]*[\w/=]""", re.IGNORECASE)
+_BARE = re.compile(r"(?:https?://\S+|(?:[a-z0-9-]+\.)+[a-z]{2,}/\S*)", re.IGNORECASE)
+# These name a post by its id, under any handle, and with anything after it.
+_TWEET = re.compile(r"(?:mobile\.)?(?:twitter|x)\.com/[\w/]+/status(?:es)?/(\d+)")
+_BLUESKY = re.compile(r"bsky\.app/profile/[^/]+/post/(\w+)")
+_MOST_LINKS, _MOST_FOUND = 5, 10
+_POSTS = """SELECT record, claim_id FROM posts INDEXED BY sources
+    LEFT JOIN conversations c ON c.id = conversation_id
+    WHERE parent_id IS NULL AND instr(lower(record), ?1)
+    UNION ALL SELECT record, claim_id FROM conversations c CROSS JOIN posts
+    ON conversation_id = c.id WHERE parent_id IS NOT NULL AND instr(lower(record), ?1)"""
+
+
+class AtAddress(NamedTuple):
+    """A post that is at an address, or a claim's source that links there."""
+
+    post: Post
+    claim_id: str | None
+    is_there: bool
+
+
+def links_in(text: str) -> tuple[list[str], bool]:
+    """Give a text's first few links, and say whether it has nothing else."""
+    words = text.split(maxsplit=_MOST_LINKS)
+    is_bare = all(map(_BARE.fullmatch, words))
+    found = words if is_bare else _ADDRESS.findall(text)[:_MOST_LINKS]
+    return [link if "://" in link[:8] else f"https://{link}" for link in found], is_bare
+
+
+def at_address(db: Connection, link: str) -> Iterator[AtAddress]:
+    """Look among all sources, and the replies of claims."""
+    key, linking = _key(link), set[str]()
+    rarest = max(re.findall(r"[a-z0-9]+", key.lower())[-3:], key=len, default=key)
+    for record, claim_id in db.execute(_POSTS, (rarest,)):
+        post = Post.model_validate_json(record)
+        is_tweet = key == f"x {post.id.rpartition(':')[2]}" and post.platform in ("twitter", "x")
+        if is_tweet or key == _key(post.permalink or ""):
+            yield AtAddress(post, claim_id, is_there=True)
+        elif claim_id and post.parent_id is None and len(linking) < _MOST_FOUND:
+            links = map(_key, (*addresses_in(post), *post.media))
+            if claim_id not in linking and key in links:
+                linking.add(claim_id)
+                yield AtAddress(post, claim_id, is_there=False)
+
+
+def _key(link: str) -> str:
+    page = page_of(link)
+    for platform, pattern in ("x", _TWEET), ("b", _BLUESKY):
+        if found := pattern.match(page):
+            return f"{platform} {found[1]}"
+    return page
