@@ -48,18 +48,19 @@ class ClaimMatch(NamedTuple):
         return self.factcheck.url if is_web_address(self.factcheck.url or "") else None
 
     @property
-    def relation(self) -> str:
-        """How the post bears on the fact-check, in words that judge neither it nor its author."""
-        if self.factcheck.found_by == "link":
-            return f"{'A reply' if self.factcheck.reply_id else 'The post'} links to it"
-        return f"The post seems to {VERBS[self.factcheck.attitude]} this claim"
-
-    @property
     def summary(self) -> str:
         """Its publisher, rating and link, on one line."""
         rating = self.factcheck.rating and f"rated \u201c{self.factcheck.rating}\u201d"
         parts = self.factcheck.publisher, rating, self.link or self.factcheck.id
         return ", ".join(filter(None, parts))
+
+    def relation(self, shown_conversation_id: str) -> str:
+        """Say how a post bears on the fact-check, in words that judge neither it nor its author."""
+        is_shown = self.factcheck.conversation_id == shown_conversation_id
+        post = "The post" if is_shown else "Another post"
+        if self.factcheck.found_by == "link":
+            return f"{'A reply' if self.factcheck.reply_id else post} links to it"
+        return f"{post} seems to {VERBS[self.factcheck.attitude]} this claim"
 
 
 def of_claim(db: Connection, claim_id: str) -> list[ClaimMatch]:

@@ -115,7 +115,7 @@ class Notifier:
         source = own.source.post
         lines = [f"Unchecked post: {_quoted(source.text)}"] if source else []
         for match in own.matches[:_MOST_MATCHES]:
-            lines += self._describe(match)
+            lines += self._describe(match, own.headline.conversation_id)
         if label := own.claim["suggestion"]:
             lines.append(f"A similar claim suggests {label.replace('_', ' ')}. That is no verdict.")
         with self._database.read() as db:
@@ -125,14 +125,14 @@ class Notifier:
             log.warning("Notification %s to %s: %s", key, destination.name, delivery)
         return delivery
 
-    def _describe(self, match: ClaimMatch) -> Iterator[str]:
+    def _describe(self, match: ClaimMatch, shown: str) -> Iterator[str]:
         """Name a fact-check. Its link is the only one from outside that a message carries."""
         factcheck = match.factcheck
         by = f" by {escape_for_chat(factcheck.publisher)}" if factcheck.publisher else ""
         rated = f", rated {_quoted(factcheck.rating)}" if factcheck.rating else ""
         about = f": {_quoted(factcheck.claim)}" if factcheck.claim else "."
         yield f"Fact-check{by}{rated}{about}"
-        yield f"{match.relation}. A match is no verdict."
+        yield f"{match.relation(shown)}. A match is no verdict."
         if match.judged_claim:
             yield f"{self.address}/claims/{match.judged_claim}"
         elif match.link:

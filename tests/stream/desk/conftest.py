@@ -1,7 +1,10 @@
 import shutil
+import threading
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
 from tests.commands import missing
 from tests.desk import LocalDesk
@@ -55,3 +58,17 @@ def desk(model, tmp_path):
         source("other", UNRELATED[0]),
     )
     return desk
+
+
+@pytest.fixture
+def open_page(desk, visit):
+    server = make_server("127.0.0.1", 0, desk.app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    address = f"http://127.0.0.1:{server.port}"
+
+    def open_page(path, **options):
+        url = desk.url.replace("http://localhost/", address + path)
+        return visit(SimpleNamespace(address=address, url=url), **options)
+
+    yield open_page
+    server.shutdown()

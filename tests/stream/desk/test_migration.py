@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from rumourwatch.stream.factchecks.library import Library
 from tests.desk import LocalDesk
 from tests.newsroom import BRIDGE, UNRELATED
 
@@ -53,3 +54,17 @@ def test_an_earlier_verdict_that_was_merged_into_a_later_one_stands_too(model, t
         db.executescript(Path(__file__).with_name("desk-format-1-merged.sql").read_text("utf-8"))
         db.execute("UPDATE verdicts SET given_at = given_at - 60 WHERE words LIKE '%promoter'")
     assert len(LocalDesk(model, tmp_path / "old").reviews()) == 4
+
+
+def test_its_verdicts_reach_the_library_once_and_its_loose_suggestions_go(model, tmp_path):
+    dump = Path(__file__).with_name("desk-format-1-suggestions.sql")
+    with closing(sqlite3.connect(tmp_path / "old")) as db:
+        db.executescript(dump.read_text("utf-8"))
+    for _ in range(2):
+        desk = LocalDesk(model, tmp_path / "old")
+        desk.publisher.publish()
+    with closing(Library(desk.settings.library_path)) as library:
+        assert ([each.claim for each in library], library.serial) == ([BRIDGE], 1)
+    for id, is_shown in ("cars", True), ("rats", False):
+        page = desk.editor().get(f"/claims/{desk.claim_of(id)}").text
+        assert ("Suggestion: false" in page) == is_shown

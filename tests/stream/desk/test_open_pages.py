@@ -12,20 +12,6 @@ from tests.invented import deletion, edit
 from tests.newsroom import replies
 
 
-@pytest.fixture
-def open_page(desk, visit):
-    server = make_server("127.0.0.1", 0, desk.app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    address = f"http://127.0.0.1:{server.port}"
-
-    def open_page(path, **options):
-        url = desk.url.replace("http://localhost/", address + path)
-        return visit(SimpleNamespace(address=address, url=url), **options)
-
-    yield open_page
-    server.shutdown()
-
-
 def press(page, name):
     with page.expect_navigation():
         page.get_by_role("button", name=name).click()
