@@ -59,7 +59,9 @@ def test_two_users_review_by_key_and_by_touch_and_a_draft_gains_the_link(desk, o
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
 def test_matches_and_answers_are_accessible_fit_and_stay_text(desk, open_page, width, scheme):
     hostile = dict.fromkeys(["id", "title", "rating", "publisher"], HOSTILE + "W" * 200)
-    desk.match("cars", hostile | {"url": "javascript:window.hacked=1", "chance": 1}, {}, {"id": "3"})
+    desk.match(
+        "cars", hostile | {"url": "javascript:window.hacked=1", "chance": 1}, {}, {"id": "3"}
+    )
     desk.editor().review(desk.claim_of("cars"), "dismiss", "3")
     desk.settings.encoder = "none"
     with closing(Library(desk.settings.library_path)) as library:

@@ -1,11 +1,8 @@
 """Pages that stay open in Chromium while posts change and colleagues decide."""
 
-import threading
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from tests.desk import PASSWORD
 from tests.invented import deletion, edit
