@@ -1,7 +1,7 @@
 """Answering "Has this been checked?" about a text or a link. Nothing of a question is stored."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from sqlite3 import Connection
@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 from rumourwatch.inference.errors import PageError
 from rumourwatch.inference.factchecks.questions import Match, Question
+from rumourwatch.inference.factchecks.text import MAX_CHARACTERS, links_in, plain
 from rumourwatch.stream.desk import cards, matches
 from rumourwatch.stream.desk.asking.indexes import Indexes, NotReadyError
-from rumourwatch.stream.desk.asking.links import at_address, links_in
+from rumourwatch.stream.desk.asking.links import at_address
 from rumourwatch.stream.desk.database import Database
 
 LONGEST_QUESTION = 100_000
 """Characters. In any script, a form with that many is within the desk's limit on requests."""
 _AT_ONCE = 3
 """Of the server's threads, so that the other pages always have some."""
+_MOST_LINKS, _OVERLAP = 5, 500
 _MOST_MATCHES, _MOST_NEAR, _LEAST_NEAR = 10, 3, 0.05
 
 ReadPage = Callable[[str], str]
@@ -78,7 +80,8 @@ class Asker:
 
     def _answer(self, text: str) -> Answer:
         answer = Answer(is_partial=not self.indexes.catch_up())
-        links, is_bare = links_in(text)
+        links = links_in(text)[:_MOST_LINKS]
+        is_bare = bool(links) and not any(map(str.isalnum, plain(text)))
         with self._database.read() as db:
             posts = [each for link in links for each in at_address(db, link)]
         with self.indexes.reading():
@@ -88,10 +91,10 @@ class Asker:
         texts = [each.post.text for each in posts if each.is_there]
         texts += (each.claim for each in linked) if is_bare else [text]
         if not texts:
-            texts = self._read(links[0], answer)
+            texts = self._read(links[0] if "://" in links[0] else f"https://{links[0]}", answer)
         factchecks = [Match(each, 1, True, "asserts", "link") for each in linked]
         claims: list[Match] = []
-        for question in map(Question, texts[:_MOST_MATCHES]):
+        for question in _questions(texts[:_MOST_MATCHES]):
             with self.indexes.reading() as index:
                 factchecks += library.matcher.match(question, _MOST_MATCHES) if library else ()
                 claims += index.match(question, _MOST_MATCHES)
@@ -112,6 +115,13 @@ class Asker:
             texts, answer.page_failure = [], str(error)
         answer.was_page_read, answer.is_unknown_link = bool(texts), not texts
         return texts
+
+
+def _questions(texts: Iterable[str]) -> Iterator[Question]:
+    """Cut each text into stretches that the matcher reads to their end."""
+    for text in texts:
+        for start in range(0, max(len(text) - _OVERLAP, 1), MAX_CHARACTERS - _OVERLAP):
+            yield Question(text[start : start + MAX_CHARACTERS])
 
 
 def _sort_out(

@@ -95,7 +95,7 @@ class Indexes:
         try:
             self._empty = load_matcher(name, self.settings.encoder_dir)
         except EncoderError as error:
-            log.warning("%s. Questions are matched by words alone", error)
+            log.warning("Questions are matched by words alone: %s", error)
             self._empty, self.encoder_trouble = load_matcher("none"), str(error)
         self.claims = ClaimIndex(self._database, self._empty.empty_copy(), self._matching)
         return self.claims

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from rumourwatch.inference.factchecks.factcheck import page_of
+from rumourwatch.inference.factchecks.text import page_key
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.triage.links import addresses_in
 
-_ADDRESS = re.compile(r"""(?:https?://|\bwww\.)[^\s<>"]*[\w/=]""", re.IGNORECASE)
-_BARE = re.compile(r"(?:https?://\S+|(?:[a-z0-9-]+\.)+[a-z]{2,}/\S*)", re.IGNORECASE)
 # These name a post by its id, under any handle, and with anything after it.
 _TWEET = re.compile(r"(?:mobile\.)?(?:twitter|x)\.com/[\w/]+/status(?:es)?/(\d+)")
 _BLUESKY = re.compile(r"bsky\.app/profile/[^/]+/post/(\w+)")
-_MOST_LINKS, _MOST_FOUND = 5, 10
+_MOST_FOUND = 10
 _POSTS = """SELECT record, claim_id FROM posts INDEXED BY sources
     LEFT JOIN conversations c ON c.id = conversation_id
     WHERE parent_id IS NULL AND instr(lower(record), ?1)
@@ -28,14 +26,6 @@ class AtAddress(NamedTuple):
     post: Post
     claim_id: str | None
     is_there: bool
-
-
-def links_in(text: str) -> tuple[list[str], bool]:
-    """Give a text's first few links, and say whether it has nothing else."""
-    words = text.split(maxsplit=_MOST_LINKS)
-    is_bare = all(map(_BARE.fullmatch, words))
-    found = words if is_bare else _ADDRESS.findall(text)[:_MOST_LINKS]
-    return [link if "://" in link[:8] else f"https://{link}" for link in found], is_bare
 
 
 def at_address(db: Connection, link: str) -> Iterator[AtAddress]:
@@ -55,7 +45,7 @@ def at_address(db: Connection, link: str) -> Iterator[AtAddress]:
 
 
 def _key(link: str) -> str:
-    page = page_of(link)
+    page = page_key(link)
     for platform, pattern in ("x", _TWEET), ("b", _BLUESKY):
         if found := pattern.match(page):
             return f"{platform} {found[1]}"

@@ -8,7 +8,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.cluster import wait_until
 from tests.desk import DeskProcess
 from tests.invented import deletion, post, write_posts
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, source
@@ -62,8 +61,8 @@ def test_the_demo_can_be_worked_by_keyboard_alone(visit, tmp_path):
         page.keyboard.type("https://example.org/hospital")
         leave_by(page, "Control+Enter")
         expect(page.locator(".notice.done")).to_have_text("Verdict saved: false.")
-        trapped = colleague.locator(".card", has_text="12 workers")
-        expect(trapped.locator(".suggestion")).to_contain_text("false")
+        expect(colleague.locator("#view-checked")).to_have_text("Checked 1")
+        expect(colleague.locator(".card", has_text="12 workers")).not_to_contain_text("Suggestion")
 
         page.keyboard.press("j")
         leave_by(page, "s")
@@ -98,7 +97,6 @@ def test_every_page_is_accessible_fits_and_keeps_text_inert(visit, tmp_path, wid
         editor.act(
             claim, "verdict", verdict="false", note=HOSTILE, evidence='https://a.example/"><b>'
         )
-        wait_until(lambda: editor.queue("finding=false"), "the suggestion", 30)
         page = visit(desk, viewport={"width": width, "height": 800}, color_scheme=scheme)
         claims = f"/claims/{claim}", f"/claims/{cars}", f"/claims/{cars}/merge"
         for path in "/?view=all", *claims, "/audit", "/exports", "/sign-in", "/nowhere":

@@ -1,6 +1,5 @@
 """Pages that stay open in Chromium while posts change and colleagues decide."""
 
-
 import pytest
 from playwright.sync_api import expect
 
