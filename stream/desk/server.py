@@ -30,7 +30,7 @@ class Desk:
     def __init__(
         self, database: Database, settings: DeskSettings, asker: Asker, publisher: VerdictPublisher
     ) -> None:
-        self._asker, self._publisher = asker, publisher
+        self.asker, self._publisher = asker, publisher
         self.database, self._settings = database, settings
         self.notifier, self._threads = Notifier(database, settings), _Threads()
         self.trouble: Callable[[], str | None] = lambda: None
@@ -61,7 +61,7 @@ class Desk:
             self._url = f"{address}/" if has_users else str(tokens.link(db))
         troubles = lambda: self.trouble(), lambda: self._publisher.trouble
         server = create_server(
-            create_app(Site(database, settings, self._asker, is_exposed, *troubles)),
+            create_app(Site(database, settings, self.asker, is_exposed, *troubles)),
             sockets=[listener],
             threads=8,
             ident="rumourwatch",
@@ -69,7 +69,7 @@ class Desk:
             clear_untrusted_proxy_headers=False,  # They show that a proxy has exposed the desk.
         )
         self._threads.repeat(server.run, 0)
-        self._threads.repeat(self._asker.indexes.keep_up, 2)
+        self._threads.repeat(self.asker.indexes.keep_up, 2)
         self.notifier.drop_unaddressed()
         for destination in self.notifier.destinations:  # Apart, so that none holds up another.
             self._threads.repeat(partial(self.notifier.send_due, destination), 0.5)

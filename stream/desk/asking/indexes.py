@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 
@@ -41,6 +41,8 @@ class Indexes:
         """None until the encoder has loaded."""
         self.encoder_trouble: str | None = None
         self.library_trouble: str | None = None
+        self.mirror_trouble: Callable[[], str | None] = lambda: None
+        """On Kafka, says what keeps the library's file from being current."""
 
     def catch_up(self) -> bool:
         """Have what has changed taken in, and say whether that was done within the patience."""

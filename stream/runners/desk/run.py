@@ -46,17 +46,22 @@ def _run_on_kafka(settings: Settings, path: Path) -> None:
     from rumourwatch.stream.kafka.topics import Topics
     from rumourwatch.stream.runners.desk.remote import KafkaLink
 
-    # Beside the database, since a container may have nowhere else to write.
-    places = settings.model_copy(update={"data_dir": settings.data_dir or path.parent})
-    settings = settings.model_copy(update={"library": mirror_path(places)})
+    try:
+        library = Library(mirror_path(settings))
+    except OSError:  # A container may have no home to write to.
+        library = Library(mirror_path(settings.model_copy(update={"data_dir": path.parent})))
+    settings = settings.model_copy(update={"library": library.path})
     with (
+        closing(library),
         running_desk(settings, path, f"the topic {Topics.from_settings(settings).alerts}") as desk,
-        closing(Library(settings.library_path)) as library,
-        mirroring(settings, library),
+        mirroring(settings, library) as mirror,
         following_feeds(settings, partial(publish, settings)),
     ):
         remote = KafkaLink(desk.database, desk.notifier, settings)
         desk.trouble = lambda: remote.trouble
+        desk.asker.indexes.mirror_trouble = lambda: (
+            mirror.trouble or (None if mirror.is_ready else "its topic is still being copied")
+        )
         for job in remote.jobs:
             desk.repeat(job)
         desk.stay()
