@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import quantiles
 
 import typer
+from requests import Response
 
 from benchmarks.inputs import claims
 from benchmarks.tables import row, table
@@ -31,6 +32,10 @@ def measure(size: int, folder: Path) -> dict[str, float]:
         def word() -> str:
             return rng.choice(rng.choice(conversations)[0].text.split())
 
+        def ask(text: str) -> Response:
+            return editor.client.post(f"{desk.address}/ask", token | {"text": text})
+
+        editor.ask("The first question has the claims encoded.")
         requests = {
             "The baseline, `/healthz`": lambda: editor.get("/healthz"),
             "The queue": lambda: editor.get("/"),
@@ -39,6 +44,8 @@ def measure(size: int, folder: Path) -> dict[str, float]:
             "Filtered, by size": lambda: editor.get("/?reason=needs_review&order=largest"),
             "A claim": lambda: editor.get(f"/claims/{rng.choice(ids)}"),
             "Candidates for a merge": lambda: editor.get(f"/claims/{rng.choice(ids)}/merge"),
+            "Has this been checked?": lambda: ask(rng.choice(conversations)[0].text),
+            "The same, of a link": lambda: ask(f"https://example.org/{word()}"),
             "A verdict, and the queue again": lambda: editor.act(ids.pop(), "verdict", token),
         }
         results = {}

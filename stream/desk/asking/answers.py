@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -88,8 +87,8 @@ class Asker:
             library = self.indexes.factchecks
             linked = [f for link in links for f in library.matcher.linked(link)] if library else []
             answer.library_size = len(library.matcher) if library else 0
-        texts = [each.post.text for each in posts if each.is_there]
-        texts += (each.claim for each in linked) if is_bare else [text]
+        texts = [each.claim for each in linked] if is_bare else [text]
+        texts += (each.post.text for each in posts if each.is_there)
         if not texts:
             texts = self._read(links[0] if "://" in links[0] else f"https://{links[0]}", answer)
         factchecks = [Match(each, 1, True, "asserts", "link") for each in linked]
@@ -99,12 +98,11 @@ class Asker:
                 factchecks += library.matcher.match(question, _MOST_MATCHES) if library else ()
                 claims += index.match(question, _MOST_MATCHES)
         with self._database.read() as db:
-            by_link = {
-                each.claim_id: each.is_there for each in sorted(posts, key=attrgetter("is_there"))
-            }
-            for claim_id, is_there in reversed(by_link.items()):
-                if own := cards.card(db, claim_id or ""):
+            by_link: set[str | None] = set()
+            for _, claim_id, is_there in sorted(posts, key=lambda each: not each.is_there):
+                if claim_id not in by_link and (own := cards.card(db, claim_id or "")):
                     answer.matched.claims.append(FoundClaim(own, None, is_there))
+                    by_link.add(claim_id)
             _sort_out(db, answer, factchecks, (m for m in claims if m.factcheck.id not in by_link))
         return answer
 

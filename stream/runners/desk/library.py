@@ -5,8 +5,10 @@ import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 
 from rumourwatch.inference.factchecks.factcheck import FactCheck
+from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.desk.asking.answers import Asker
 from rumourwatch.stream.desk.asking.indexes import Indexes
 from rumourwatch.stream.desk.database import Database
@@ -14,6 +16,9 @@ from rumourwatch.stream.desk.own_factchecks import LibraryLink, VerdictPublisher
 from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.runners.desk.pages import read_page
 from rumourwatch.stream.runners.settings import Settings
+from rumourwatch.stream.state.sqlite import read_meta, write_meta
+
+_REMEMBERED = {"library", "encoder", "hindsight"}
 
 
 def asker_for(database: Database, settings: Settings, *, on_kafka: bool = False) -> Asker:
@@ -36,6 +41,24 @@ def publisher_for(
     connect = partial(_topic if on_kafka else _file, settings)
     with_replays = settings.library is not None
     return VerdictPublisher(database, connect, settings.newsroom, with_replays=with_replays)
+
+
+def remember_matching(database: Database, settings: Settings) -> None:
+    """Note what a desk's claims are matched to, for `as_last_matched`."""
+    library = settings.library and settings.library.resolve()
+    used = settings.model_copy(update={"library": library})
+    with database.write() as db:
+        write_meta(db, "matching", used.model_dump_json(include=_REMEMBERED, exclude_defaults=True))
+
+
+def as_last_matched(settings: Settings, path: Path) -> Settings:
+    """Fill in how a desk's last run matched, since another way would withdraw its matches."""
+    with closing(Database(path)) as database, database.read() as db:
+        last = FactCheckSettings.model_validate_json(read_meta(db, "matching") or "{}")
+    names = last.model_fields_set - settings.model_fields_set
+    if last.library and not last.library.is_file():
+        names.discard("library")
+    return settings.model_copy(update=last.model_dump(include=names))
 
 
 def publish(settings: Settings, factchecks: list[FactCheck], removed: list[str]) -> None:

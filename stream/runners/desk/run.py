@@ -13,7 +13,13 @@ from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.server import Desk
 from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.pipeline import Pipeline
-from rumourwatch.stream.runners.desk.library import asker_for, publish, publisher_for
+from rumourwatch.stream.runners.desk.library import (
+    as_last_matched,
+    asker_for,
+    publish,
+    publisher_for,
+    remember_matching,
+)
 from rumourwatch.stream.runners.desk.locations import default_path, listed_as_running
 from rumourwatch.stream.runners.desk.store import DeskStore
 from rumourwatch.stream.runners.enrichment import enrichment
@@ -30,6 +36,7 @@ def run_desk(settings: Settings) -> None:
     if settings.broker:
         _run_on_kafka(settings, path)
         return
+    settings = as_last_matched(settings, path)
     with (
         enrichment(settings, library_may_be_new=True) as enricher,
         running_desk(settings, path) as desk,
@@ -95,6 +102,8 @@ def running_desk(
                         f"{path} is the desk of {found}, not of {feed}; check --broker and "
                         "--prefix, or give another --database"
                     )
+                if not on_kafka:
+                    remember_matching(database, settings)
                 if serve:
                     desk.serve(show=show)
                 start_logging(settings.log_format)

@@ -44,7 +44,9 @@ def test_it_finds_fact_checks_verdicts_and_live_claims_by_meaning(desk, model):
     found = sections(noor.ask("The singer Mira Vale has cancelled her world tour"))
     assert ("Verdict: false" in found["verdicts"], "factchecks" in found) == (True, False)
     assert "Verdict: not a rumour" in sections(noor.ask(BRIDGE))["verdicts"]
-    assert desk.claim_of("cars") in sections(noor.ask(BRIDGE_CARS.lower()))["claims"]
+    live = noor.ask(BRIDGE_CARS.lower())
+    assert desk.claim_of("cars") in sections(live)["claims"]
+    assert ("No fact-check or verdict matches" in live, "Model " in live) == (True, False)
     assert "Nothing matches</b> among 3 fact-checks" in noor.ask("My cat enjoys sunny afternoons")
 
 

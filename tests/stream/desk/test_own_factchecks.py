@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from rumourwatch.stream.factchecks.library import Library
-from tests.desk import LocalDesk
-from tests.invented import deletion
+from tests.cluster import wait_until
+from tests.desk import DeskProcess, LocalDesk
+from tests.invented import deletion, write_posts
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, UNRELATED, source
 
 
@@ -118,3 +119,20 @@ def test_a_replays_verdicts_go_only_to_a_library_that_was_named(model, tmp_path)
     assert not desk.settings.library_path.exists()
     named = LocalDesk(model, tmp_path / "desk", library=tmp_path / "trial")
     assert published(named) == {claim: (BRIDGE, "False")}
+
+
+def test_a_verdict_alerts_on_a_later_desk_which_remembers_its_library(desk, tmp_path):
+    judge(desk, "other", "false")
+    published(desk)
+    library = desk.settings.library_path.rename(tmp_path / "library")
+    posts = write_posts(tmp_path / "posts", [source("again", UNRELATED[0])])
+    database = "--database", tmp_path / "later"
+    flags = "--desk", "--hindsight", "--encoder=none", "--library", library
+    with closing(DeskProcess(tmp_path / "log", "replay", posts, *flags, *database)) as later:
+        [claim] = later.editor().queue("reason=fact_checked")
+        assert "Our desk" in later.editor().get(f"/claims/{claim}").text
+    with closing(DeskProcess(tmp_path / "log", "desk", *database)) as later:
+        noor = later.editor()
+        assert "Our desk" in noor.ask(UNRELATED[0])
+        noor.review(claim, "dismiss", f"verdict:{desk.claim_of('other')}")
+        wait_until(lambda: noor.queue("view=withdrawn") == [claim], "its withdrawal")
