@@ -1,5 +1,6 @@
 """Pictures as evidence. The fingerprints are of drawn pictures, and no address is fetched."""
 
+import random
 from functools import cache
 from itertools import permutations
 
@@ -202,3 +203,36 @@ def test_a_claim_keeps_twelve_different_pictures_and_first_the_one_that_was_read
     room.judge("copy19", "false")
     [kept] = room.triage.pictures.judged.values()
     assert [each.fingerprint for each in kept] == [fingerprint(n, 0) for n in (19, *range(5, 16))]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_history_the_evidence_is_true_and_restarts_have_changed_nothing(model, seed):
+    def play(room):
+        rng, texts = random.Random(seed), [BRIDGE, *UNRELATED]
+        for n in range(30):
+            room.add(f"c{n}", rng.choice(texts), rng.randrange(4), rng.choice([0, 0.05]))
+            one, other = rng.choices(sorted(room.triage.claim_store.members), k=2)
+            match rng.choice(["judge", "judge", "merge", "split", "expire", "delete"]):
+                case "judge":
+                    room.judge(one, rng.choice(["false", "false", "true"]))
+                case "merge":
+                    room.send(Merge(room.claim(one), room.claim(other)))
+                case "split":
+                    room.send(Split(room.claim(one), [one], f"split{n}"))
+                case "expire":
+                    room.send(Expired(one))
+                case "delete":
+                    room.hear(deletion(one, one))
+        return room
+
+    room = play(Room(model, restarts=False))
+    assert room.alerts == play(Room(model, restarts=True)).alerts
+    assert any(alert.evidence.pictures for alert in room.alerts)
+    store, judged = room.triage.claim_store, room.triage.pictures.judged
+    for member in store.members.values():
+        assert {(each.claim_id, each.verdict_id) for each in member.seen_pictures} == {
+            (id, store.claims[id].verdict.id)
+            for id, kept in judged.items()
+            for own in member.pictures.values()
+            if any(own.matches(each.fingerprint) for each in kept)
+        }
