@@ -8,7 +8,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import Generic, TypeVar
 
-from cachetools.func import ttl_cache
+from cachetools import TTLCache
 
 from rumourwatch.stream.enrich.processes import exit_with_parent
 
@@ -26,7 +26,7 @@ class ReadingPool(Generic[Result]):
     def __init__(self, read: Callable[[str], Result]) -> None:
         self._read = read
         self._pool: ProcessPoolExecutor | None = None
-        self._result_for = ttl_cache(_MOST_CACHED, _CACHE_SECONDS)(self._submit)
+        self._cache: TTLCache[str, Future[Result]] = TTLCache(_MOST_CACHED, _CACHE_SECONDS)
         self._waiting: dict[str, tuple[Future[Result], dict[str, None]]] = {}
         """By address: the pending result, and the conversations that wait for it."""
 
@@ -37,22 +37,31 @@ class ReadingPool(Generic[Result]):
 
     def ask(self, url: str, conversation_id: str) -> None:
         """Queue an address for a conversation, unless its result is known or on its way."""
-        self._waiting.setdefault(url, (self._result_for(url), {}))[1][conversation_id] = None
+        if url not in self._waiting:
+            self._waiting[url] = self._cache.get(url) or self._submit(url), {}
+        self._waiting[url][1][conversation_id] = None
 
     def take(self, *, finish: bool) -> list[tuple[str, Result | None, list[str]]]:
         """Give each address that is ready or, to finish, all, with its result and conversations.
 
         The result is None if reading it raised an error or ended a process.
         """
-        if finish:
-            wait([result for result, _ in self._waiting.values()])
-        ready = [url for url, (result, _) in self._waiting.items() if result.done()]
-        return [
-            (url, None if result.exception() else result.result(), list(conversations))
-            for url, (result, conversations) in zip(
-                ready, map(self._waiting.pop, ready), strict=True
-            )
-        ]
+        taken: list[tuple[str, Result | None, list[str]]] = []
+        while True:
+            if finish:
+                wait([result for result, _ in self._waiting.values()])
+            ready = {url: each for url, each in self._waiting.items() if each[0].done()}
+            lost = [url for url, (result, _) in ready.items() if _is_lost(result)]
+            # The first were being read, so one of them is to blame. The rest had not begun.
+            for url in lost[_PROCESSES:]:
+                self._waiting[url] = self._submit(url), ready.pop(url)[1]
+            for url, (result, conversations) in ready.items():
+                del self._waiting[url]
+                taken.append(
+                    (url, None if result.exception() else result.result(), [*conversations])
+                )
+            if not (finish and self._waiting):
+                return taken
 
     def close(self) -> None:
         """Stop the pool, and cancel what it has not begun."""
@@ -64,11 +73,16 @@ class ReadingPool(Generic[Result]):
             spawn = multiprocessing.get_context("spawn")  # A fork would copy the threads' locks.
             self._pool = ProcessPoolExecutor(_PROCESSES, spawn, exit_with_parent)
         try:
-            return self._pool.submit(_in_time, self._read, url)
+            result = self._cache[url] = self._pool.submit(_in_time, self._read, url)
         except BrokenProcessPool:
             log.warning("A process that reads pages or pictures was killed; starting another")
             self._pool = None
             return self._submit(url)
+        return result
+
+
+def _is_lost(result: Future[Result]) -> bool:
+    return isinstance(result.exception(), BrokenProcessPool)
 
 
 def _in_time(read: Callable[[str], Result], url: str) -> Result:
