@@ -19,7 +19,7 @@ class Fingerprint:
     """Perceptual hashes of one picture. They are stored, so their layout is a format."""
 
     fine: bytes
-    """With its borders and without. They tell two texts apart, and bear no crop."""
+    """With its margins and without. They tell two texts apart, and bear no crop."""
     views: bytes
     """Of the whole, of its mirror image, of the commonest crops, and then of other crops.
 

@@ -13,6 +13,7 @@ from rumourwatch.inference.pictures.fingerprint import FINE_SIDE, VIEW_SIDE, Fin
 from rumourwatch.inference.pictures.layout import (
     is_blank,
     is_nearly_empty,
+    text_area,
     text_share,
     without_borders,
 )
@@ -53,8 +54,8 @@ def fingerprint_of(content: bytes) -> Fingerprint:
     main = without_borders(grey)
     if min(main.size) < _LEAST_SIDE or is_blank(grey) or is_blank(main):
         raise PictureError("it is too small or too plain to be recognised")
-    fine = _hash(grey, FINE_SIDE) + _hash(main, FINE_SIDE)
     is_text = text_share(main) >= _TEXT_SHARE
+    fine = _hash(grey, FINE_SIDE) + _hash(text_area(main) if is_text else main, FINE_SIDE)
     if is_nearly_empty(main):
         return Fingerprint(fine, b"", is_text)
     small = main.resize((_WORKING_SIDE // 2,) * 2)

@@ -32,13 +32,23 @@ def is_nearly_empty(grey: Image.Image) -> bool:
 
 def text_share(grey: Image.Image) -> float:
     """Give the share of a picture's texture that is in thin bands of sharp edges, as text is."""
-    levels = np.asarray(grey.resize((384, 384)), np.int16)
-    steps = np.abs(levels[:, 2:] - levels[:, :-2])
+    steps = _steps(grey.resize((384, 384)))
     strokes, texture = (np.count_nonzero(steps > least, axis=1) for least in (_STROKE, _GRAIN))
     bands = _runs(ndimage.binary_dilation(strokes > max(strokes.max() / 5, 12)))
-    lines = [band for band in bands if 5 <= _length(band) <= 0.3 * len(levels)]
+    lines = [band for band in bands if 5 <= _length(band) <= 0.3 * len(steps)]
     lines = [line for line in lines if 3 * strokes[line].sum() > texture[line].sum()]
     return float(sum(texture[line].sum() for line in lines) / max(texture.sum(), 1))
+
+
+def text_area(grey: Image.Image) -> Image.Image:
+    """Cut a picture down to its sharp edges, whatever the colours of its margins."""
+    return grey.crop(Image.fromarray(_steps(grey) > 2 * _STROKE).getbbox())
+
+
+def _steps(grey: Image.Image) -> NDArray[np.int16]:
+    """Measure how much the level changes across each pixel."""
+    levels = np.pad(np.asarray(grey, np.int16), ((0, 0), (1, 1)), "edge")
+    return np.abs(levels[:, 2:] - levels[:, :-2])
 
 
 def _detail(grey: Image.Image) -> NDArray[np.int32]:

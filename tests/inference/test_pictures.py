@@ -79,6 +79,7 @@ def test_a_screenshot_matches_its_copy_and_no_other_text_in_that_layout(layout):
     for seed, each in enumerate(originals):
         index.add(seed, each)
     assert index.find(fingerprint_of(encoded(resized(pictures[2], 0.6), quality=40))) == [2]
+    assert index.find(fingerprint_of(encoded(cropped(pictures[3], 0.03, 0.02, 0, 0.03)))) == [3]
 
 
 def test_two_pictures_in_one_frame_do_not_match():
