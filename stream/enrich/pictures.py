@@ -20,7 +20,9 @@ from rumourwatch.stream.triage.verdicts import is_web_address
 
 log = logging.getLogger(__name__)
 
-_MOST_OF_A_POST, _MOST_SOURCES, _LONGEST, _MOST_BYTES = 4, 20, 2000, 16 * 2**20
+_MOST_OF_A_POST, _LONGEST, _MOST_BYTES = 4, 2000, 16 * 2**20
+_MOST_SOURCES = 20
+"""In a larger claim, only the conversations that have traction or a verdict are read."""
 _TYPES = (
     *("image/jpeg", "image/jpg", "image/png", "image/webp", "image/gif", "image/avif"),
     "application/octet-stream",

@@ -79,7 +79,13 @@ def test_a_screenshot_matches_its_copy_and_no_other_text_in_that_layout(layout):
     for seed, each in enumerate(originals):
         index.add(seed, each)
     assert index.find(fingerprint_of(encoded(resized(pictures[2], 0.6), quality=40))) == [2]
-    assert index.find(fingerprint_of(encoded(cropped(pictures[3], 0.03, 0.02, 0, 0.03)))) == [3]
+
+
+@pytest.mark.parametrize("layout", ["page", "card", "chat"])
+def test_a_screenshot_is_found_with_its_coloured_margins_cropped(layout):
+    whole = screenshot(0, layout)
+    cut = cropped(whole, 0.03, 0.02, 0, 0.03)
+    assert fingerprint_of(encoded(cut)).matches(fingerprint_of(encoded(whole)))
 
 
 def test_two_pictures_in_one_frame_do_not_match():
