@@ -6,6 +6,9 @@ from rumourwatch.stream.factchecks.encoders import load_matcher
 from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.factchecks.search import LibrarySearch
 from rumourwatch.stream.stages import TriageChanges
+from rumourwatch.stream.triage.events import Matched
+from rumourwatch.stream.triage.evidence import MatchedFactCheck
+from rumourwatch.stream.triage.verdicts import digest_of
 from tests.newsroom import Newsroom
 
 SHARK = "A shark was photographed swimming on the flooded Averly motorway"
@@ -16,6 +19,15 @@ ONIONS = "Sliced onions in your socks draw poison out of the blood overnight"
 def factcheck(id, claim, **fields):
     usual = {"rating": "False", "publisher": "Averly Checks", "url": f"https://checks.example/{id}"}
     return FactCheck(id=id, claim=claim, **usual | fields)
+
+
+def matched(source, *factcheck_ids, **fields):
+    """Make the matcher's answer for a source."""
+    usual = {"claim": source.text, "title": None, "rating": "False", "finding": "false"}
+    usual |= {"publisher": "Averly Checks", "url": None, "date": None, "chance": 0.9}
+    usual |= {"conversation_id": source.conversation_id}
+    factchecks = [MatchedFactCheck(id, **usual | fields) for id in factcheck_ids]
+    return Matched(source.conversation_id, digest_of(source.text), factchecks)
 
 
 def make_library(path, *factchecks):

@@ -1,7 +1,9 @@
 """Triage's side of matching: what it asks of the matcher, and what it does with the answers."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from rumourwatch.inference.factchecks.factcheck import OWN_VERDICT
 from rumourwatch.inference.posts import Post
@@ -13,7 +15,8 @@ from rumourwatch.stream.triage.events import Matched, MatchReview
 from rumourwatch.stream.triage.evidence import MatchedFactCheck
 from rumourwatch.stream.triage.verdicts import digest_of
 
-_MOST_CITED = 20
+MAX_CITED_CHARACTERS = 30_000
+"""Of one conversation's links: some hundreds, so that the matcher sees each before it is dropped."""
 
 
 @dataclass(slots=True)
@@ -63,7 +66,8 @@ class Matches:
             links = dict.fromkeys(cited.urls, cited.post_id) | kept
             matched = {each.reply_id for each in member.factchecks}
             by_age = sorted(links.items(), key=lambda link: link[1] not in matched)
-            if (links := dict(by_age[:_MOST_CITED])) != member.cited:
+            sizes = list(accumulate(len(url) + len(id) for url, id in by_age))
+            if (links := dict(by_age[: bisect(sizes, MAX_CITED_CHARACTERS)])) != member.cited:
                 member.cited = links
                 self._store.mark_changed(self._store.claims[member.claim_id], member)
                 self.ask_about(member.id)
@@ -76,7 +80,7 @@ class Matches:
         if digest_of(member.signal.source.text) != matched.digest:
             return
         claim = self._store.claims[member.claim_id]
-        factchecks = [each for each in matched.factchecks if not self._is_live_verdict(each)]
+        factchecks = [each for each in matched.factchecks if not self._is_live_verdict(each, claim)]
         if (factchecks, matched.verdicts) == (member.factchecks, member.similar_verdicts):
             return
         before = claim.factchecks
@@ -104,11 +108,11 @@ class Matches:
             claim.active_at = now  # Or a new fact-check of an old claim would be far down a queue.
         self._emitter.review(claim, now, force=_shown(after) != _shown(before))
 
-    def _is_live_verdict(self, match: MatchedFactCheck) -> bool:
+    def _is_live_verdict(self, match: MatchedFactCheck, claim: Claim) -> bool:
         """Say whether a match is the verdict on a claim here, which suggestions already cover."""
         is_own = match.id.startswith(OWN_VERDICT)
         judged = self._store.find(match.id.removeprefix(OWN_VERDICT)) if is_own else None
-        return bool(judged and judged.members)
+        return bool(judged and judged.members and judged.replay == claim.replay)
 
     def _query(self, member: Member) -> Query:
         claim, source = self._store.claims[member.claim_id], member.signal.source

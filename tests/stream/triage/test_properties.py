@@ -7,13 +7,14 @@ from itertools import pairwise
 import pytest
 
 from rumourwatch.stream.monitor.monitor import Monitor
-from rumourwatch.stream.monitor.signals import Expired
+from rumourwatch.stream.monitor.signals import Cited, Expired
 from rumourwatch.stream.triage import stored
 from rumourwatch.stream.triage.alerts import OPEN
-from rumourwatch.stream.triage.events import EVENT, Merge, Split, Take, Tick
+from rumourwatch.stream.triage.events import EVENT, MatchReview, Merge, Split, Take, Tick
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.triage import Triage
 from tests.invented import START, deletion, edit, feed
+from tests.matching import matched
 from tests.newsroom import BRIDGE, BRIDGE_DENIED, verdict_event
 
 RULES = Rules(hourly_budget=3, second_look_hours=0.5, traction=1)
@@ -31,6 +32,7 @@ def history(request, model):
             own = p.conversation_id
             messages.append(rng.choice([deletion(p.id, own), edit(p.id, text, 0, own)]))
     triage, events, alerts, now = Triage(RULES), [], [], START.timestamp()
+    matcher = random.Random(request.param)
     for n, signal in enumerate(Monitor(model).process(messages).signals):
         now += rng.expovariate(1 / 200)
         step = [
@@ -60,9 +62,26 @@ def history(request, model):
                     ]
                 )
             )
+        step += _matching(matcher, triage, alerts) if request.param % 2 else ()
         events += ((now, event) for event in step)
         alerts += triage.process((now, event) for event in step)[0]
     return events, alerts, triage
+
+
+def _matching(rng, triage, alerts):
+    """Stand in for the matcher, and for the people who review what it finds."""
+    if triage.claim_store.members and rng.random() < 0.6:
+        source = rng.choice([*triage.claim_store.members.values()]).signal.source
+        yield Cited(source.conversation_id, "reply", (f"https://checks.example/{rng.random()}",))
+        yield matched(
+            source,
+            *rng.sample("fgh", rng.randrange(3)),
+            finding=rng.choice(["true", "false"]),
+            attitude=rng.choice(["asserts", "asserts", "denies"]),
+        )
+    if alerts and rng.random() < 0.2:
+        claim_id = rng.choice(alerts).claim_id
+        yield MatchReview(claim_id, rng.choice("fgh"), rng.choice([True, False, None]))
 
 
 def test_a_restart_after_any_batch_changes_no_alert(history):
@@ -126,6 +145,21 @@ def test_a_verdict_stands_where_its_conversation_is(history):
         assert {verdict.verdict for verdict in given} <= {claim.verdict and claim.verdict.verdict}
         assert not any(claim.verdict.precedes(verdict) for verdict in given)
         assert claim.verdict or not any(member.checked for member in claim.members.values())
+
+
+def test_an_alert_shows_its_claims_matches_and_none_that_was_dismissed(history):
+    events, alerts, triage = history
+    assert all(a.factchecks for a in alerts if a.reason == "fact_checked" and a.status in OPEN)
+    latest = {alert.claim_id: alert for alert in alerts}
+    lapsed = {event.conversation_id for _, event in events if isinstance(event, Expired)}
+    shrunk = {a.claim_id for a in alerts for each in a.conversations if each.id in lapsed}
+    for claim in triage.claim_store.claims.values():
+        held = {each.id for member in claim.members.values() for each in member.factchecks}
+        standing = {id for id in held if claim.match_reviews.get(id) is not False}
+        if standing or (claim.members and claim.id in latest.keys() - shrunk):
+            shown = {each.id for each in latest[claim.id].factchecks}
+            assert standing <= shown if claim.id in shrunk else standing == shown
+            assert claim.verdict or not standing or latest[claim.id].status in OPEN
 
 
 def test_no_hour_goes_over_the_budget(history):
