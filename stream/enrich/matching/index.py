@@ -10,6 +10,8 @@ from rumourwatch.stream.enrich.matching.queries import CompactQuery
 from rumourwatch.stream.monitor.citations import links_in
 
 _MOST_CACHED = 10_000
+_LEAST_NEW_CHANCE = 0.005
+"""Of a new entry by itself. Under this, it would change no answer."""
 
 
 class Index:
@@ -44,7 +46,9 @@ class Index:
             return False
         if newest.shares_enough(terms):
             question = query.question(hindsight=True)  # `nearest` will mind the dates.
-            if newest.matcher.may_match(question, thorough=thorough):
+            if newest.matcher.may_match(question, thorough=thorough) and any(
+                match.chance >= _LEAST_NEW_CHANCE for match in newest.matcher.match(question, 1)
+            ):
                 return True
         urls = (*links_in(query.text, query.urls), *query.cited) if newest.has_pages else ()
         return any(map(newest.matcher.linked, urls))
