@@ -1,9 +1,11 @@
 """A claim: the conversations that repeat it, its verdict, and its last alert."""
 
+from bisect import bisect_left, insort
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from itertools import islice
 from math import log
+from operator import attrgetter
 from typing import Annotated
 
 from pydantic import Field
@@ -20,6 +22,7 @@ MANY = 50
 """A claim with more conversations than this does not alert for each one that joins or leaves."""
 _MOST_FACTCHECKS, _MOST_MATCHED_READ, _MOST_REVIEWS = 5, 20, 200
 _MOST_PICTURES = 5
+_NUMBER = attrgetter("number")
 _SPEED_HALF_LIFE_HOURS = 0.5
 """The half-life of a post in a claim's speed."""
 
@@ -146,8 +149,8 @@ class Claim:
     """A person split it off, so it is in the queue whatever the model thinks."""
     match_reviews: dict[str, bool] = field(default_factory=dict)
     """By the id of a fact-check, whether a person has confirmed the match or dismissed it."""
-    matched: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
-    """The members that match a fact-check."""
+    matched: Annotated[list[Member], Field(exclude=True)] = field(default_factory=list)
+    """The members that match a fact-check, in the order in which they joined."""
     pictured: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
     """The members that have had a picture fetched."""
     members: Annotated[dict[str, Member], Field(exclude=True)] = field(default_factory=dict)
@@ -185,12 +188,12 @@ class Claim:
         """Its best matches that nobody has dismissed, each by a source that repeats it, if any."""
         if not self.matched:
             return []
-        members = islice(reversed(self.matched.values()), _MOST_MATCHED_READ)
+        members = self.lead, *self.matched[-_MOST_MATCHED_READ:]
         found = (each for member in members for each in member.factchecks)
         best: dict[str, MatchedFactCheck] = {}
         for each in sorted(found, key=lambda f: (f.attitude == "denies", -f.chance, f.id)):
-            if (confirmed := self.match_reviews.get(each.id)) is not False:
-                best.setdefault(each.id, replace(each, confirmed=bool(confirmed)))
+            if each.id not in best and (confirmed := self.match_reviews.get(each.id)) is not False:
+                best[each.id] = replace(each, confirmed=bool(confirmed))
         return sorted(best.values(), key=lambda each: not each.confirmed)[:_MOST_FACTCHECKS]
 
     @property
@@ -202,6 +205,14 @@ class Claim:
         earliest = {each.claim_id: each for member in members for each in member.seen_pictures}
         earliest.pop(self.id, None)
         return sorted(earliest.values(), key=false_first)[:_MOST_PICTURES]
+
+    def is_upset_by(self, factchecks: Iterable[MatchedFactCheck]) -> bool:
+        """Say whether a fact-check settles what its verdict left open, or finds the opposite."""
+        verdict = self.verdict.verdict if self.verdict else None
+        return any(
+            verdict == "unverified" or {verdict, each.finding} == {"true", "false"}
+            for each in factchecks
+        )
 
     def note_review(self, factcheck_id: str, confirmed: bool | None) -> None:
         """Keep a person's word on a match or, with None, forget it."""
@@ -222,9 +233,9 @@ class Claim:
         sums.quotes += sign * member.quotes
         sums.denials += sign * (denials + uncounted)
         if member.factchecks and sign > 0:
-            self.matched[member.id] = member
+            insort(self.matched, member, key=_NUMBER)
         elif member.factchecks:
-            del self.matched[member.id]
+            del self.matched[bisect_left(self.matched, member.number, key=_NUMBER)]
         if sign < 0:
             self.pictured.pop(member.id, None)
         elif member.pictures:

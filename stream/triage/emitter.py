@@ -65,12 +65,15 @@ class AlertEmitter:
         self._store.mark_changed(claim)
         if not claim.members:
             return
+        factchecks = claim.factchecks
+        if claim.reopened == "fact_checked" and not claim.is_upset_by(factchecks):
+            claim.reopened = None
         last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
         if not self._may_alert(claim):
             reason = None
         if reuses_picture := self._reuses_false_picture(claim):
             reason = reason or "reused_picture"
-        factchecks, has_own_reason = claim.factchecks, reason is not None
+        has_own_reason = reason is not None
         if factchecks and not claim.verdict:
             reason = "fact_checked"
         is_due = last_alert or reason or claim.verdict
@@ -236,7 +239,7 @@ def _deserves_notification(claim: Claim, new_alert: LastAlert, has_own_reason: b
     is_known_hoax = not claim.verdict and any(map(ranking.repeats_hoax, claim.factchecks))
     if not (has_own_reason or is_known_hoax or new_alert.reason == "resembles_false"):
         return False
-    if has_surged(claim):
+    if has_surged(claim) or (is_known_hoax and not claim.posts_when_seen):
         return True
     if claim.reopened or is_known_hoax:
         return not before or before.reason != new_alert.reason

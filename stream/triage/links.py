@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from rumourwatch.inference.posts import Post
+from rumourwatch.stream.monitor.citations import ADDRESS
 from rumourwatch.stream.triage.alerts import Link
 from rumourwatch.stream.triage.claim import Claim
 from rumourwatch.stream.triage.verdicts import is_web_address
 
 _MOST_LINKS, _MOST_SOURCES, _LONGEST = 5, 20, 2000
-_ADDRESS = re.compile(r"""https?://[^\s<>"]*[\w/=]""")
 # These are posts or videos, and show a robot nothing.
 _PLATFORMS = re.compile(
     r"https?://(?:[\w-]+\.)*(?:x\.com|twitter\.com|bsky\.app|reddit\.com|redd\.it|youtube\.com"
@@ -21,7 +21,7 @@ _PLATFORMS = re.compile(
 
 def addresses_in(source: Post) -> Sequence[str]:
     """Give a post's `urls`, or without any those in its text, where a platform may cut them."""
-    return source.urls or _ADDRESS.findall(source.text)
+    return source.urls or ADDRESS.findall(source.text)
 
 
 def links_of(claim: Claim) -> list[Link]:

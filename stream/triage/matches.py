@@ -1,7 +1,6 @@
 """Triage's side of matching: what it asks of the matcher, and what it does with the answers."""
 
 from bisect import bisect
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -16,7 +15,7 @@ from rumourwatch.stream.triage.evidence import MatchedFactCheck
 from rumourwatch.stream.triage.verdicts import digest_of
 
 MAX_CITED_CHARACTERS = 30_000
-"""Of one conversation's links: some hundreds, so that the matcher sees each before it is dropped."""
+"""Of a conversation's links: some hundreds, so that the matcher sees each before it goes."""
 
 
 @dataclass(slots=True)
@@ -88,9 +87,6 @@ class Matches:
         member.factchecks, member.similar_verdicts = factchecks, matched.verdicts
         claim.count(member)
         self._store.mark_changed(claim, member)
-        after, known = claim.factchecks, {each.id: each.finding for each in before}
-        if _upsets_verdict(claim, (each for each in after if known.get(each.id) != each.finding)):
-            claim.reopen("fact_checked", now)
         self._review(claim, before, now)
 
     def review(self, review: MatchReview, now: float) -> None:
@@ -101,10 +97,11 @@ class Matches:
             self._review(claim, before, now)
 
     def _review(self, claim: Claim, before: list[MatchedFactCheck], now: float) -> None:
-        after = claim.factchecks
-        if claim.reopened == "fact_checked" and not _upsets_verdict(claim, after):
-            claim.reopened = None
-        if {each.id for each in after} - {each.id for each in before}:
+        after, known = claim.factchecks, {each.id: each.finding for each in before}
+        news = [each for each in after if known.get(each.id) != each.finding]
+        if not claim.reopened and claim.is_upset_by(news):
+            claim.reopened = "fact_checked"  # Any second look stays due, should it be dismissed.
+        if news:
             claim.active_at = now  # Or a new fact-check of an old claim would be far down a queue.
         self._emitter.review(claim, now, force=_shown(after) != _shown(before))
 
@@ -128,15 +125,6 @@ class Matches:
             bool(member.factchecks or member.similar_verdicts),
             verdict.wording if verdict else None,
         )
-
-
-def _upsets_verdict(claim: Claim, factchecks: Iterable[MatchedFactCheck]) -> bool:
-    """Say whether a fact-check settles what a verdict left open, or finds the opposite."""
-    verdict = claim.verdict.verdict if claim.verdict else None
-    return any(
-        verdict == "unverified" or {verdict, each.finding} == {"true", "false"}
-        for each in factchecks
-    )
 
 
 def _shown(factchecks: list[MatchedFactCheck]) -> list[MatchedFactCheck]:

@@ -93,9 +93,10 @@ class Triage:
                     self._ask_about_judged(event.into)
                 case Split():
                     self._decisions.split(event, self.now)
+                    self._ask_about_judged(event.claim_id)
                     self._ask_about_judged(event.new_claim_id)
                 case Cited():
-                    self.matches.cite(event)
+                    self._cite(event)
                 case Matched():
                     self.matches.apply(event, self.now)
                 case MatchReview():
@@ -157,6 +158,11 @@ class Triage:
         is_sweep_due = claim_store.serial // _SWEEP != serial // _SWEEP
         if is_sweep_due and len(claim_store.members) > MAX_QUIET:
             self._drop_unalerted()
+
+    def _cite(self, cited: Cited) -> None:
+        if cited.signal and cited.conversation_id not in self.claim_store.members:
+            self._signal(cited.signal)
+        self.matches.cite(cited)
 
     def _drop_unalerted(self) -> None:
         """Drop the oldest conversations that never alerted, so that they cannot fill memory."""
