@@ -48,7 +48,8 @@ def text_area(grey: Image.Image) -> Image.Image:
 def _steps(grey: Image.Image) -> NDArray[np.int16]:
     """Measure how much the level changes across each pixel."""
     levels = np.pad(np.asarray(grey, np.int16), ((0, 0), (1, 1)), "edge")
-    return np.abs(levels[:, 2:] - levels[:, :-2])
+    steps: NDArray[np.int16] = np.abs(levels[:, 2:] - levels[:, :-2])
+    return steps
 
 
 def _detail(grey: Image.Image) -> NDArray[np.int32]:
