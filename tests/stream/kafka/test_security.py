@@ -129,17 +129,24 @@ def test_every_client_works_with_only_the_printed_rights(secured, tmp_path, mode
     )
 
 
-def test_a_worker_with_no_rights_on_factchecks_warns_once_and_waits_for_them(secured, tmp_path):
+def test_with_no_rights_on_factchecks_a_worker_and_a_desk_go_on_until_they_come(secured, tmp_path):
     with closing(Cluster(secured.plain, tmp_path)) as cluster:
         topic = cluster.topics.factchecks
         grant_what_is_printed(cluster, lambda grant: grant["name"] != topic)
-        worker = cluster.start_worker(*config(secured, "worker", "PLAIN", encoder="none"))
+        rules = {"encoder": "none", "rumour_threshold": 0, "traction": 0}
+        worker = cluster.start_worker(*config(secured, "worker", "PLAIN", **rules))
         cluster.send_factchecks({"bridge": {"claim": BRIDGE}})
         cluster.send_posts([source("bridge", BRIDGE)])
-        wait_until(cluster.is_triaged, "the post")
-        worker.logged(f"{topic} is missing or may not be read")
-        grant_what_is_printed(cluster)
-        wait_until(lambda: any(a["factchecks"] for a in cluster.queue().values()), "the match")
+        flags = *cluster.flags, *config(secured, "desk", "PLAIN", **rules)
+        with closing(DeskProcess(tmp_path / "desk.log", "desk", *flags)) as desk:
+            editor = desk.editor()
+            [claim] = wait_until(editor.queue, "the queue")
+            editor.act(claim, "verdict", verdict="false")
+            wait_until(lambda: cluster.queue()[claim]["verdict"], "the verdict")
+            worker.logged(f"{topic} is missing or may not be read")
+            grant_what_is_printed(cluster)
+            wait_until(lambda: cluster.queue()[claim]["factchecks"], "the match")
+            assert cluster.messages(topic, 2)[1]["id"] == f"verdict:{claim}"
         assert sum(topic in line for line in worker.warnings()) == 1
 
 

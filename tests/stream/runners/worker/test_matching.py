@@ -16,6 +16,7 @@ from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.kafka.connection import client_options
 from rumourwatch.stream.kafka.factchecks import mirror_path
 from rumourwatch.stream.kafka.producer import Sender
+from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.runners.worker.enrichment import worker_enrichment
 from rumourwatch.stream.runners.worker.triage_agent import TriageAgent
 from rumourwatch.stream.stages import TriageStage
@@ -23,6 +24,7 @@ from rumourwatch.stream.triage.events import MatchReview
 from rumourwatch.stream.triage.rules import Rules
 from tests.cluster import SHORT_SESSION, wait_until
 from tests.commands import read_lines, succeed
+from tests.desk import DeskProcess
 from tests.invented import post, write_posts
 from tests.newsroom import BRIDGE, UNRELATED, source
 
@@ -122,6 +124,21 @@ def test_a_successor_with_a_new_mirror_keeps_matches_and_dismissals(cluster, tmp
     [reject] = cluster.messages(cluster.topics.rejects)
     assert (reject["place"]["topic"], reject["place"]["offset"]) == (cluster.topics.factchecks, 2)
     assert not matcher.is_running() or matcher.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_desks_verdict_is_a_factcheck_once_its_claim_has_expired(cluster, tmp_path):
+    cluster.send_posts([source("tour", TOUR)])
+    cluster.start_worker(WORDS_ONLY, "--rumour-threshold=0", "--traction=0")
+    with closing(DeskProcess(tmp_path / "desk.log", "desk", *cluster.flags, WORDS_ONLY)) as desk:
+        editor = desk.editor()
+        [claim] = wait_until(editor.queue, "the queue")
+        editor.act(claim, "verdict", verdict="false", wording=TOUR)
+        [verdict] = cluster.messages(cluster.topics.factchecks, 1)
+        wait_until(lambda: cluster.queue()[claim]["verdict"], "the verdict")
+    assert (verdict["id"], verdict["finding"]) == (f"verdict:{claim}", "false")
+    cluster.send_events([Expired("tour")])
+    cluster.send_posts([source("again", TOUR, minute=1)])
+    assert wait_for_matches(cluster, again=[verdict["id"]])["again"]["reason"] == "fact_checked"
 
 
 def test_only_the_owner_of_triage_follows_feeds_and_runs_a_matcher(cluster, site, tmp_path):
