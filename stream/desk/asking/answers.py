@@ -82,7 +82,7 @@ class Asker:
         links = links_in(text)[:_MOST_LINKS]
         is_bare = bool(links) and not any(map(str.isalnum, plain(text)))
         with self._database.read() as db:
-            posts = [each for link in links for each in at_address(db, link)]
+            posts = [each for link in links for each in at_address(db, link, with_replies=is_bare)]
         with self.indexes.reading():
             library = self.indexes.factchecks
             linked = [f for link in links for f in library.matcher.linked(link)] if library else []

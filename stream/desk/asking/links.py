@@ -15,9 +15,9 @@ _BLUESKY = re.compile(r"bsky\.app/profile/[^/]+/post/(\w+)")
 _MOST_FOUND = 10
 _POSTS = """SELECT record, claim_id FROM posts INDEXED BY sources
     LEFT JOIN conversations c ON c.id = conversation_id
-    WHERE parent_id IS NULL AND instr(lower(record), ?1)
+    WHERE parent_id IS NULL AND record LIKE ?1
     UNION ALL SELECT record, claim_id FROM conversations c CROSS JOIN posts
-    ON conversation_id = c.id WHERE parent_id IS NOT NULL AND instr(lower(record), ?1)"""
+    ON conversation_id = c.id WHERE ?2 AND parent_id IS NOT NULL AND record LIKE ?1"""
 
 
 class AtAddress(NamedTuple):
@@ -28,11 +28,11 @@ class AtAddress(NamedTuple):
     is_there: bool
 
 
-def at_address(db: Connection, link: str) -> Iterator[AtAddress]:
-    """Look among all sources, and the replies of claims."""
+def at_address(db: Connection, link: str, *, with_replies: bool) -> Iterator[AtAddress]:
+    """Look among all sources and, which is slower, among the replies in claims."""
     key, linking = _key(link), set[str]()
     rarest = max(re.findall(r"[a-z0-9]+", key.lower())[-3:], key=len, default=key)
-    for record, claim_id in db.execute(_POSTS, (rarest,)):
+    for record, claim_id in db.execute(_POSTS, (f"%{rarest[:100]}%", with_replies)):
         post = Post.model_validate_json(record)
         is_tweet = key == f"x {post.id.rpartition(':')[2]}" and post.platform in ("twitter", "x")
         if is_tweet or key == _key(post.permalink or ""):
