@@ -47,6 +47,7 @@ log = logging.getLogger(__name__)
 
 METRICS_PORT = 9465
 """Beside a worker's."""
+_NO_LIBRARY = "none yet. Any that `rumourwatch factchecks add` is given are matched at once."
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,8 @@ class Watch:
             running_desk(settings, path, serve=self.with_desk, show=True) as desk,
             Outputs(self.outputs, narrate=True, append=True) as outputs,
         ):
+            for line in describe_library(settings) or [_NO_LIBRARY]:
+                say(f"Fact-checks: {line}")
             metrics.MODEL.labels(models.name).set(1)
             link = DeskStore(desk.database, desk.notifier, storage.connection)
             sinks = outputs.record, link.receive, count, partial(_unfollow, index)
