@@ -46,7 +46,7 @@ def test_a_large_replay_is_repeatable_and_loses_no_match_to_the_limits_of_memory
     replay, monkeypatch
 ):
     monkeypatch.setattr(run, "_SMALL", 0)
-    monkeypatch.setattr(pacing, "BATCH", 10)
+    monkeypatch.setattr(pacing, "BATCH", 30)
     posts = [source(f"p{n}", f"Lunch {n}" if n % 50 else SHARK, minute=n / 10) for n in range(400)]
     for flags in [], ["--set=max_live_posts=100"]:
         alerts, _ = replay(posts, *flags)
