@@ -8,9 +8,11 @@ from playwright.sync_api import expect
 
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.triage.evidence import Evidence, SeenPicture
 from tests.desk import FACTCHECK, PASSWORD
-from tests.newsroom import BRIDGE_CARS
+from tests.newsroom import BRIDGE_CARS, UNRELATED, source
 from tests.stream.desk.test_browser import HOSTILE, leave_by
+from tests.stream.desk.test_matches import apply
 
 
 def signed_in(page, name):
@@ -64,6 +66,11 @@ def test_matches_and_answers_are_accessible_fit_and_stay_text(desk, open_page, w
     )
     desk.editor().review(desk.claim_of("cars"), "dismiss", "3")
     desk.settings.encoder = "none"
+    desk.editor().act(judged := desk.claim_of("a"), "verdict", verdict="false")
+    desk.deliver()
+    [pictured] = desk.hear(source("wolf", UNRELATED[5], media=[url := "https://a.example/1.jpg"]))
+    seen = [SeenPicture(url, "wolf", id, "false", "v", HOSTILE) for id in ("gone", judged)]
+    apply(desk, pictured, evidence=Evidence(seen))
     with closing(Library(desk.settings.library_path)) as library:
         library.put([FactCheck(claim=BRIDGE_CARS, **hostile)])
 
@@ -83,6 +90,9 @@ def test_matches_and_answers_are_accessible_fit_and_stay_text(desk, open_page, w
     with page.expect_navigation():
         page.locator("#claims a").click()
     check()
+    expect(page.locator("#suggestion")).to_be_visible()
     page.go_back()
     expect(page.locator("#claims a")).to_have_text(BRIDGE_CARS)
     assert page.url.endswith("/ask")
+    page.goto(page.url.replace("/ask", f"/claims/{pictured.claim_id}"))
+    check()
