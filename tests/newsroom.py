@@ -15,7 +15,10 @@ from tests.invented import START, post
 BRIDGE = "BREAKING: the Northgate bridge has collapsed into the river after the flood"
 BRIDGE_AGAIN = "Northgate bridge collapsed into the river after the flood, witnesses say"
 BRIDGE_DENIED = "Reports that the Northgate bridge collapsed into the river are false"
-BRIDGE_CARS = "Divers are searching for five cars that fell from Northgate bridge into the river"
+BRIDGE_CARS = (
+    "Divers are searching for drivers whose cars fell from Northgate bridge into the river"
+)
+BRIDGE_STORY = "Looters are raiding shops in Northgate after the storm"
 UNRELATED = [
     "Singer Mira Vale reportedly cancels her world tour",
     "Finance minister secretly plans a tax on pensions",

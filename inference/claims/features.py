@@ -1,12 +1,13 @@
 """A source's claim as features that can be compared, and that hold no text."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, repeat, takewhile
 from math import hypot
 from operator import mul
-from typing import Literal, NamedTuple
+from typing import Literal
 from zlib import crc32
 
 import numpy as np
@@ -38,7 +39,11 @@ _FRAMING = """according breaking developing just latest live news now report rep
     reporting reports said say says source sources update updated urgent witness witnesses"""
 _NEGATORS = """aren't didn't doesn't don't hasn't haven't isn't never no nobody none not wasn't
     weren't"""
+_ORDINALS = "second third fourth fifth sixth another 2nd 3rd 4th 5th 6th"
 _DEBUNKERS = """debunked debunks denied denies deny fake false hoax incorrect untrue"""
+_ROLE_AFTER = {"in": 0, "at": 0, "near": 0, "outside": 0, "on": 1, "from": 2, "to": 3, "by": 4}
+"""By the word before a name, what it stands for: a place, a day and so on."""
+_WORD = re.compile(r"\w+")
 _NEGATING, _DEBUNKING = frozenset(_NEGATORS.split()), frozenset(_DEBUNKERS.split())
 # A denial must have the same terms as what it denies.
 _IGNORED = frozenset(f"{_FILLERS} {_FRAMING}".split()) | _NEGATING | _DEBUNKING
@@ -65,14 +70,16 @@ class ClaimFeatures:
     """The source's date, in hours since the epoch."""
     attitude: Attitude
     """As far as the source shows by itself."""
+    names: tuple[tuple[int, int], ...] = ()
+    """Each capitalised term with each of its roles: the preposition before, the word after."""
 
     def negates(self, other: "ClaimFeatures") -> bool:
         """Say whether this says "not" of something that the other says plainly."""
         return any(term in other.terms and term not in other.negated for term in self.negated)
 
     def similarity_to(self, others: Sequence["ClaimFeatures"]) -> list[float]:
-        """Give the similarity to each of some others, as `Similarity.to_last` does but quicker."""
-        meanings = _cosines(_vectors([self, *others]))[0, 1:].tolist()
+        """Give the mean of two cosines, of terms and of vectors, with each of some others."""
+        meanings = _meanings(self, others).tolist()
         return [
             (one + other) / 2 for one, other in zip(self._wordings(others), meanings, strict=True)
         ]
@@ -84,10 +91,22 @@ class ClaimFeatures:
             shared = sum(map(mul, other.weights, map(weight_of, other.terms, repeat(0))))
             yield shared and shared / length / hypot(*other.weights)
 
-    def differs_in_a_detail(self, other: "ClaimFeatures") -> bool:
-        """Say whether a number or one word is swapped: "has died" and "has resigned", say."""
+    def swaps_a_number_or_name(self, other: "ClaimFeatures") -> bool:
+        """Say whether each has a number, or a name in the same role, that the other lacks."""
         mine, theirs = set(self.numbers), set(other.numbers)
-        return bool(mine - theirs and theirs - mine) or any(
+        if mine - theirs and theirs - mine:
+            return True
+        roles = {role for term, role in self.names if term not in other.terms}
+        return any(role in roles and term not in self.terms for term, role in other.names)
+
+    @property
+    def ordinals(self) -> frozenset[int]:
+        """Its terms that tell one such event from the last, as in "a second explosion"."""
+        return _ORDINAL_TERMS.intersection(self.terms)
+
+    def differs_in_a_detail(self, other: "ClaimFeatures") -> bool:
+        """Say whether a number, name or word is swapped: "has died" and "has resigned", say."""
+        return self.swaps_a_number_or_name(other) or any(
             self.slots[slot] not in other.terms and other.slots[slot] not in self.terms
             for slot in self.slots.keys() & other.slots.keys()
         )
@@ -97,7 +116,8 @@ def features_of(
     source: Post, stance: Stance | None, rarity: Callable[[int], float]
 ) -> ClaimFeatures:
     """Extract a source's features, given its predicted stance and each term's rarity."""
-    written = split_words(clean(source.text[:MAX_CHARACTERS]))[:_MOST_WORDS]
+    text = clean(source.text[:MAX_CHARACTERS])
+    written = split_words(text)[:_MOST_WORDS]
     written = [_AS_DIGITS.get(word, word) for word in written]
     words = [word for word in written if word not in _IGNORED]
     counted = (f"{one} {_stem(other)}" for one, other in pairwise(words) if one.isdigit())
@@ -119,6 +139,7 @@ def features_of(
         (vector * (127 / max(np.abs(vector).max(), 1e-6))).round().astype(np.int8).tobytes(),
         source.created_at.timestamp() / 3600,
         _attitude(written, stance),
+        tuple(_names(text)),
     )
 
 
@@ -132,12 +153,26 @@ def _hashed(terms: Iterable[str]) -> tuple[int, ...]:
     return tuple(sorted({crc32(term.encode()) for term in terms}))
 
 
+_ORDINAL_TERMS = frozenset(_hashed(map(_stem, _ORDINALS.split())))
+
+
 def _slots(words: list[str]) -> dict[int, int]:
     return {
         crc32(f"{before} {after}".encode()): crc32(_stem(word).encode())
         for before, word, after in zip(words, words[1:], words[2:], strict=False)
         if word not in _IGNORED
     }
+
+
+def _names(text: str) -> Iterator[tuple[int, int]]:
+    written = ["", *(word for word in _WORD.findall(text)[:_MOST_WORDS] if word != "the"), ""]
+    for before, word, after in zip(written, written[1:], written[2:], strict=False):
+        if word[0].isupper() and (name := word.lower()) not in _IGNORED and name not in _AS_DIGITS:
+            term = crc32(_stem(name).encode())
+            if (role := _ROLE_AFTER.get(before.lower())) is not None:
+                yield term, role
+            if after and after.lower() not in _IGNORED:
+                yield term, crc32(_stem(after.lower()).encode())
 
 
 def _negated(written: list[str]) -> Iterable[str]:
@@ -154,45 +189,10 @@ def _attitude(written: list[str], stance: Stance | None) -> Attitude:
     return "questions" if stance == "query" and "?" in written else "asserts"
 
 
-class Similarity(NamedTuple):
-    """Three cosines, and the hours apart, for each pair of some claims: [claims, claims]."""
-
-    wording: Floats
-    numbers: Floats
-    meaning: Floats
-    hours: Floats
-
-    @staticmethod
-    def among(claims: Sequence[ClaimFeatures]) -> "Similarity":
-        """Compare every claim with every other."""
-        hours = np.array([features.hour for features in claims])
-        weights = [weight for features in claims for weight in features.weights]
-        return Similarity(
-            _cosines(_bags([features.terms for features in claims], weights)),
-            _cosines(_bags([features.numbers for features in claims], 1)),
-            _cosines(_vectors(claims)),
-            np.abs(hours[:, None] - hours).astype("f4"),
-        )
-
-    def to_last(self) -> Floats:
-        """Give each other claim's similarity to the last, from about 0 to 1."""
-        return np.asarray((self.wording[-1, :-1] + self.meaning[-1, :-1]) / 2, "f4")
-
-
-def _vectors(claims: Sequence[ClaimFeatures]) -> Floats:
-    joined = np.frombuffer(b"".join([features.vector for features in claims]), np.int8)
-    return joined.reshape(len(claims), _WIDTH).astype("f4")
-
-
-def _bags(terms: Sequence[tuple[int, ...]], weights: list[float] | float) -> Floats:
-    column_of: dict[int, int] = {}
-    columns = [column_of.setdefault(term, len(column_of)) for own in terms for term in own]
-    bags = np.zeros((len(terms), len(column_of)), "f4")
-    bags[np.arange(len(terms)).repeat([len(own) for own in terms]), columns] = weights
-    return bags
-
-
-def _cosines(rows: Floats) -> Floats:
-    products = rows @ rows.T
+def _meanings(one: ClaimFeatures, others: Sequence[ClaimFeatures]) -> Floats:
+    """Give the cosine of one claim's vector with each of some others'."""
+    joined = np.frombuffer(b"".join([each.vector for each in (one, *others)]), np.int8)
+    vectors = joined.reshape(-1, _WIDTH).astype("f4")
+    products = vectors @ vectors.T
     lengths = np.sqrt(products.diagonal()) + 1e-6
-    return np.asarray(products / lengths / lengths[:, None], "f4")
+    return np.asarray(products[0, 1:] / lengths[0] / lengths[1:])

@@ -51,17 +51,17 @@ class Spread:
 
 @dataclass(slots=True)
 class Suggestion:
-    """The label that verdicts on similar claims suggest. It is not a verdict."""
+    """The label that verdicts on like claims suggest. It is not a verdict."""
 
     label: Finding
     chance: float
-    """Not calibrated."""
+    """The calibrated chance that the label is right, if the claim is a rumour at all."""
     verdict_id: str
     """The verdict that informed it most."""
     claim_id: str
     """The claim which that verdict is about."""
     likeness: float
-    """The two claims' similarity, up to 1. Under 0.4 they share little but the story."""
+    """How alike the two claims are, by their words and by the matcher: from 0.4 to 1."""
 
 
 @dataclass(slots=True)

@@ -73,7 +73,7 @@ class Member:
     @property
     def case(self) -> Case:
         """The learner's input for it."""
-        return Case.of(self.features, self.signal.assessment)
+        return Case(self.features, self.signal.assessment.rumour_probability)
 
     @property
     def needs_check(self) -> bool:

@@ -32,7 +32,7 @@ class AlertEmitter:
 
     def __init__(self, claim_store: ClaimStore, learner: VerdictLearner, rules: Rules) -> None:
         self._store, self._traction = claim_store, rules.traction
-        self._suggester = Suggester(claim_store, learner)
+        self.suggester = Suggester(claim_store, learner, rules.least_chance)
         self.budgets = {replay: NotificationBudget(rules.hourly_budget) for replay in (False, True)}
         """By whether the claim is a replay's, so that an archive never spends the live feed's."""
         self.coalescing_timers = Timers(lambda claim: claim.list_at)
@@ -77,10 +77,10 @@ class AlertEmitter:
         if factchecks and not claim.verdict:
             reason = "fact_checked"
         is_due = last_alert or reason or claim.verdict
-        if not (is_due or self._suggester.may_resemble_false(claim)):
+        if not (is_due or self.suggester.may_resemble_false(claim)):
             return
-        forecast = self._suggester.predict(claim)
-        suggestion = self._suggester.suggestion(claim, forecast)
+        forecast = self.suggester.predict(claim)
+        suggestion = self.suggester.suggestion(claim, forecast)
         if not (reason or claim.verdict) and resembles_false(claim, suggestion):
             reason = "resembles_false"
         elif not is_due:

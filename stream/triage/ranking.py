@@ -1,10 +1,12 @@
 """A claim's priority for review, and the sentences that explain it."""
 
 from math import log1p, log2
+from typing import get_args
 
 from rumourwatch.inference.assessments import LABELS
-from rumourwatch.inference.claims.learner import Forecast
-from rumourwatch.stream.triage.alerts import Reason, Spread
+from rumourwatch.inference.claims.learner import SAME_STORY, Forecast
+from rumourwatch.inference.claims.votes import CLOSE
+from rumourwatch.stream.triage.alerts import Reason, Reopening, Spread
 from rumourwatch.stream.triage.evidence import MatchedFactCheck, picture_in_words
 
 HALF_LIFE_SECONDS = 3600.0
@@ -28,6 +30,7 @@ REASON_TEXT: dict[Reason, str] = {
     "second_look": "It was left unverified, and is due another look.",
     "split_off": "A fact-checker split it off another claim.",
 }
+_UNJUDGED = REASON_TEXT.keys() - {"repeated", *get_args(Reopening)}
 
 
 def priority(
@@ -91,11 +94,11 @@ def why(
         sentences.append(
             f"Its chance of being a rumour is {1 - forecast.chances['not_a_rumour']:.0%}."
         )
-    if forecast.novelty >= 0.8 and not forecast.cited:
+    if forecast.closest < SAME_STORY and reason in _UNJUDGED:
         sentences.append("Nothing close to it has been checked.")
-    elif forecast.novelty < 0.5 and reason != "repeated":
+    elif forecast.closest >= CLOSE and reason in _UNJUDGED:
         sentences.append("Something much like it has been checked, or is being checked.")
-    if forecast.cited and _uncertainty(forecast) >= 0.7:
+    if forecast.likeliest and forecast.chance < 0.55:
         sentences.append("Earlier verdicts leave it in doubt.")
     if controversy:
         sentences.append("It links to a page that seems to be about something contested.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rumourwatch.inference.claims.learner import Kernel
+from rumourwatch.inference.claims.votes import Kernel
 from rumourwatch.stream.config.pipeline import AlertSettings
 
 _DEFAULT = AlertSettings()
@@ -15,7 +15,8 @@ class Rules:
     hourly_budget: int = _DEFAULT.hourly_budget
     second_look_hours: float = _DEFAULT.second_look_hours
     traction: int = _DEFAULT.traction
-    caution: float = 4
+    least_chance: float = 0.75
+    """A label is suggested only if its chance is at least this."""
     kernel: Kernel = field(default_factory=Kernel)
 
     @staticmethod

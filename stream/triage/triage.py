@@ -46,7 +46,7 @@ class Triage:
         self.now = -inf
         self.claim_store = ClaimStore()
         self.early = EarlyVerdicts(self.claim_store)
-        learner = VerdictLearner(rules.kernel, rules.caution)
+        learner = VerdictLearner(rules.kernel)
         self.emitter = AlertEmitter(self.claim_store, learner, rules)
         self._feedback = FeedbackUpdater(self.claim_store, learner, self.emitter)
         self.pictures = Pictures(self.claim_store, self.emitter)

@@ -142,8 +142,26 @@ def by_share_reviewed(runs: list[Data]) -> str:
         name = "commonest_by_hindsight"
         axes.axhline(run["macro_f1"][name]["mean"], label=title(name), **_EMPHASIS["random"])
         axes.set(title=scenario_name(run), xlabel="Share reviewed", ylabel="Macro-F1 on the rest")
+    return _with_legend_below(figure, panels[0])
+
+
+def precision_by_coverage(runs: list[Data]) -> str:
+    """Plot how often suggestions are right as more are given, and mark those that were shown."""
+    figure, panels = _figure(len(runs), share=True)
+    for axes, run in zip(panels, runs, strict=True):
+        for name, each in run["suggestions"]["on_arrival"].items():
+            style = _EMPHASIS["rejector"] if name == "learner" else {}
+            points = np.reshape(each.get("curve", []), (-1, 2))
+            [line] = axes.plot(*points.T, label=title(name), **style)
+            if each["coverage"]:
+                axes.plot(each["coverage"], each["precision"], "o", color=line.get_color())
+        axes.set(title=scenario_name(run), xlabel="Share given a label", ylabel="Share right")
+    return _with_legend_below(figure, panels[0])
+
+
+def _with_legend_below(figure: Figure, axes: Axes) -> str:
     figure.legend(
-        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
     return _image(figure)
 

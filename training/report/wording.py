@@ -32,10 +32,14 @@ _TITLES = {
     "on_arrival_per_claim": "As each arrives, each claim counting once",
     "after_an_hour": "An hour after it arrives",
     "at_the_end": "At the end of its event",
-    "random_review": "Baseline: random review, same learner",
+    "random_review": "Baseline: random review, no matcher",
     "latest_verdict": "Baseline: repeat the latest verdict",
     "commonest_by_hindsight": "Baseline: the event's commonest label",
     "model_alone": "Baseline: the model alone",
+    "learner": "The learner",
+    "on_rumours": "The learner, on the rumours among them",
+    "no_matcher": "The learner, with no matcher",
+    "nearest_verdict": "Baseline: the nearest verdict by words",
     "false_suggested_as_true": "False rumours suggested as true",
 }
 
@@ -60,6 +64,18 @@ def scenario_name(run: dict[str, Any]) -> str:
     scenario = run["scenario"]
     delay = f"{scenario['delay_minutes']:g} min late" if scenario["delay_minutes"] else "Instant"
     return f"{delay}, {scenario['hourly']} an hour" if scenario["hourly"] else delay
+
+
+def suggestion_summary(run: dict[str, Any]) -> str:
+    """Say in plain words how a simulation's suggestions did."""
+    found = run["suggestions"]["on_arrival"]["learner"]
+    text = (
+        f"With {percent(run['reviewed'])} of the rumours reviewed ({scenario_name(run).lower()}), "
+        f"{percent(found['coverage'])} of the others have a suggested label as they arrive."
+    )
+    if found["precision"] is not None:
+        text += f" Of those labels, {percent(found['precision'])} are right."
+    return text
 
 
 def interval(score: dict[str, Any]) -> str:

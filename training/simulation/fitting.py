@@ -1,68 +1,61 @@
-"""Fitting the learner's kernel, so that a few earlier verdicts best predict a story's others."""
+"""Fitting the learner's kernel, and choosing the least chance at which a label is suggested."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
-from torch.linalg import cholesky, solve_triangular
+import numpy as np
+from scipy.optimize import minimize
 
+from rumourwatch.inference.arrays import Arrays, Doubles, Flags, Integers
 from rumourwatch.inference.assessments import LABELS
-from rumourwatch.inference.claims.features import Similarity
-from rumourwatch.inference.claims.learner import Case, Kernel
-from rumourwatch.stream.triage.claim_store import ClaimStore
-from rumourwatch.training.simulation.stories import Story
+from rumourwatch.inference.claims.votes import Kernel, Pair
+from rumourwatch.training.simulation.suggestion_scores import Suggested
 
-_STEPS = 150
-_REVIEWED = 0.15
-_LONGEST = 1000
-"""A story is fitted in runs of so many conversations, since the work is their square."""
-_START = Kernel(0.4, 1, 0.4, 20, 0.4, 20, 0.4, 20, 0.4, noise=0.15, model=0.3, sharpness=3)
+START = Kernel(midpoint=0.5, steepness=5, other_numbers=0, noise=0.1)
 """Not the defaults, which have seen every event."""
+_BOUNDS = (-1, 1), (0, 30), (0, 10), (0.01, 0.5)
+_LEAST_CHANCES = [percent / 100 for percent in range(75, 96)]
 
 
-class _Run(NamedTuple):
-    among: Similarity
-    estimates: torch.Tensor
-    gold: torch.Tensor
+class Arrivals(NamedTuple):
+    """The conversations of one run, with the verdicts that could vote on each as it arrived."""
+
+    gold: Integers
+    is_scored: Flags
+    votes: Doubles
+    """[votes, ...]: the conversation's row, the verdict's label, and the fields of their `Pair`."""
+
+    @staticmethod
+    def of(run: Arrays, gold: Integers, among: Flags) -> "Arrivals":
+        """Take some of a run's conversations, but for those that were reviewed."""
+        return Arrivals(gold, among & np.isnan(run["reviewed"]), run["votes"])
+
+    def chances(self, kernel: Kernel) -> Doubles:
+        """Give what the learner would have given: [scored conversations, labels]."""
+        rows, labels, *fields = self.votes.T
+        cells, weights = rows * len(LABELS) + labels, np.exp(kernel.log_weight(Pair(*fields)))
+        sums = np.bincount(cells.astype(int), weights, len(self.gold) * len(LABELS))
+        return kernel.chances(sums.reshape(-1, len(LABELS))[self.is_scored].astype("f8"))
 
 
-def fit_kernel(stories: Sequence[Story]) -> Kernel:
-    """Minimise the log loss on stories of rumours alone, with verdicts on a random few of each."""
-    runs = [run for story in stories for run in _runs(story)]
-    logs = torch.tensor(_START).log().requires_grad_()
-    optimiser = torch.optim.Adam([logs], 0.1)
-    slowing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.05, _STEPS)
-    rng = torch.Generator().manual_seed(0)
-    for _ in range(_STEPS if runs else 0):
-        optimiser.zero_grad()
-        for run in runs:
-            count = len(run.gold)
-            reviewed = torch.randperm(count, generator=rng)[: 1 + int(_REVIEWED * count)]
-            torch.autograd.backward(_loss(Kernel(*logs.exp()), run, reviewed.sort().values))
-        optimiser.step()
-        slowing.step()
-    return Kernel(*(float(f"{value:.2g}") for value in logs.exp().tolist()))
+def fit_kernel(runs: Sequence[Arrivals]) -> Kernel:
+    """Minimise the log loss of the gold labels."""
+
+    def loss(values: Doubles) -> float:
+        picked = (_of_gold(run, Kernel(*values)) for run in runs)
+        return -sum(float(np.log(chances).sum()) for chances in picked)
+
+    found = minimize(loss, START, method="L-BFGS-B", bounds=_BOUNDS)
+    return Kernel(*(round(float(value), 3) for value in found.x))
 
 
-def _runs(story: Story) -> Iterator[_Run]:
-    claim_store, cases = ClaimStore(), list[tuple[Case, int]]()
-    for signal in story.signals:
-        if (id := signal.assessment.conversation_id) not in claim_store.members:
-            claim_store.admit(signal, signal.assessment.as_of.timestamp())
-            cases.append((claim_store.members[id].case, story.gold[id]))
-    for start in range(0, len(cases), _LONGEST):
-        own, gold = zip(*cases[start : start + _LONGEST], strict=True)
-        among = Similarity(*map(torch.tensor, Similarity.among([case.features for case in own])))  # type: ignore[arg-type]
-        yield _Run(among, torch.tensor([case.estimate for case in own]), torch.tensor(gold))
+def choose_least_chance(runs: Sequence[Arrivals], kernel: Kernel) -> float:
+    """Give the lowest from which every run meets the targets, or else the highest."""
+    said = [(run.chances(kernel), run.gold[run.is_scored]) for run in runs]
+    each = [Suggested(chances.argmax(1), chances.max(1), gold) for chances, gold in said]
+    safe = (least for least in _LEAST_CHANCES if all(s.meets_targets(least) for s in each))
+    return next(safe, _LEAST_CHANCES[-1])
 
 
-def _loss(kernel: Kernel, run: _Run, reviewed: torch.Tensor) -> torch.Tensor:
-    """Predict every case from the verdicts before it: a Cholesky factor holds every prefix's."""
-    covariance = kernel.covariance(Similarity(*(part[reviewed] for part in run.among)))
-    factor = cholesky(covariance[:, reviewed] + (kernel.noise + 1e-3) * torch.eye(len(reviewed)))
-    prior = kernel.prior(run.estimates)  # [cases, labels]
-    residuals = (torch.eye(len(LABELS))[run.gold] - 1 / len(LABELS) - prior)[reviewed]
-    weights = solve_triangular(factor, covariance, upper=False)  # [reviewed, cases]
-    weights = weights * (reviewed[:, None] < torch.arange(len(run.gold)))
-    mean = prior + weights.T @ solve_triangular(factor, residuals, upper=False)
-    return torch.nn.functional.cross_entropy(mean * kernel.sharpness, run.gold, reduction="sum")
+def _of_gold(run: Arrivals, kernel: Kernel) -> Doubles:
+    return np.take_along_axis(run.chances(kernel), run.gold[run.is_scored, None], 1)

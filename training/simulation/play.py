@@ -10,51 +10,76 @@ import numpy as np
 from rumourwatch.inference.arrays import Arrays
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import FINDINGS
+from rumourwatch.inference.claims.votes import Pair
 from rumourwatch.inference.rejects import Place
-from rumourwatch.stream.stages import TriageStage
 from rumourwatch.stream.triage.alerts import Alert
-from rumourwatch.stream.triage.claim import claim_id_for
+from rumourwatch.stream.triage.claim import Claim, claim_id_for
 from rumourwatch.stream.triage.events import End, Event, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR
+from rumourwatch.stream.triage.triage import Triage
 from rumourwatch.stream.triage.verdicts import Verdict
 from rumourwatch.training.simulation.checkers import Checkers, Queue, Scenario
+from rumourwatch.training.simulation.matching import Matching, RecentMatcher
 from rumourwatch.training.simulation.stories import Story
 
 _NON_RUMOUR = len(LABELS)
 
 
-def play(stories: Sequence[Story], rules: Mapping[str, Rules], scenario: Scenario) -> Arrays:
-    """Simulate the stories. Give a row for each conversation, and the times of the alerts.
+def play(
+    stories: Sequence[Story],
+    rules: Mapping[str, Rules],
+    scenario: Scenario,
+    matching: Matching | None = None,
+) -> Arrays:
+    """Simulate the stories. Give a row for each conversation, the alerts' times, and the votes.
 
     `on_arrival`, `after_an_hour`, `at_the_end`  the class that the queue showed for it then
-    `confidence`                                 the chance shown beside the first of those
-    `suggested`                                  whether that came from a verdict
-    `latest`                                     the latest verdict at its arrival
+    each + `_chance`                             the chance shown beside that class
+    each + `_suggested`                          whether that came from a verdict
+    each + `_likeliest`, `_likeliest_chance`     the learner's answer, shown or not; a chance of 0
+                                                 if it has none
+    each + `_latest`                             the latest verdict or, before any, -1
+    each + `_nearest`, `_nearest_similarity`     the verdict that is nearest by words
+    `estimate`                                   the model's label at its arrival
     `began`, `queued`, `reviewed`                times, or NaN
     `group`                                      its claim in triage, at the end
+    `votes`                                      see `fitting.Arrivals`
     """
     checkers, runs = Checkers(scenario), []
     for story in stories:
         checkers.change_story()
-        runs.append(_Run(story, rules[story.event], checkers, scenario.delay_minutes * 60))
+        delay = scenario.delay_minutes * 60
+        runs.append(_Run(story, rules[story.event], checkers, delay, matching))
         runs[-1].play()
-    rows = [run.rows[id] for run in runs for id in run.story.gold]
+    listed = [(run, id) for run in runs for id in run.story.gold]
+    rows = [run.rows[id] for run, id in listed]
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     for name in "raised", "notified":
         columns[name] = np.array([(n, t) for n, r in enumerate(runs) for t in r.times[name]])
-    return columns
+    votes = [(n, *vote) for n, (run, id) in enumerate(listed) for vote in run.votes[id]]
+    return columns | {"votes": np.array(votes, float).reshape(-1, 2 + len(Pair._fields))}
 
 
 class _Run:
-    def __init__(self, story: Story, rules: Rules, checkers: Checkers, delay: float) -> None:
+    def __init__(
+        self,
+        story: Story,
+        rules: Rules,
+        checkers: Checkers,
+        delay: float,
+        matching: Matching | None,
+    ) -> None:
         self.story, self._checkers, self._delay = story, checkers, delay
-        self._stage, self._queue = TriageStage(rules), Queue()
-        self._members = self._stage.triage.claim_store.members
+        self._triage, self._queue = Triage(rules), Queue()
+        self._members = self._triage.claim_store.members
+        self._matcher = RecentMatcher(matching) if matching else None
+        self._triage.matches.ask_about_all()
         self._reviews: deque[tuple[float, Alert]] = deque()
         self._follow_ups: deque[tuple[float, str]] = deque()
-        self._latest: int | None = None
+        self._judged: list[str] = []
         self.rows: dict[str, dict[str, object]] = {}
+        self.votes: dict[str, list[tuple[float, ...]]] = {}
         self.times: dict[str, list[float]] = {"raised": [], "notified": []}
 
     def play(self) -> None:
@@ -68,7 +93,7 @@ class _Run:
             self._send(now, signal)
             if is_new:
                 self._send(now, End())  # A large claim would list it some seconds later.
-                self._note_arrival(id, LABELS.index(signal.assessment.label), now)
+                self._note_arrival(id, now)
             if alert := self._checkers.choose(self._queue, id if is_new else None, now):
                 self.rows[alert.conversation_id]["reviewed"] = now
                 self._queue.in_hand.add(alert.claim_id)
@@ -77,7 +102,8 @@ class _Run:
                     self._send(now, Take(alert.claim_id, taken=True))
         self._catch_up(inf)
         for id, member in self._members.items():
-            self.rows[id] |= {"at_the_end": self._shown(id)[0], "group": member.claim_id}
+            self._note(id, "at_the_end")
+            self.rows[id]["group"] = member.claim_id
 
     def _catch_up(self, now: float) -> None:
         """Give the verdicts that have fallen due, and look at what is an hour old, in turn."""
@@ -85,25 +111,27 @@ class _Run:
             if min(waiting, key=lambda queue: queue[0][0]) is self._reviews:
                 self._give_verdict(*self._reviews.popleft())
             else:
-                id = self._follow_ups.popleft()[1]
-                self.rows[id]["after_an_hour"] = self._shown(id)[0]
+                self._note(self._follow_ups.popleft()[1], "after_an_hour")
 
     def _give_verdict(self, now: float, alert: Alert) -> None:
         """Give the lead's gold label to its claim, or split it off if that has another verdict."""
         id, claim_id, revision = alert.conversation_id, alert.claim_id, alert.revision
-        self._latest = self.story.gold[id]
+        finding = FINDINGS[self.story.gold[id]]
+        self._judged.append(id)
         self._queue.in_hand.discard(claim_id)
-        if alert.verdict and alert.verdict.verdict != FINDINGS[self._latest]:
+        if alert.verdict and alert.verdict.verdict != finding:
             claim_id, revision = claim_id_for(f"split {revision}"), 2**62
             self._send(now, Take(alert.claim_id, taken=False))
             self._send(now, Split(alert.claim_id, [id], claim_id))
-        verdict = Verdict(
-            claim_id=claim_id, conversation_id=id, verdict=FINDINGS[self._latest], revision=revision
-        )
+        verdict = Verdict(claim_id=claim_id, conversation_id=id, verdict=finding, revision=revision)
         self._send(now, VerdictEvent.of(verdict, Place(file=id), datetime.fromtimestamp(now, UTC)))
 
     def _send(self, now: float, event: Event) -> None:
-        for alert in self._stage.process([(now, event)])[0]:
+        alerts = self._triage.process([(now, event)])[0]
+        if self._matcher:
+            answers = self._matcher.answer(self._triage.matches.take_queries(), now)
+            alerts += self._triage.process((now, answer) for answer in answers)[0]
+        for alert in alerts:
             for listed in alert.conversations:
                 if listed.id not in self._queue.claim_of:
                     self.rows[listed.id]["queued"] = now
@@ -111,16 +139,43 @@ class _Run:
             self.times["raised"] += [now] * (alert.status == "raised")
             self.times["notified"] += [alert.at.timestamp()] * alert.notify
 
-    def _note_arrival(self, id: str, estimate: int, now: float) -> None:
-        shown, confidence, suggested = self._shown(id)
-        latest = estimate if self._latest is None else self._latest
-        self.rows[id] |= {
-            "on_arrival": shown,
-            "confidence": confidence,
-            "suggested": suggested,
-            "latest": latest,
-        }
+    def _note_arrival(self, id: str, now: float) -> None:
+        self._note(id, "on_arrival")
+        self.rows[id]["estimate"] = LABELS.index(self._members[id].signal.assessment.label)
+        neighbours = self._triage.emitter.suggester.neighbours(self._claim(id))
+        self.votes[id] = [
+            (LABELS.index(each.example.finding), *each.pair)
+            for each in neighbours
+            if each.votes and each.example.finding in LABELS
+        ]
         self._follow_ups.append((now + HOUR, id))
+
+    def _note(self, id: str, moment: str) -> None:
+        """Record what the queue shows for a conversation, and what other methods would."""
+        shown, chance, suggested = self._shown(id)
+        forecast = self._triage.emitter.suggester.predict(self._claim(id))
+        judged = [self._members[each].features for each in self._judged]
+        similarity = self._members[id].features.similarity_to(judged)
+        labels = [self.story.gold[each] for each in self._judged]
+        nearest = max(zip(similarity, labels, strict=True), default=(0, -1))
+        is_covered = suggested and chance == 1
+        likeliest = FINDINGS.index(forecast.finding or "unverified")
+        noted = {
+            "": shown,
+            "_chance": chance,
+            "_suggested": suggested,
+            "_likeliest": shown if is_covered else likeliest,
+            "_likeliest_chance": chance
+            if is_covered
+            else forecast.chance * (likeliest < _NON_RUMOUR),
+            "_latest": labels[-1] if labels else -1,
+            "_nearest": nearest[1],
+            "_nearest_similarity": nearest[0],
+        }
+        self.rows[id] |= {moment + name: value for name, value in noted.items()}
+
+    def _claim(self, id: str) -> Claim:
+        return self._triage.claim_store.claims[self._members[id].claim_id]
 
     def _shown(self, id: str) -> tuple[int, float, bool]:
         """Read the queue as an editor would: the verdict, or the suggestion, or the estimate."""

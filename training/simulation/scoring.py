@@ -7,10 +7,12 @@ import numpy as np
 
 from rumourwatch.inference.arrays import Arrays, Doubles, Flags, Integers
 from rumourwatch.inference.assessments import LABELS
+from rumourwatch.inference.claims.votes import CLOSE
 from rumourwatch.training import measures
 from rumourwatch.training.network.weights import numbered
 from rumourwatch.training.scores import figure
 from rumourwatch.training.simulation.stories import Story
+from rumourwatch.training.simulation.suggestion_scores import Suggested
 
 Table = dict[str, Any]
 
@@ -31,15 +33,28 @@ class Scoring:
             own = self.events == story.event
             self._commonest[own] = np.bincount(self.gold[own]).argmax()
 
-    def point(self, run: Arrays, column: str) -> tuple[float, float | None]:
-        """Give the share reviewed, and macro-F1 on the rest."""
+    def point(self, run: Arrays, said: Integers) -> tuple[float, float | None]:
+        """Give the share reviewed, and the macro-F1 of some answers on the rest."""
         rest = _unreviewed(run)
-        return round(1 - rest.mean(), 4), figure(self._f1(_weights(rest), run[column]))
+        return round(1 - rest.mean(), 4), figure(self._f1(_weights(rest), said))
 
-    def false_as_true(self, run: Arrays, among: Flags) -> float | None:
-        """Give the share of the false rumours that were shown as true on arrival."""
-        false = _weights(among & _unreviewed(run) & (self.gold == _FALSE))
-        return figure(measures.mean(false, run["on_arrival"] == _TRUE))
+    def suggestions(self, run: Arrays, words: Arrays, moment: str) -> Table:
+        """Score the labels that verdicts gave at a moment, beside a run with no matcher's."""
+        shown, rest = self._shown(run, moment), _unreviewed(run)
+        latest, similarity = run[f"{moment}_latest"], run[f"{moment}_nearest_similarity"]
+        nearest = Suggested(run[f"{moment}_nearest"], similarity, self.gold).among(rest)
+        drawn = self._resampled()[:, rest]
+        intervals = {name: _interval(rates) for name, rates in shown.rates(drawn).items()}
+        on_rumours = _with_calibration(shown.among(shown.gold < len(LABELS)))
+        return {
+            "learner": self._of_learner(run, moment) | {"intervals": intervals},
+            **({"on_rumours": on_rumours} if (self.gold == len(LABELS)).any() else {}),
+            "no_matcher": self._of_learner(words, moment),
+            "nearest_verdict": nearest.at_least(CLOSE).figures() | nearest.trade_off(),
+            "latest_verdict": Suggested(latest, np.where(latest >= 0, 1.0, 0.0), self.gold)
+            .among(rest)
+            .figures(),
+        }
 
     def quality(self, run: Arrays, random: Arrays, alone: Arrays, development: str | None) -> Table:
         """Score a run beside random review, and beside the model with no review at all."""
@@ -51,7 +66,7 @@ class Scoring:
             "after_an_hour": (rest, run["after_an_hour"]),
             "at_the_end": (rest, run["at_the_end"]),
             "random_review": (_unreviewed(random) * 1.0, random["on_arrival"]),
-            "latest_verdict": (rest, run["latest"]),
+            "latest_verdict": (rest, with_latest(run)),
             "commonest_by_hindsight": (np.ones_like(rest), self._commonest),
             "model_alone": (np.ones_like(rest), alone["on_arrival"]),
         }
@@ -60,7 +75,10 @@ class Scoring:
             "macro_f1": {
                 name: self._with_interval(*pair, development) for name, pair in answers.items()
             },
-            "false_suggested_as_true": self.false_as_true(run, np.ones(len(rest), bool)),
+            "false_suggested_as_true": self._shown(run, "on_arrival").figures()["false_as_true"],
+            "false_shown_as_true": figure(
+                measures.mean(rest[None] * (self.gold == _FALSE), run["on_arrival"] == _TRUE)
+            ),
             "false_claims": self._false_claims(run),
             "events": {
                 str(event): self._event(run, self.events == event)
@@ -103,18 +121,31 @@ class Scoring:
             }
         return table
 
+    def _shown(self, run: Arrays, moment: str) -> Suggested:
+        chances = run[f"{moment}_chance"] * run[f"{moment}_suggested"]
+        return Suggested(run[moment], chances, self.gold).among(_unreviewed(run))
+
+    def _of_learner(self, run: Arrays, moment: str) -> Table:
+        shown, name = self._shown(run, moment), f"{moment}_likeliest"
+        likeliest = Suggested(run[name], run[f"{name}_chance"], self.gold).among(_unreviewed(run))
+        return _with_calibration(shown) | likeliest.trade_off()
+
+    def _resampled(self) -> Doubles:
+        """Draw claims with replacement, as a weight for each conversation: [samples, rows]."""
+        drawn = measures.resampled(np.random.default_rng(0), self._claims.max() + 1, _RESAMPLES)
+        return drawn[:, self._claims]
+
     def _f1(self, weights: Doubles, predicted: Integers) -> Doubles:
         return measures.macro_f1(weights, self.gold, predicted)
 
     def _with_interval(self, weights: Doubles, said: Integers, development: str | None) -> Table:
-        drawn = measures.resampled(np.random.default_rng(0), self._claims.max() + 1, _RESAMPLES)
-        scores = np.nan_to_num(self._f1(drawn[:, self._claims] * weights, said))
+        scores = np.nan_to_num(self._f1(self._resampled() * weights, said))
         overall, without = self._f1(
             weights * [[True] * len(said), self.events != development], said
         )
         return {
             "mean": figure(overall),
-            "interval": list(map(figure, np.quantile(scores, [0.025, 0.975]))),
+            "interval": _interval(scores),
             "without_development": figure(without) if development else None,
         }
 
@@ -141,7 +172,23 @@ class Scoring:
             "reviewed": int(own.sum() - rest.sum()),
             "accuracy": figure(measures.mean(rest, run["on_arrival"] == self.gold)),
             "commonest": figure(measures.mean(rest, self._commonest == self.gold)),
+            "suggestions": self._shown(run, "on_arrival").among(own[_unreviewed(run)]).figures(),
         }
+
+
+def with_latest(run: Arrays) -> Integers:
+    """Give the latest verdict at each arrival or, before any, the model's label."""
+    return np.where(run["on_arrival_latest"] >= 0, run["on_arrival_latest"], run["estimate"])
+
+
+def _with_calibration(shown: Suggested) -> Table:
+    uncovered = shown.among(shown.scores < 1)  # A verdict is given no chance.
+    return shown.figures() | {"calibration_error": uncovered.calibration_error()}
+
+
+def _interval(samples: Doubles) -> list[float | None]:
+    defined = samples[~np.isnan(samples)]
+    return list(map(figure, np.quantile(defined, [0.025, 0.975]))) if len(defined) else [None, None]
 
 
 def _unreviewed(run: Arrays) -> Flags:

@@ -4,22 +4,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rumourwatch.inference.arrays import Arrays
-from rumourwatch.inference.claims.learner import Kernel
-from rumourwatch.inference.errors import InputError
+from rumourwatch.inference.errors import EncoderError, InputError
+from rumourwatch.stream.factchecks.encoders import choose_encoder
+from rumourwatch.stream.runners.settings import load_settings
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.training.corpora.conversations import CLASSES
 from rumourwatch.training.experiment import Experiment
 from rumourwatch.training.jobs import Jobs
 from rumourwatch.training.report.page import write_report
 from rumourwatch.training.simulation.checkers import Scenario
-from rumourwatch.training.simulation.fitting import fit_kernel
+from rumourwatch.training.simulation.fitting import START, Arrivals, choose_least_chance, fit_kernel
+from rumourwatch.training.simulation.matching import Matching
 from rumourwatch.training.simulation.play import play
-from rumourwatch.training.simulation.scoring import Scoring
+from rumourwatch.training.simulation.scoring import Scoring, with_latest
 from rumourwatch.training.simulation.stories import Story, record
 from rumourwatch.training.study.folder import open_folder
 from rumourwatch.training.study.trials import run_trial
@@ -27,9 +29,18 @@ from rumourwatch.training.study.trials import run_trial
 _SHARES = 0.02, 0.05, 0.1, 0.2
 _RULES = Rules(traction=0)
 """The conversations of a corpus were chosen for their traction, by counts that are removed."""
-_CAUTIONS = 1, 1.5, 2, 3, 4, 6, 8
-_MOST_FALSE_AS_TRUE = 0.1
+_FITTED_ON = Scenario(0.1, 30, 6), Scenario(0.1), Scenario(0.1, 30, 6, at_random=True)
+"""The least chance is chosen on the first."""
+_MOMENTS = "on_arrival", "after_an_hour"
 _ALL = "all events"
+
+
+class _Setup(NamedTuple):
+    scenario: Scenario
+    matching: Matching | None = None
+
+
+_UNREVIEWED = _Setup(Scenario(0))
 
 
 def simulate(
@@ -48,102 +59,115 @@ def simulate(
     if not all(conversation.is_rumour for conversation in experiment.corpus):
         feeds["full_feed"] = record(experiment.corpus, models, rumours_only=False)
     rules = dict.fromkeys((c.event for c in experiment.corpus), _RULES)
-    metrics: dict[str, Any] = {"format_version": 1, "about": _about(experiment, feeds["rumours"])}
-    if experiment.corpus[0].corpus == "pheme":  # The defaults have seen it.
-        rules, metrics["caution"] = _held_out_rules(jobs, feeds["rumours"], list(rules))
-    metrics["rules"] = {e: r.kernel._asdict() | {"caution": r.caution} for e, r in rules.items()}
-
-    scenarios = list(dict.fromkeys([scenario, Scenario(scenario.share)]))
-    development, lines = metrics["about"]["development"], list[dict[str, Any]]()
+    about = _about(experiment, feeds["rumours"])
+    matching = _matching(about["caveats"])
+    metrics: dict[str, Any] = {"format_version": 2, "about": about | {"encoder": matching.encoder}}
+    if about["corpus"] == "pheme":  # The defaults have seen it.
+        rules = _held_out_rules(jobs, feeds["rumours"], list(rules), matching)
+    metrics["rules"] = {
+        event: each.kernel._asdict() | {"least_chance": each.least_chance}
+        for event, each in rules.items()
+    }
+    scenarios, lines = list(dict.fromkeys([scenario, Scenario(scenario.share)])), []
     for name, stories in feeds.items():
         shares = _SHARES if with_curve and name == "rumours" else ()
-        wanted = [
-            replace(each, share=share, at_random=at_random)
+        varied = [
+            _Setup(replace(each, share=share, at_random=at_random))
             for each in scenarios
             for share in (each.share, *shares)
             for at_random in (False, True)
         ]
-        plays = {each: partial(_play, stories, rules, each) for each in [*wanted, Scenario(0)]}
-        played = jobs.run(
-            f"Playing the {name}".replace("_", " "), {str(s): p for s, p in plays.items()}
-        )
-        runs, scoring = {each: played[str(each)] for each in plays}, Scoring(stories)
-        alone = runs[Scenario(0)]
-        metrics[name] = [
-            {"scenario": asdict(each), "curve": _curve(scoring, runs, each, shares)}
-            | scoring.quality(runs[each], runs[replace(each, at_random=True)], alone, development)
-            for each in scenarios
-        ]
+        served = [_Setup(each, matching) for each in scenarios]
+        stage, setups = f"Playing the {name}".replace("_", " "), [*served, *varied, _UNREVIEWED]
+        runs, scoring = _play_all(jobs, stage, stories, rules, setups), Scoring(stories)
+        metrics[name] = [_score(scoring, runs, each, shares, about) for each in served]
         metrics[f"{name}_unreviewed"] = {
-            "grouping": scoring.grouping(alone),
-            "alerts": scoring.alerts(alone),
+            "grouping": scoring.grouping(runs[_UNREVIEWED]),
+            "alerts": scoring.alerts(runs[_UNREVIEWED]),
         }
-        lines = lines or list(_predictions(scoring, runs[scenario]))
-    write_report(folder, "simulation.html", metrics, lines)
+        lines.append(_predictions(scoring, runs[served[0]]))
+    write_report(folder, "simulation.html", metrics, lines[0])
     return metrics
 
 
+def _matching(caveats: list[str]) -> Matching:
+    """Choose the encoder as a monitor does, and go on without it if it cannot be had."""
+    settings = load_settings(None)
+    matching = Matching(choose_encoder(settings, (), None), settings.encoder_dir)
+    try:
+        matching.load()
+    except EncoderError as error:
+        caveats.append(f"Claims were matched with no encoder: {error}")
+        return Matching("none")
+    return matching
+
+
 def _held_out_rules(
-    jobs: Jobs, stories: Sequence[Story], events: list[str]
-) -> tuple[dict[str, Rules], list[dict[str, Any]]]:
-    """Fit each event's kernel, and choose its caution, on the others. List the choices too."""
-    fits = {e: partial(_fit, [s for s in stories if s.event != e]) for e in [*events, _ALL]}
-    fitted = jobs.run("Fitting the learner", fits)
-    rules = {
-        e: replace(_RULES, kernel=Kernel(*fit["kernel"].tolist())) for e, fit in fitted.items()
-    }
-    trials = {
-        str(caution): partial(
-            _play,
-            stories,
-            {e: replace(r, caution=caution) for e, r in rules.items()},
-            Scenario(0.1),
+    jobs: Jobs, stories: Sequence[Story], events: list[str], matching: Matching
+) -> dict[str, Rules]:
+    """Fit each event's kernel, and choose its least chance, on the others.
+
+    The verdicts come from runs with a kernel that has seen no event, with and without the matcher.
+    """
+    setups = [_Setup(s, m) for s in _FITTED_ON for m in (matching._replace(seconds=0), None)]
+    start = dict.fromkeys(events, replace(_RULES, kernel=START))
+    runs, scoring = _play_all(jobs, "Fitting the learner", stories, start, setups), Scoring(stories)
+    rules = {}
+    for event in *events, _ALL:
+        others = {
+            s: Arrivals.of(run, scoring.gold, scoring.events != event) for s, run in runs.items()
+        }
+        kernel = fit_kernel(list(others.values()))
+        late = [each for setup, each in others.items() if setup.scenario == _FITTED_ON[0]]
+        rules[event] = replace(
+            _RULES, kernel=kernel, least_chance=choose_least_chance(late, kernel)
         )
-        for caution in _CAUTIONS
-    }
-    runs = dict(zip(_CAUTIONS, jobs.run("Choosing the caution", trials).values(), strict=True))
-    scoring = Scoring(stories)
-    for event in rules:
-        harm = {
-            c: scoring.false_as_true(run, scoring.events != event) or 0 for c, run in runs.items()
-        }
-        safe = (caution for caution in _CAUTIONS if harm[caution] < _MOST_FALSE_AS_TRUE)
-        rules[event] = replace(rules[event], caution=next(safe, min(harm, key=harm.__getitem__)))
-    return rules, [
-        {
-            "caution": caution,
-            "macro_f1": scoring.point(run, "on_arrival")[1],
-            "false_suggested_as_true": scoring.false_as_true(run, scoring.events != _ALL),
-        }
-        for caution, run in runs.items()
-    ]
+    return rules
 
 
-def _fit(stories: Sequence[Story], _: Experiment) -> Arrays:
-    return {"kernel": np.array(fit_kernel(stories))}
+def _play_all(
+    jobs: Jobs,
+    stage: str,
+    stories: Sequence[Story],
+    rules: Mapping[str, Rules],
+    setups: Sequence[_Setup],
+) -> dict[_Setup, Arrays]:
+    played = jobs.run(stage, {str(each): partial(_play, stories, rules, each) for each in setups})
+    return {each: played[str(each)] for each in setups}
 
 
 def _play(
-    stories: Sequence[Story], rules: Mapping[str, Rules], scenario: Scenario, _: Experiment
+    stories: Sequence[Story], rules: Mapping[str, Rules], setup: _Setup, _: Experiment
 ) -> Arrays:
-    return play(stories, rules, scenario)
+    return play(stories, rules, *setup)
+
+
+def _score(
+    scoring: Scoring,
+    runs: Mapping[_Setup, Arrays],
+    setup: _Setup,
+    shares: Sequence[float],
+    about: dict[str, Any],
+) -> dict[str, Any]:
+    run, scenario = runs[setup], setup.scenario
+    words, random = runs[_Setup(scenario)], runs[_Setup(replace(scenario, at_random=True))]
+    return {
+        "scenario": asdict(scenario),
+        "suggestions": {moment: scoring.suggestions(run, words, moment) for moment in _MOMENTS},
+        "curve": _curve(scoring, runs, scenario, shares),
+    } | scoring.quality(run, random, runs[_UNREVIEWED], about["development"])
 
 
 def _curve(
-    scoring: Scoring, runs: Mapping[Scenario, Arrays], scenario: Scenario, shares: Sequence[float]
+    scoring: Scoring, runs: Mapping[_Setup, Arrays], scenario: Scenario, shares: Sequence[float]
 ) -> dict[str, Any]:
-    lines = {
-        "on_arrival": (False, "on_arrival"),
-        "after_an_hour": (False, "after_an_hour"),
-        "random_review": (True, "on_arrival"),
-        "latest_verdict": (False, "latest"),
-    }
+    varied = [replace(scenario, share=share) for share in sorted({scenario.share, *shares})]
+    ranked = [runs[_Setup(each)] for each in varied]
+    random = [runs[_Setup(replace(each, at_random=True))] for each in varied]
     return {
-        name: [
-            scoring.point(runs[replace(scenario, share=share, at_random=at_random)], column)
-            for share in sorted({scenario.share, *shares})
-        ]
-        for name, (at_random, column) in lines.items()
+        **{moment: [scoring.point(run, run[moment]) for run in ranked] for moment in _MOMENTS},
+        "random_review": [scoring.point(run, run["on_arrival"]) for run in random],
+        "latest_verdict": [scoring.point(run, with_latest(run)) for run in ranked],
     }
 
 
@@ -154,9 +178,9 @@ def _predictions(scoring: Scoring, run: Arrays) -> Iterator[dict[str, Any]]:
             "fold": str(scoring.events[n]),
             "gold": CLASSES[scoring.gold[n]],
             "predicted": CLASSES[run["on_arrival"][n]],
-            "confidence": float(run["confidence"][n]),
+            "confidence": float(run["on_arrival_chance"][n]),
             "reviewed": not np.isnan(run["reviewed"][n]),
-            "suggested": bool(run["suggested"][n]),
+            "suggested": bool(run["on_arrival_suggested"][n]),
             "after_an_hour": CLASSES[run["after_an_hour"][n]],
             "claim_id": str(run["group"][n]),
         }

@@ -1,11 +1,9 @@
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumourwatch.inference.claims.features import Similarity, features_of
+from rumourwatch.inference.claims.features import features_of
 from rumourwatch.inference.claims.index import ClaimIndex
-from rumourwatch.inference.claims.learner import Kernel
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, BRIDGE_DENIED, UNRELATED, source
 
 
@@ -31,6 +29,9 @@ def features(text, minute=0):
         ),
         ("Fourteen people dead in the Averly blast", "40 people dead in the Averly blast", False),
         ("Train driver has died in hospital", "Train driver has been arrested in hospital", False),
+        ("Northgate bridge has collapsed", "Southgate bridge has collapsed", False),
+        ("A tram has left the rails in Averly", "A tram has left the rails in Dunmore", False),
+        ("A tram has left the rails in Averly", "A tram has left the rails", True),
         ("", "", False),
         ("BREAKING!", "BREAKING!", False),
     ],
@@ -49,25 +50,11 @@ def test_a_negation_counts_only_if_it_is_of_the_claim():
     assert features(BRIDGE_DENIED).attitude == "denies"
 
 
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from([BRIDGE, BRIDGE_CARS, *UNRELATED]) | st.text(), st.integers(0, 10**6)
-        ),
-        min_size=1,
-        max_size=8,
-    )
-)
-def test_the_covariance_of_any_sources_is_one(sources):
-    covariance = Kernel().covariance(Similarity.among([features(*each) for each in sources]))
-    assert np.allclose(covariance, covariance.T, atol=1e-5)
-    assert np.linalg.eigvalsh(covariance).min() > -1e-4
-
-
-def test_the_likeness_to_a_few_gists_is_a_row_of_the_likeness_among_all():
-    texts = "Bridge collapsed at noon", "The bridge has collapsed", "11 dead at noon", "", "?"
-    first, *others = claims = [features(text) for text in texts]
-    among = Similarity.among(claims)
-    expected = (among.wording[0, 1:] + among.meaning[0, 1:]) / 2
-    assert first.similarity_to(others) == pytest.approx(expected, abs=1e-5)
-    assert Similarity.among([*others, first]).to_last() == pytest.approx(expected, abs=1e-5)
+@given(*[st.sampled_from([BRIDGE, BRIDGE_CARS, *UNRELATED]) | st.text()] * 2)
+def test_two_sources_compare_alike_in_either_order(text, other_text):
+    one, other = features(text), features(other_text)
+    [there], [back] = one.similarity_to([other]), other.similarity_to([one])
+    assert there == pytest.approx(back, abs=1e-5)
+    assert -1 < there < 1.001
+    assert one.differs_in_a_detail(other) == other.differs_in_a_detail(one)
+    assert not one.differs_in_a_detail(one)

@@ -71,7 +71,7 @@ def test_a_verdict_resolves_its_claim_and_informs_its_like_now_and_later(room):
     assert changed == [resolved, informed]
     assert (resolved.status, resolved.verdict.by, resolved.suggestion) == ("resolved", "Noor", None)
     assert informed.priority < before.priority
-    [later] = room.hear(source("later", "Northgate bridge engineer warned of collapse for years"))
+    [later] = room.hear(source("later", "Northgate bridge is down, its deck lies in the water"))
     for alert in informed, later:
         assert (alert.suggestion.label, alert.suggestion.verdict_id) == (
             "false",
@@ -144,7 +144,8 @@ def test_a_denial_is_news_unless_the_claim_was_found_false(room, verdict, reason
 
 def test_a_false_verdict_raises_what_the_model_passed_over(model):
     room = Newsroom(model, threshold=1)
-    assert room.hear(source("a", BRIDGE), source("b", BRIDGE.replace("bridge", "tram"))) == []
+    reworded = source("b", "Flood sweeps Northgate bridge away")
+    assert room.hear(source("a", BRIDGE, -600), reworded) == []
     room.judge("a", "false")
     assert (room.alert("b").status, room.alert("b").reason) == ("raised", "resembles_false")
 

@@ -1,5 +1,6 @@
 import pytest
 
+from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.triage import triage
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, UNRELATED, Newsroom, replies, source
 
@@ -25,9 +26,10 @@ def test_a_source_with_nothing_to_check_never_alerts(model):
 
 def test_a_lone_post_of_a_claim_that_was_found_false_needs_none(model):
     room = Newsroom(model, traction=3)
-    room.hear(source("a", f"{BRIDGE}, 5 dead"))
+    room.hear(source("a", BRIDGE))
     room.judge("a", "false")
-    [alert] = room.hear(source("b", f"{BRIDGE}, 9 dead"))
+    room.send(Expired("a"))
+    [alert] = room.hear(source("b", BRIDGE_AGAIN))
     assert (alert.reason, alert.suggestion.label) == ("resembles_false", "false")
 
 

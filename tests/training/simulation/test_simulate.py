@@ -5,13 +5,16 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
+from rumourwatch.inference.claims.votes import Kernel
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.training.corpora.read import read_corpora
 from rumourwatch.training.simulation.checkers import Scenario
-from rumourwatch.training.simulation.fitting import _runs
+from rumourwatch.training.simulation.fitting import START, Arrivals, choose_least_chance, fit_kernel
+from rumourwatch.training.simulation.matching import Matching
 from rumourwatch.training.simulation.play import play
 from rumourwatch.training.simulation.scoring import Scoring
 from rumourwatch.training.simulation.stories import Story, record
+from rumourwatch.training.simulation.suggestion_scores import Suggested
 from tests.commands import error_of, read_lines, succeed
 
 TRAIN = {"program": "rumourwatch-train"}
@@ -36,8 +39,8 @@ def stories(conversations):
     return record(conversations, None, rumours_only=True)
 
 
-def run(stories, scenario):
-    return play(stories, {story.event: Rules(traction=0) for story in stories}, scenario)
+def run(stories, scenario, matching=None):
+    return play(stories, {story.event: Rules(traction=0) for story in stories}, scenario, matching)
 
 
 @pytest.mark.parametrize("at_random", [False, True])
@@ -48,9 +51,49 @@ def test_checkers_keep_within_their_share_and_their_hourly_limit(stories, at_ran
     assert np.isfinite(reviewed).reshape(3, -1).sum(1).tolist() == [2, 2, 2]
 
 
-def test_the_learner_is_fitted_on_the_times_between_sources(stories):
-    [(similarity, *_)] = _runs(stories[0])
-    assert similarity.hours.max() > 0.5
+def test_the_chances_that_are_fitted_are_those_that_triage_gave(stories):
+    played, words = (run(stories, Scenario(0.3), each) for each in (Matching("none"), None))
+    gold = Scoring(stories).gold
+    arrivals = Arrivals.of(played, gold, gold >= 0)
+    has_votes = played["on_arrival_likeliest_chance"] > 0
+    fitted = arrivals._replace(is_scored=has_votes).chances(Kernel()).max(1)
+    assert fitted == pytest.approx(played["on_arrival_likeliest_chance"][has_votes], abs=1e-3)
+    assert played["votes"][:, 2].mean() > words["votes"][:, 2].mean()
+
+
+def invented_arrivals(kernel, count=20_000):
+    """One vote each, for false, which is right as often as a kernel says."""
+    rng = np.random.default_rng(0)
+    pairs = rng.uniform(0.4, 1, count), rng.random(count) < 0.5
+    votes = np.column_stack([np.arange(count), np.ones(count), *pairs])
+    arrivals = Arrivals(np.zeros(count, int), np.ones(count, bool), votes)
+    return arrivals._replace(gold=rng.multinomial(1, arrivals.chances(kernel)).argmax(1))
+
+
+def test_the_fit_finds_the_true_chances_and_the_least_that_is_right_enough():
+    truth = Kernel(midpoint=0.5, steepness=9, other_numbers=1.5, noise=0.15)
+    arrivals = invented_arrivals(truth)
+    kernel = fit_kernel([arrivals])
+    assert np.abs(arrivals.chances(kernel) - arrivals.chances(truth)).max() < 0.02
+    least, chances = choose_least_chance([arrivals], kernel), arrivals.chances(kernel)[:, 1]
+    is_right = arrivals.gold == 1
+    assert is_right[chances >= least].mean() >= 0.85 > is_right[chances >= least - 0.01].mean()
+    assert fit_kernel([arrivals._replace(is_scored=~arrivals.is_scored)]) == START
+
+
+def test_suggestions_are_scored_by_their_definitions():
+    true, false = 0, 1
+    suggested = Suggested(
+        np.array([false, true, true, true, true, true]),
+        np.array([0.9, 0.9, 0.8, 0.8, 0, 0]),
+        np.array([false, true, false, true, false, false]),
+    )
+    expected = {"precision": 3 / 4, "coverage": 4 / 6, "false_as_true": 1 / 4}
+    assert suggested.figures() == pytest.approx(expected, abs=1e-5)
+    trade_off = suggested.trade_off()
+    assert trade_off["precision_at_a_third"] == 1
+    assert trade_off["coverage_at_85"] == pytest.approx(2 / 6, abs=1e-5)
+    assert [suggested.meets_targets(least) for least in (0.8, 0.9, 0.95)] == [False, True, False]
 
 
 def test_only_the_labels_of_reviewed_conversations_reach_triage(stories):
@@ -62,7 +105,7 @@ def test_only_the_labels_of_reviewed_conversations_reach_triage(stories):
         s._replace(gold={id: (y + (id in unread)) % 3 for id, y in s.gold.items()}, claims={})
         for s in stories
     ]
-    assert first["suggested"].any()
+    assert first["on_arrival_suggested"].any()
     for name, column in run(changed, Scenario(0.3, 10)).items():
         np.testing.assert_array_equal(column, first[name])
 
@@ -96,6 +139,11 @@ def test_the_command_trains_held_out_models_and_its_files_agree(corpus, tmp_path
     score = f1_score([x["gold"] for x in rest], [x["predicted"] for x in rest], average="macro")
     assert result["macro_f1"]["on_arrival"]["mean"] == pytest.approx(score, abs=1e-5)
     assert f"{score:.3f}" in printed
+    right = [line["predicted"] == line["gold"] for line in rest if line["suggested"]]
+    found = result["suggestions"]["on_arrival"]["learner"]
+    assert (found["precision"], found["coverage"]) == pytest.approx(
+        (np.mean(right), len(right) / len(rest)), abs=1e-5
+    )
     assert "was trained on" not in printed
     assert "The full feed" in (tmp_path / "report.html").read_text()
     assert len({tuple(each.values()) for each in metrics["rules"].values()}) == 4
