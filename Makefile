@@ -1,6 +1,8 @@
 # Every target sets up what it needs, in .venv. docs/systems.md says what must be there already.
 PYTHON ?= python3
 CORPORA ?= ../shared/data/rumour
+FACTCHECKS ?= ../shared/data/factchecks
+CROWD ?= ../shared/data/crowd
 PAGES ?= ../shared/data/controversy
 PHEME = $(CORPORA)/pheme-veracity-9events.tar.xz $(CORPORA)/pheme-rnr-5events.tar.xz
 OTHERS = $(addprefix $(CORPORA)/,rumoureval2019.tar.xz twitter15-16.tar.xz twitter16-reply-text.tar.xz)
@@ -13,7 +15,7 @@ INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-packa
 # Where Python may not cache bytecode, as in many containers, each start would compile it again.
 COMPILE = $(BIN)/python -m compileall -q build/__editable__.*
 
-.PHONY: demo install install-train test lint format lock schemas dashboards bundle controversy study bench
+.PHONY: demo install install-train test lint format lock schemas dashboards bundle controversy matcher study bench
 
 demo: install
 	$(BIN)/rumourwatch demo --desk
@@ -55,6 +57,11 @@ bundle: install-train
 controversy: install-train
 	$(BIN)/rumourwatch-train controversy fit $(PAGES)/wiki2023.jsonl.xz $(PAGES)/news_rated.jsonl.xz \
 		--name wikipedia --replace --out inference/controversy/wikipedia
+
+matcher: install-train
+	$(BIN)/python -m rumourwatch.training.matching.graph
+	$(BIN)/rumourwatch factchecks add $(FACTCHECKS)/snopes.jsonl.xz --library build/snopes.sqlite
+	$(BIN)/python -m rumourwatch.training.matching $(FACTCHECKS) $(CROWD) build/snopes.sqlite
 
 study: install-train
 	$(BIN)/rumourwatch-train evaluate $(PHEME) $(OTHERS) --seeds 3 --out build/study

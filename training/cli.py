@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from rumourwatch.inference.errors import SettingsError
+from rumourwatch.stream.cli import flags
 from rumourwatch.stream.cli.command_line import command_line, run_command
 from rumourwatch.training import options
 from rumourwatch.training.controversy import commands as controversy
@@ -102,7 +103,7 @@ def evaluate(
     folder: Annotated[
         Path, Option("--out", metavar="DIR", help="Write here, or resume from here.")
     ],
-    task: Annotated[Task, Option(help="What to score.")] = "veracity",
+    task: Annotated[Literal[Task, "matching"], Option(help="What to score.")] = "veracity",
     preset: PresetName = "default",
     corpus: Main = None,
     folds: Folds = None,
@@ -113,11 +114,24 @@ def evaluate(
     epochs: Epochs = None,
     processes: options.Processes = None,
     rejects: Rejects = None,
+    library: flags.LibraryFile = None,
+    encoder: flags.Encoder = None,
+    ordinary: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="For matching: an archive of talk that should match nothing."),
+    ] = None,
 ) -> None:
-    """Cross-validate; write predictions, metrics, a report and each fold's bundle."""
+    """Cross-validate, or score matching; write predictions, metrics and a report."""
     from rumourwatch.inference.model.folds import read_folds
 
     began = time.monotonic()
+    if task == "matching":
+        _evaluate_matching(
+            corpora, ordinary or [], folder, rejects, library=library, encoder=encoder
+        )
+        return
+    if library or encoder or ordinary:
+        raise SettingsError("--library, --encoder and --ordinary go with --task matching")
     options.require_room(corpora, folder, "an evaluation", read_folds)
     options.require_room_for_rejects(rejects, folder, [*corpora, *_files(vectors)])
     from rumourwatch.stream.telemetry.terminal import say
@@ -179,6 +193,20 @@ def simulate(
     with _jobs(corpora, "veracity", choices, processes, rejects, 3, trains=not model) as jobs:
         metrics = simulation.simulate(jobs, folder, model, scenario, with_curve=curve)
     terminal.show_simulation(metrics)
+    terminal.show_report(folder, began)
+
+
+def _evaluate_matching(
+    posts: list[Path], ordinary: list[Path], folder: Path, rejects: Path | None, **flags: object
+) -> None:
+    from rumourwatch.stream.runners.settings import load_settings
+    from rumourwatch.training import terminal
+    from rumourwatch.training.matching.evaluate import evaluate_matching, holds_matching
+
+    began, settings = time.monotonic(), load_settings(None, (), **flags)
+    options.require_room([*posts, *ordinary], folder, "a study of matching", holds_matching)
+    options.require_room_for_rejects(rejects, folder, [*posts, *ordinary, settings.library_path])
+    terminal.show_matching(evaluate_matching(posts, ordinary, settings, folder, rejects))
     terminal.show_report(folder, began)
 
 

@@ -105,6 +105,19 @@ def show_simulation(metrics: dict[str, Any]) -> None:
         say(sentence)
 
 
+def show_matching(metrics: dict[str, Any]) -> None:
+    """Print the matcher's ranking beside the baselines', and how its decision fares."""
+    table = _table("Scorer", "MAP@5", "Right where 1% of talk matches")
+    for name, each in metrics["ranking"].items():
+        right = each.get("right_at_one_percent", {}).get("mean")
+        table.add_row(title(name), number(each["map"]["mean"]), percent(right))
+    out.print(table)
+    table = _table("As the monitor decides", "Share", "Count")
+    for name, each in metrics["decision"].items():
+        table.add_row(title(name), percent(each["mean"]), f"{each['count']:,} of {each['of']:,}")
+    out.print(table)
+
+
 def show_controversy(metrics: dict[str, Any]) -> None:
     """Print the networks' AUC beside the SVM's and length's, and F1 once calibrated."""
     shown = [

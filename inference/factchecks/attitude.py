@@ -3,41 +3,53 @@
 import re
 
 from rumourwatch.inference.claims.features import Attitude
-from rumourwatch.inference.factchecks.pairs import CheckedClaim
+from rumourwatch.inference.factchecks.pairs import CheckedClaim, share_meant
 from rumourwatch.inference.factchecks.text import split_sentences
 from rumourwatch.inference.factchecks.wording import LEAST_CONTENT, Wording, fold
 
 
-def _any_of(phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(each.strip() for each in phrases.split(','))})\b")
+def _any_of(phrases: str) -> str:
+    return rf"\b(?:{'|'.join(each.strip() for each in phrases.split(','))})\b"
 
 
 # These are matched against folded words with one space between them.
-_DEBUNKING = _any_of(
-    r"""hoax(?:es)?, debunk\w*, fakes?(?! (?:news )?media), faked, false(?:ly)?(?! flag), untrue,
-    bogus, baseless, unfounded, fabricated, photoshopped, doctored, miscaptioned, satire, myth,
-    urban legend, misinformation, disinformation, misleading, fact check\w*, factcheck\w*,
-    denie[sd], refute[sd], no (?:evidence|truth|proof|such), never (?:happened|said),
-    (?:not|isn't|aren't|wasn't) (?:true|real|accurate|correct), contrary to,
-    despite (?:\w+ )?(?:rumou?rs|claims),
-    (?:is|it s|this s) a (?:scam|lie), (?:don't|do not) (?:fall for|believe the|believe this),
-    stop (?:sharing|spreading), fals[oa]s?, falsamente, bulos?, boatos?, mentira, desm[ie]+nt\w+,
-    enganos[oa], (?:no es|nao e|non e) (?:cierto|verdad|verdade|vero|real),
-    no hay (?:pruebas|evidencia),
-    faux, fausses?, intox, infox, canular, dement(?:i|ent)?, pas vrai, bufala, smenti\w+,
-    falsch\w*, falschung, gefalscht\w*, widerlegt, dementiert, faktencheck, erfunden,
-    stimmt nicht, nicht wahr, keine (?:belege|beweise)"""
+_UNTRUE = _any_of(
+    r"""hoax(?:es)?, fakes?(?! (?:news )?media), faked, false(?! flag), untrue, bogus, baseless,
+    unfounded, fabricated, photoshopped, doctored, miscaptioned, satire, myth, urban legend, lie,
+    scam, nonsense, misinformation, disinformation, misleading, fals[oa]s?, bulos?, boatos?,
+    mentira, enganos[oa], faux, fausses?, intox, infox, canular, bufala, falsch(?:e[mnrs]?)?,
+    falschung, falschmeldung, gefalscht\w*, erfunden"""
+)
+_IS = _any_of("is, are, was, were, s, its, as, more, this, es, son, e, sao, est, sont, ist, sind")
+_REPORT = _any_of(
+    r"""rumou?r\w*, claims?, reports?, story, stories, articles?, photos?, pictures?, images?,
+    videos?, tweets?, posts?, captions?, quotes?, messages?, about, that, que, sobre, dass"""
+)
+_DEBUNKING = re.compile(
+    # By itself "fake" is mostly an insult, so it must be said of the claim.
+    rf"^{_UNTRUE}|{_UNTRUE}$|{_IS} (?:(?!not )\w+ ){{0,3}}{_UNTRUE}|{_UNTRUE} {_REPORT}|"
+    + _any_of(
+        r"""debunk\w*, fact ?check\w*, denies, den(?:y|ied) (?:that|reports|rumou?rs|claims),
+        no (?:evidence|truth|proof|such), never (?:happened|said), contrary to, falsely claim\w*,
+        (?:not|isn't|aren't|wasn't) (?:true|real|accurate|correct), stop (?:sharing|spreading),
+        despite (?:\w+ )?(?:rumou?rs|claims), (?:don't|do not) (?:fall for|believe th(?:e|is)),
+        desm[ie]+nt\w+, (?:no es|nao e|non e) (?:cierto|verdad|verdade|vero|real), pas vrai,
+        no hay (?:pruebas|evidencia), dementi, smenti\w+, widerlegt, dementiert, faktencheck,
+        stimmt nicht, nicht wahr, keine (?:belege|beweise)"""
+    )
 )
 _INSISTING = re.compile(
-    r"\b(?:not|isn't|no|no es|nao e|pas|keine?|nicht) (?:an? |un[ae]? |um )?(?:hoax|fake|satire"
-    r"|myth|lie|scam|photoshopped|fals[oa]|bulo|boato|mentira|canular|falschung)\b"
+    rf"\b(?:not|isn't|no|no es|nao e|pas|keine?|nicht) (?:an? |un[ae]? |um )?{_UNTRUE}"
 )
-_ASKING = _any_of(
-    r"""is (?:it|this|that) (?:true|real|fake|a hoax), true or (?:false|not), real or fake,
-    (?:can|could) (?:\w+ )?(?:confirm|verify), es (?:cierto|verdad), e verdade, est ce vrai,
-    stimmt (?:das|es), e vero"""
+_ASKING = re.compile(
+    _any_of(
+        r"""is (?:it|this|that) (?:true|real|fake|a hoax), true or (?:false|not), real or fake,
+        (?:can|could) (?:\w+ )?(?:confirm|verify), es (?:cierto|verdad), e verdade, est ce vrai,
+        stimmt (?:das|es), e vero"""
+    )
 )
-_OPENING_NO = re.compile(r"\W*(?:no|nope|nein|non|n[aã]o)\s*[,:]", re.IGNORECASE)
+_CALLS_UNTRUE = re.compile(_UNTRUE)
+_OPENING_NO = re.compile(r"\W*(?:no|nope|nein|non|n[aã]o|wrong)\s*[,!]", re.IGNORECASE)
 _NEGATORS = {
     "en": "not no never cannot neither nor nobody none isnt dont doesnt didnt wasnt wont cant",
     "es": "no nunca jamas ningun ninguna nadie tampoco",
@@ -46,36 +58,52 @@ _NEGATORS = {
     "de": "nicht nie niemals kein keine keinen keiner niemand",
     "it": "non mai nessun nessuno nessuna",
 }
-_NEGATION_REACH = 2
+_ASIDES = frozenset(
+    ["believe", "tell", "want", "forget", "only", "just", "joke", "wonder", "kidding"]
+)
+"""After these, a "not" is about something else, as in "they won't tell you"."""
+_NEGATION_REACH, _RESTATES = 2, 0.35
 
 
 def attitude_to(text: Wording, whole: Wording, checked: CheckedClaim) -> Attitude:
     """Say what a text does with a claim. `text` is the part of `whole` that matched."""
     claim = checked.claim
-    said, claimed = (" ".join(map(fold, each.words)) for each in (text, claim))
-    if whole is not text:  # A warning about a pasted message stands before it, or after.
-        said = " ".join([*map(fold, whole.words[:20]), said, *map(fold, whole.words[-12:])])
-    if "?" in whole.text and _ASKING.search(said) and not _OPENING_NO.match(text.text):
-        return "questions"
-    cues = set(_DEBUNKING.findall(_INSISTING.sub("", said)))
-    own = _DEBUNKING.findall(claimed)
-    is_translated = text.language != claim.language
-    if len(cues) > len(own) if is_translated else cues - set(own):
-        return "denies"
     sentences = [Wording(each, text.language) for each in split_sentences(text.text)] or [text]
-    sentence = max(sentences, key=claim.shared)
-    if _OPENING_NO.match(sentence.text) or _contradicts(sentence, claim):
+    nearest = max(sentences, key=claim.shared)
+    said = [_folded(each.words) for each in sentences]
+    if whole is not text:  # A warning about a pasted message stands before it.
+        said.append(_folded(whole.words[:20]))
+    if _OPENING_NO.match(nearest.text) or _OPENING_NO.match(whole.text):
+        return "asserts" if _negations(claim) else "denies"
+    if "?" in whole.text and any(map(_ASKING.search, said)):
+        return "questions"
+    said = [_INSISTING.sub("", each) for each in said]
+    if _CALLS_UNTRUE.search(_folded(claim.words)):  # To repeat the claim, a text must say so too.
+        said = [_CALLS_UNTRUE.sub("", each) for each in said]
+    is_debunk = not _DEBUNKING.search(_CALLS_UNTRUE.sub("", _folded(claim.words))) and any(
+        map(_DEBUNKING.search, said)
+    )
+    if is_debunk or _contradicts(nearest, claim):
         return "denies"
-    return "questions" if sentence.text.endswith("?") and "!" not in sentence.text else "asserts"
+    return "questions" if nearest.text.endswith("?") and "!" not in nearest.text else "asserts"
+
+
+def _folded(words: list[str]) -> str:
+    return " ".join(map(fold, words))
 
 
 def _contradicts(sentence: Wording, claim: Wording) -> bool:
-    """Say whether one of the two, and only one, says "not" of words that both have."""
-    ours, theirs = _negations(sentence), _negations(claim)
+    """Say whether two texts say much the same, but that one of them says "not"."""
+    ours, theirs = (
+        _negations(Wording(_INSISTING.sub("", _folded(sentence.words)), sentence.language)),
+        _negations(claim),
+    )
     if bool(ours) == bool(theirs):
         return False
     if sentence.language != claim.language:
         return len(sentence.words) <= 2 * len(claim.words)
+    if share_meant(claim, sentence) < _RESTATES or share_meant(sentence, claim) < _RESTATES:
+        return False
     if ours:
         return any(not claim.weights.keys().isdisjoint(reach) for reach in ours)
     return any(reach and sentence.weights.keys() >= set(reach) for reach in theirs)
@@ -85,7 +113,8 @@ def _negations(wording: Wording) -> list[list[int]]:
     """List, for each "not", the terms of the next words that have some weight."""
     negators, found = _NEGATORS.get(wording.language, "").split(), []
     for n, word in enumerate(map(fold, wording.words)):
-        if word in negators or word.endswith("n't"):
+        is_aside = _ASIDES.intersection(map(fold, wording.words[n + 1 : n + 2]))
+        if (word in negators or word.endswith("n't")) and not is_aside:
             following = wording.sequence[n + 1 : n + 4] or wording.sequence[max(n - 2, 0) : n]
             content = [term for term in following if wording.weights[term] >= LEAST_CONTENT]
             found.append(content[:_NEGATION_REACH])

@@ -4,28 +4,22 @@ The first scores each pair alone. The second sets that against its best rival, s
 about as near to several different claims is usually only about their topic.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from math import log
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel, TypeAdapter
 from scipy.special import expit
 
-from rumourwatch.inference.arrays import Doubles, Flags
+from rumourwatch.inference.arrays import Doubles
 from rumourwatch.inference.factchecks.pairs import FEATURES
 
 Comparison = Literal["words", "english", "multilingual", "across_languages"]
 """How a pair is read: with no encoder, with either one, or with no words in common to expect."""
 WEIGHTS = files(__package__) / "weights.json"
-MATCHED = 0.5
-"""The chance from which a pair is a match."""
-_MOST_IF_DIFFERENT = 0.3
-_STRONGEST_RIVAL = 1.0
-"""Other publishers' checks of one claim may count as rivals, and must not cancel each other."""
-_NO_RIVAL, _SIZES = (-2.0, -5.0), (log(50), log(5000))
-"""The least that a rival scores. A small library lacks rivals by chance, which shows nothing."""
+MATCHED = 0.6
+"""The chance from which a pair is a match. Under 1% of ordinary sources reach it."""
 
 
 class Decision(BaseModel):
@@ -36,22 +30,14 @@ class Decision(BaseModel):
     rivalry: tuple[float, float, float]
     rivalry_bias: float
 
-    def score(self, features: Doubles) -> Doubles:
-        """Give each pair's log odds, by itself: [..., FEATURES] to [...]."""
-        return np.asarray(features @ [self.pair.get(name, 0) for name in FEATURES] + self.pair_bias)
+    def score(self, features: Sequence[float]) -> float:
+        """Give a pair's log odds by itself, from its `FEATURES`."""
+        named = zip(FEATURES, features, strict=True)
+        return sum(self.pair.get(name, 0) * value for name, value in named) + self.pair_bias
 
-    def chance(self, rivalry: Doubles, differs: Flags) -> Doubles:
-        """Give each pair's chance. One that differs in a detail keeps its order, under a match."""
-        chances = np.asarray(expit(rivalry @ self.rivalry + self.rivalry_bias))
-        return np.asarray(np.where(differs, _MOST_IF_DIFFERENT, 1) * chances)
-
-
-def rivalry_features(scores: Doubles, are_rivals: Flags, library_size: int) -> Doubles:
-    """Give each candidate's score, its best rival's, and how far it is behind: [candidates, 3]."""
-    least = np.interp(log(max(library_size, 1)), _SIZES, _NO_RIVAL)
-    rival = np.where(are_rivals, scores, -np.inf).max(1, initial=-np.inf)
-    behind = (scores - rival).clip(-5, 0)
-    return np.column_stack([scores, rival.clip(least, _STRONGEST_RIVAL), behind])
+    def chance(self, rivalry: Doubles) -> float:
+        """Give a pair's chance, from its row of `Candidates.rivalry`."""
+        return float(expit(rivalry @ self.rivalry + self.rivalry_bias))
 
 
 DECISIONS = TypeAdapter(dict[Comparison, Decision])

@@ -12,7 +12,7 @@ Kind = Literal["number", "year", "month", "weekday", "name", "word"]
 _IN = "in at near outside across en em no na dans au im bei nel nella"
 _THE = "the el la le l der die das dem den o il"
 _LOCATIVES, _ARTICLES = frozenset(_IN.split()), frozenset(_THE.split())
-_LEAST_RARE = 0.4
+_LEAST_RARE, _RARE_AS_A_NAME = 0.4, 0.8
 
 
 class Detail(NamedTuple):
@@ -28,7 +28,7 @@ class Detail(NamedTuple):
     follows_in: bool
     """It follows a word such as "in" or "near", as a place does."""
     opens: bool
-    """It is the first word, so its capital means nothing."""
+    """It is the first word and not rare, so its capital means nothing."""
 
     @property
     def is_figure(self) -> bool:
@@ -49,7 +49,8 @@ def details_of(wording: Wording) -> list[Detail]:
         lead = [word for word in words[max(start - 2, 0) : start] if word not in _ARTICLES]
         before, after = content(start - 4, start)[-1:], tuple(content(end, end + 4)[:2])
         written, follows_in = " ".join(wording.words[start:end]), bool(_LOCATIVES & {*lead[-1:]})
-        details.append(Detail(kind, value, written, "".join(before), after, follows_in, not start))
+        opens = start == 0 and wording.weights[wording.sequence[0]] < _RARE_AS_A_NAME
+        details.append(Detail(kind, value, written, "".join(before), after, follows_in, opens))
     return details
 
 

@@ -13,9 +13,9 @@ _ALIKE, _SAME = 0.3, 0.7
 """Cosines of word vectors: two people, or two words for a death, are alike; two spellings, same."""
 _CLOSE = 0.5
 """The share of each other's words from which a text restates a claim, and adds little."""
-_MOST_YEARS_APART = 15
-_details = lru_cache(maxsize=2048)(details_of)
-_places = lru_cache(maxsize=2048)(places_in)
+_VERBATIM, _MOST_YEARS_APART = 0.75, 15
+_details = lru_cache(maxsize=128)(details_of)
+_places = lru_cache(maxsize=128)(places_in)
 
 
 def difference(text: Wording, checked: CheckedClaim) -> str | None:
@@ -44,7 +44,7 @@ def difference(text: Wording, checked: CheckedClaim) -> str | None:
             )
         if is_swap:
             return f"{new.written}, not {lost.written}"
-    return _other_place(text, checked, is_close)
+    return _other_place(text, checked, is_close) or _other_subject(text, checked, missing, added)
 
 
 def _is_other_figure(lost: Detail, new: Detail, is_only: bool, is_close: bool) -> bool:
@@ -70,9 +70,30 @@ def _is_other_name(lost: Detail, new: Detail, is_close: bool) -> bool:
     )
     if similarity >= _SAME or not lost.written.istitle():
         return False
-    signs = _shared_neighbours(lost, new) + are_places + (similarity >= _ALIKE) + is_close
+    in_its_place = _shared_neighbours(lost, new) + are_places
+    signs = in_its_place and in_its_place + (similarity >= _ALIKE) + is_close
     are_names = new.written.istitle() and not (lost.opens or new.opens)
-    return signs + (are_places and are_names) >= 3 and (are_names or are_places)
+    return signs + (are_names and are_places) >= 3 and (are_names or are_places)
+
+
+def _other_subject(
+    text: Wording, checked: CheckedClaim, missing: list[Detail], added: list[Detail]
+) -> str | None:
+    """Find names that are all that is changed, in a text that else has the claim's own words."""
+    claim = checked.claim
+    lost, new = (
+        [d for d in details if d.kind == "name" and d.written.istitle() and not d.opens]
+        for details in (missing, added)
+    )
+    new = [each for each in new if each.value not in checked.whole.weights]
+    if not (0 < len(lost) <= 2 and 0 < len(new) <= 2):
+        return None
+    rest = claim.total - sum(claim.weights[int(each.value)] for each in lost)
+    if claim.shared(text) < _VERBATIM * rest or _are_known_places(lost[0], new[0], text, claim):
+        return None
+    if _shared_neighbours(lost[0], new[0]) or _shared_neighbours(lost[-1], new[-1]):
+        return ", not ".join(" ".join(each.written for each in names) for names in (new, lost))
+    return None
 
 
 def _are_known_places(lost: Detail, new: Detail, text: Wording, claim: Wording) -> bool:

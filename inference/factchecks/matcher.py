@@ -3,22 +3,20 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from rumourwatch.inference.arrays import Doubles, Flags, Floats
+from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.claims.features import Attitude
 from rumourwatch.inference.factchecks import index
 from rumourwatch.inference.factchecks.attitude import attitude_to
+from rumourwatch.inference.factchecks.candidates import Candidate, Candidates
 from rumourwatch.inference.factchecks.decision import (
     MATCHED,
     Comparison,
-    Decision,
-    rivalry_features,
     shipped_decisions,
 )
-from rumourwatch.inference.factchecks.differences import difference
 from rumourwatch.inference.factchecks.encoder import SentenceEncoder
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.factchecks.pairs import CheckedClaim, pair_features
@@ -32,46 +30,9 @@ _METHOD = 1
 """Raise it whenever a fingerprint would come out differently."""
 _CANDIDATES, _BY_MEANING_ALONE, _MOST_PARTS, _MOST_PARTS_ACROSS = 10, 3, 6, 24
 _WORDS_WEIGHT = 1.2
-_SAME_CLAIM = 0.75
-"""The cosine from which two fact-checks are taken for one claim, and so are not rivals."""
-_WORTH_MATCHING, _WORTH_IF_THOROUGH = 0.7, 0.5
-_WORTH_A_CLOSE_LOOK = {"words": 0.2, "english": 0.7, "multilingual": 0.7, "across_languages": 0.5}
-"""The nearness under which a pair is no match anyway, so its details are not compared."""
+_SIZES, _WORTH_MATCHING, _LESS_IF_THOROUGH = np.log([50, 15_000, 200_000]), (0.4, 0.7, 0.8), 0.2
+"""The overlap that is worth the encoder. In a larger library, more texts reach any by chance."""
 _LONGEST_TOTAL = 12
-_CACHED = 2048
-
-
-class Candidate(NamedTuple):
-    """A fact-check that the first stage found, with the part of the text that is nearest to it."""
-
-    checked: CheckedClaim
-    part: Wording
-    comparison: Comparison
-    features: list[float]
-    differs: str | None
-
-
-class Candidates(NamedTuple):
-    """All that the decision about one text rests on."""
-
-    whole: Wording
-    each: list[Candidate]
-    are_rivals: Flags
-    """Whether one [candidates] has the other [candidates] as a rival."""
-    library_size: int
-
-    def chances(self, decisions: dict[Comparison, Decision]) -> Doubles:
-        """Give each candidate's calibrated chance."""
-        own = [decisions[each.comparison] for each in self.each]
-        pairs = list(zip(own, self.each, strict=True))
-        scores = np.array([decision.score(np.array(each.features)) for decision, each in pairs])
-        rivalry = rivalry_features(scores, self.are_rivals, self.library_size)
-        return np.array(
-            [
-                d.chance(row, np.array(bool(c.differs)))
-                for (d, c), row in zip(pairs, rivalry, strict=True)
-            ]
-        )
 
 
 class Matcher:
@@ -126,8 +87,8 @@ class Matcher:
         whole = _wording(question.text, question.language)
         if self._crosses_languages(whole):
             return True
-        least = _WORTH_IF_THOROUGH if thorough else _WORTH_MATCHING
-        return self._overlap(whole, _day(question)) >= least
+        least = np.interp(np.log(len(self)), _SIZES, _WORTH_MATCHING) - thorough * _LESS_IF_THOROUGH
+        return self._overlap(whole, _day(question)) >= float(least)
 
     def match(self, question: Question, count: int = 5) -> list[Match]:
         """List the nearest fact-checks, the best first. Those that it links to come first."""
@@ -137,15 +98,13 @@ class Matcher:
                 attitude: Attitude = "asserts" if each.finding == "true" else "denies"
                 found[each.id] = Match(each, 1.0, True, attitude, "link")
         candidates = self.candidates(question, max(count, _CANDIDATES))
-        chances = candidates.chances(shipped_decisions())
+        chances, differences = candidates.decide(shipped_decisions())
         for n in np.argsort(-chances, kind="stable")[:count]:
-            checked, part, _, _, differs = candidates.each[n]
-            if checked.factcheck.id not in found:
-                chance = round(float(chances[n]), 4)
-                attitude = attitude_to(part, candidates.whole, checked)
-                found[checked.factcheck.id] = Match(
-                    checked.factcheck, chance, chance >= MATCHED, attitude, differs=differs
-                )
+            near = candidates.each[n]
+            factcheck, chance = near.checked.factcheck, round(float(chances[n]), 4)
+            attitude = attitude_to(near.part, candidates.whole, near.checked)
+            match = Match(factcheck, chance, chance >= MATCHED, attitude, differs=differences[n])
+            found.setdefault(factcheck.id, match)
         return list(found.values())[:count]
 
     def candidates(self, question: Question, count: int = _CANDIDATES) -> Candidates:
@@ -153,7 +112,7 @@ class Matcher:
         whole, day = _wording(question.text, question.language), _day(question)
         allowed = np.flatnonzero(self._index.published_by(day))
         if not (whole.words and len(allowed)):
-            return Candidates(whole, [], np.zeros((0, 0), bool), len(allowed))
+            return Candidates(whole, [], np.zeros((0, 0), "f4"), len(allowed))
         cut = [Wording(each, whole.language) for each in parts_of(whole.text)]
         parts = [whole, *self._best_parts(cut, whole, day)]
         cosines = self._cosines(parts)
@@ -164,12 +123,15 @@ class Matcher:
         each = []
         for row, n in zip(rows, nearness[:, rows].argmax(0), strict=True):
             checked, part = _checked(self._records[row]), parts[n]
-            comparison = self._comparison(part, checked)
-            is_near = nearness[n, row] >= _WORTH_A_CLOSE_LOOK[comparison]
-            differs = difference(part, checked) if is_near else None
             features = pair_features(part, checked, float(cosines[n, row]), len(cut))
-            each.append(Candidate(checked, part, comparison, features, differs))
-        return Candidates(whole, each, self._rivals(rows, each), len(allowed))
+            each.append(Candidate(checked, part, self._comparison(part, checked), features))
+        vectors = self._index.vectors(rows)
+        return Candidates(whole, each, vectors @ vectors.T, len(allowed))
+
+    def cosines(self, texts: Sequence[str], ids: Sequence[str]) -> Floats:
+        """Compare plain texts with fact-checks by the encoder alone: [texts, ids]."""
+        cosines = self._cosines([Wording(text, "en") for text in texts])
+        return cosines[:, [self._row_of[id] for id in ids]]
 
     def _crosses_languages(self, text: Wording) -> bool:
         return self.name == "multilingual" and bool(self._index.languages - {text.language})
@@ -204,12 +166,6 @@ class Matcher:
             return np.zeros((len(parts), len(self._records)), "f4")
         return self._index.cosines(np.array([_encoded(self._encoder, each.text) for each in parts]))
 
-    def _rivals(self, rows: list[int], candidates: list[Candidate]) -> Flags:
-        vectors = self._index.vectors(rows)
-        are_rivals = (vectors @ vectors.T < _SAME_CLAIM) & [not c.differs for c in candidates]
-        np.fill_diagonal(are_rivals, False)
-        return np.asarray(are_rivals)
-
 
 def _day(question: Question) -> int:
     return (question.asked_on or date.max).toordinal()
@@ -227,11 +183,11 @@ def _wording(text: str, declared: str | None) -> Wording:
     return Wording(text, language_of(text, declared))
 
 
-@lru_cache(maxsize=_CACHED)
+@lru_cache(maxsize=512)
 def _checked(record: bytes) -> CheckedClaim:
     return CheckedClaim(FactCheck.model_validate_json(record))
 
 
-@lru_cache(maxsize=8 * _CACHED)
+@lru_cache(maxsize=2**14)
 def _encoded(encoder: SentenceEncoder, text: str) -> Floats:
     return encoder(text)

@@ -13,7 +13,7 @@ import regex
 import wordfreq
 from Stemmer import Stemmer
 
-from rumourwatch.inference.arrays import Floats
+from rumourwatch.inference.arrays import Floats, Integers
 from rumourwatch.inference.features.vectors import word_llama
 from rumourwatch.inference.languages import detect, primary_language
 
@@ -30,8 +30,10 @@ _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _STEM_LETTERS = 6
 _RAREST, _COMMONEST = 1e-6, 0.01
 """The frequencies at which a word's weight is 1, and 0."""
-_ENGLISH_BIAS, _LEAST_NAME_WEIGHT = 0.9, 0.3
-_GRAM, _MEANING_WIDTH = 4, 256
+_LEAST_NAME_WEIGHT = 0.3
+_SHORT, _PLAINLY_ENGLISH, _ENGLISH_BIAS = 120, 0.5, 0.8
+_WIDELY_USED = "es", "pt", "fr", "de", "it"
+_MEANING_WIDTH = 256
 _thread = local()
 
 
@@ -69,10 +71,11 @@ class Wording:
         return {(a, b): (self.weights[a] + self.weights[b]) / 2 for a, b in pairwise(self.sequence)}
 
     @cached_property
-    def grams(self) -> frozenset[str]:
-        """Its runs of four letters, without spaces, so that hashtags and misspellings match."""
-        letters = "".join(map(fold, self.words))
-        return frozenset(letters[n : n + _GRAM] for n in range(len(letters) - _GRAM + 1))
+    def grams(self) -> Integers:
+        """Its runs of four letters with no spaces, hashed, so that hashtags and slips match."""
+        letters = np.frombuffer("".join(map(fold, self.words)).encode("utf-32-le"), "<i4")
+        pairs = letters[:-1].astype(np.int64) << 15 ^ letters[1:]
+        return np.array(list(set((pairs[:-2] << 30 ^ pairs[2:]).tolist())), np.int64)
 
     @cached_property
     def meanings(self) -> Floats:
@@ -84,17 +87,18 @@ class Wording:
 
 
 def language_of(text: str, declared: str | None) -> str:
-    """Name a plain text's language. One too short to tell is English, unless its words are not."""
-    if sure := detect(text):
+    """Name a plain text's language. Of a short one, it is that in which its words are commonest."""
+    sure = detect(text)
+    if sure and (sure == "en" or len(text) > _SHORT or not _frequencies(sure)):
         return sure
-    guesses = filter(None, ["en", primary_language(declared), detect(text, guess=True)])
-    return min(guesses, key=lambda each: _strangeness(text, each))
-
-
-def _strangeness(text: str, language: str) -> float:
-    if language == "en":
-        return _ENGLISH_BIAS * Wording(text, language).total
-    return Wording(text, language).total if _frequencies(language) else 0.8 * len(text.split())
+    text = text[:_SHORT]
+    english = Wording(text, "en")
+    if english.total <= _PLAINLY_ENGLISH * len(english.weights):
+        return "en"
+    guesses = [sure, primary_language(declared), detect(text, guess=True), *_WIDELY_USED]
+    totals = {each: Wording(text, each).total for each in guesses if each and _frequencies(each)}
+    totals["en"] = _ENGLISH_BIAS * english.total
+    return min(totals, key=totals.__getitem__)
 
 
 def split_words(text: str) -> list[str]:

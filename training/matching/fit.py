@@ -2,25 +2,32 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rumourwatch.inference.arrays import Doubles, Flags
-from rumourwatch.inference.factchecks.decision import Comparison, Decision, rivalry_features
-from rumourwatch.inference.factchecks.matcher import Candidates, Matcher
+from rumourwatch.inference.factchecks.candidates import Candidates
+from rumourwatch.inference.factchecks.decision import Comparison, Decision
+from rumourwatch.inference.factchecks.matcher import Matcher
 from rumourwatch.inference.factchecks.pairs import FEATURES
-from rumourwatch.inference.factchecks.questions import Question
 from rumourwatch.training.matching.posts import LabelledPost
 
-_NEED_AN_ENCODER = "cosine", "claim_meant", "title_meant", "text_meant"
 FEATURES_OF: dict[Comparison, Sequence[str]] = {
-    "words": [name for name in FEATURES if name not in _NEED_AN_ENCODER],
+    "words": [name for name in FEATURES if name != "cosine" and not name.endswith("_meant")],
     "english": FEATURES,
     "multilingual": FEATURES,
     # These survive translation, so English pairs can stand in for pairs in two languages.
-    "across_languages": ["cosine", "shared_names", "claim_length", "text_length", "parts"],
+    "across_languages": [
+        "cosine",
+        "shared_names",
+        "number_left_out",
+        "factcheck_length",
+        "claim_length",
+        "text_length",
+        "parts",
+    ],
 }
 _LONG_CHARACTERS = 400
 
@@ -34,18 +41,19 @@ class Example(NamedTuple):
     def without_right(self) -> "Example":
         """Give the same text as if its own fact-checks were not in the library."""
         kept, old = np.flatnonzero(~self.is_right), self.candidates
-        each, are_rivals = [old.each[n] for n in kept], old.are_rivals[np.ix_(kept, kept)]
-        return Example(old._replace(each=each, are_rivals=are_rivals), self.is_right[kept])
+        each, cosines = [old.each[n] for n in kept], old.cosines[np.ix_(kept, kept)]
+        return Example(old._replace(each=each, cosines=cosines), self.is_right[kept])
 
 
 def examples_of(matcher: Matcher, posts: Sequence[LabelledPost]) -> list[Example]:
     """Find each post's candidates."""
-    found = ((matcher.candidates(Question(post.text)), post.matches) for post in posts)
+    found = ((matcher.candidates(post.question), post.matches) for post in posts)
     return [
         Example(
             candidates, np.array([c.checked.factcheck.id in ids for c in candidates.each], bool)
         )
         for candidates, ids in found
+        if candidates.each
     ]
 
 
@@ -66,30 +74,24 @@ def lengthened(posts: Sequence[LabelledPost], talk: Sequence[LabelledPost]) -> l
 
 def fit_decision(examples: Sequence[Example], comparison: Comparison) -> Decision:
     """Fit both regressions. Each post with a fact-check also counts once without it."""
-    examples = [each for each in examples if each.candidates.each]
     names = FEATURES_OF[comparison]
-    columns = [FEATURES.index(name) for name in names]
-    weights, bias = _regress([_features(each)[:, columns] for each in examples], examples)
+    features = np.array([c.features for each in examples for c in each.candidates.each])
+    is_right = np.concatenate([each.is_right for each in examples])
+    weights, bias = _regress(features[:, [FEATURES.index(name) for name in names]], is_right)
     pair = dict(zip(names, weights, strict=True))
     alone = Decision(pair=pair, pair_bias=bias, rivalry=(1, 0, 0), rivalry_bias=0)
-    examples += [each.without_right() for each in examples if each.is_right.any()]
-    rivalries = [
-        rivalry_features(alone.score(_features(each)), *each.candidates[2:]) for each in examples
-    ]
-    weights, bias = _regress(rivalries, examples)
+    examples = [*examples, *(each.without_right() for each in examples if each.is_right.any())]
+    for_all = dict.fromkeys(get_args(Comparison), alone)
+    rows, differences = zip(*(each.candidates.rivalry(for_all) for each in examples), strict=True)
+    kept = [not differs for own in differences for differs in own]
+    is_right = np.concatenate([each.is_right for each in examples])
+    weights, bias = _regress(np.concatenate(rows)[kept], is_right[kept])
     return alone.model_copy(update={"rivalry": tuple(weights), "rivalry_bias": bias})
 
 
-def _features(example: Example) -> Doubles:
-    return np.array([each.features for each in example.candidates.each])
-
-
-def _regress(features: list[Doubles], examples: Sequence[Example]) -> tuple[list[float], float]:
+def _regress(rows: Doubles, labels: Flags) -> tuple[list[float], float]:
     """Fit on standardised features, and give the weights for the raw ones."""
-    kept = [not each.differs for example in examples for each in example.candidates.each]
-    rows = np.concatenate(features)[kept]
     mean, spread = rows.mean(0), rows.std(0) + 1e-9
-    labels = np.concatenate([example.is_right for example in examples])[kept]
     fitted = LogisticRegression(C=0.3, max_iter=500).fit((rows - mean) / spread, labels)
     weights = fitted.coef_[0] / spread
     return weights.round(4).tolist(), round(float(fitted.intercept_[0] - weights @ mean), 4)
