@@ -71,6 +71,7 @@ class PictureReader:
     def _note(self, id: str, query: Query | None) -> None:
         before = self._unread.pop(id, {})
         if query and (urls := list(filter(_may_be_picture, query.source.media))):
+            before |= dict.fromkeys(query.fingerprinted, False)
             self._unread[id] = {url: before.get(url, True) for url in urls[:_MOST_OF_A_POST]}
             if query.traction or query.judged_claim:
                 self._want(id)

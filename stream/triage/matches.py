@@ -33,6 +33,8 @@ class Query:
     """Triage holds an earlier answer, so even an empty one is news."""
     judged_wording: str | None = None
     """The judged claim in the fact-checker's words, if they gave any."""
+    fingerprinted: tuple[str, ...] = ()
+    """The addresses of its pictures that triage holds, which a restart need not fetch again."""
 
 
 class Matches:
@@ -124,6 +126,7 @@ class Matches:
             claim.id if verdict else None,
             bool(member.factchecks or member.similar_verdicts),
             verdict.wording if verdict else None,
+            tuple(member.pictures),
         )
 
 

@@ -6,10 +6,13 @@ from datetime import timedelta
 
 import pytest
 
+from rumourwatch.inference.pictures.hashing import fingerprint_of
 from rumourwatch.stream.config.links import LinkSettings
 from rumourwatch.stream.enrich import pool
 from rumourwatch.stream.enrich.pictures import PictureReader
 from rumourwatch.stream.stages import TriageStage
+from rumourwatch.stream.triage import stored
+from rumourwatch.stream.triage.events import Fingerprinted
 from tests.commands import read_lines, succeed
 from tests.invented import START, write_posts
 from tests.newsroom import BRIDGE, UNRELATED, Newsroom, replies, source
@@ -103,4 +106,14 @@ def test_a_replay_finds_a_false_claims_picture_under_new_words(replay):
 )
 def test_no_picture_is_fetched(replay, site, flags):
     assert replay(*flags).keys() == {"old"}
+    assert site.requests == []
+
+
+def test_a_restart_does_not_fetch_what_triage_holds(model, site):
+    room, url = Newsroom(model), f"{site.address}/a"
+    room.hear(source("a", BRIDGE, media=[url]))
+    room.send(Fingerprinted("a", url, fingerprint_of(encoded(scene(1)))))
+    with closing(PictureReader(LinkSettings(fetch_links=True, fetch_also="127.0.0.1"))) as reader:
+        stage = TriageStage(room.rules, dict(stored.changes(room.triage)).values(), reader)
+        assert stage.follow_ups([], finish=True) == []
     assert site.requests == []
