@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from benchmarks import commands, desk, engine, kafka, matching, python, triage
+from benchmarks import commands, desk, engine, factchecks, kafka, matching, python, triage
 
 
 def main(corpora: Path, quix_python: Path) -> None:
@@ -12,6 +12,7 @@ def main(corpora: Path, quix_python: Path) -> None:
     commands.main(corpora)
     desk.main()
     engine.main(corpora)
+    factchecks.main(corpora.parent / "factchecks")
     kafka.main(corpora, quix_python)
     matching.main(corpora)
     python.main(corpora)

@@ -75,6 +75,12 @@ def _no_settings_from_outside(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _own_library(tmp_path_factory, monkeypatch):
+    """A live desk writes its verdicts to the user's library, which no other test should find."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+
+
 @pytest.fixture(scope="session")
 def model():
     return load_bundle()

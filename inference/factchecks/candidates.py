@@ -1,12 +1,13 @@
 """The fact-checks that the first stage found for one text, and the decision among them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from rumourwatch.inference.arrays import Doubles, Floats
 from rumourwatch.inference.factchecks.decision import Comparison, Decision
-from rumourwatch.inference.factchecks.differences import difference
+from rumourwatch.inference.factchecks.differences import difference, other_statement
 from rumourwatch.inference.factchecks.pairs import CheckedClaim
 from rumourwatch.inference.factchecks.wording import Wording
 
@@ -38,6 +39,7 @@ class Candidates(NamedTuple):
     cosines: Floats
     """Among the fact-checks: [candidates, candidates]."""
     library_size: int
+    encode: Callable[[str], Floats] | None = None
 
     def decide(self, decisions: dict[Comparison, Decision]) -> tuple[Doubles, list[str | None]]:
         """Give each candidate's chance, and the detail, if any, that keeps it from matching."""
@@ -52,7 +54,7 @@ class Candidates(NamedTuple):
         """Give each one's score, its best rival's, and how far it is behind: [candidates, 3]."""
         scores = np.array([decisions[each.comparison].score(each.features) for each in self.each])
         differences = [
-            difference(each.part, each.checked) if score > _WORTH_A_CLOSE_LOOK else None
+            self._difference(each) if score > _WORTH_A_CLOSE_LOOK else None
             for each, score in zip(self.each, scores, strict=True)
         ]
         are_rivals = (self.cosines < _SAME_CLAIM) & np.array([not x for x in differences], bool)
@@ -61,3 +63,9 @@ class Candidates(NamedTuple):
         weakest = np.interp(np.log(self.library_size + 1), _SIZES, _WEAKEST_RIVAL)
         columns = scores, rival.clip(weakest, _STRONGEST_RIVAL), (scores - rival).clip(-5, 0)
         return np.column_stack(columns), differences
+
+    def _difference(self, candidate: Candidate) -> str | None:
+        found = difference(candidate.part, candidate.checked)
+        if found or not self.encode or candidate.comparison not in ("english", "multilingual"):
+            return found
+        return other_statement(self.whole, candidate.checked.claim, self.encode)

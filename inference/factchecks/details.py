@@ -1,17 +1,22 @@
 """The numbers, dates and names in a text, each with the words around it."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rumourwatch.inference.factchecks.numbers import calendar_words, number_at
 from rumourwatch.inference.factchecks.wording import LEAST_CONTENT, Wording, fold
 
-Kind = Literal["number", "year", "month", "weekday", "name", "word"]
-"""A word is a rare one with no capital, which may be a name that was typed in haste."""
+Kind = Literal["number", "code", "year", "month", "weekday", "name", "word"]
+"""A code is the number in a name such as "P-700" or "5G", and counts nothing.
+
+A word is a rare one with no capital, which may be a name that was typed in haste.
+"""
 
 _IN = "in at near outside across en em no na dans au im bei nel nella"
 _THE = "the el la le l der die das dem den o il"
 _LOCATIVES, _ARTICLES = frozenset(_IN.split()), frozenset(_THE.split())
+_CODE = re.compile(r"(?<=[^\W\d])-?(\d+)|(\d+)[GD]\b")
 _LEAST_RARE, _RARE_AS_A_NAME = 0.4, 0.8
 
 
@@ -56,6 +61,7 @@ def details_of(wording: Wording) -> list[Detail]:
 
 def _spans(wording: Wording, words: list[str]) -> Iterator[tuple[Kind, float, int, int]]:
     end, calendar = 0, calendar_words(wording.language)
+    codes = {one or other for one, other in _CODE.findall(wording.text)}
     for start, (word, term) in enumerate(zip(words, wording.sequence, strict=True)):
         if start < end:
             continue
@@ -63,7 +69,7 @@ def _spans(wording: Wording, words: list[str]) -> Iterator[tuple[Kind, float, in
         if number := number_at(words, start, wording.language):
             value, end = number
             is_year = len(word) == 4 and word.isdecimal() and 1800 <= value <= 2100
-            yield "year" if is_year else "number", value, start, end
+            yield "year" if is_year else "code" if word in codes else "number", value, start, end
         elif word in calendar and (written.istitle() or word not in ("may", "march", "mar")):
             yield *calendar[word], start, end
         elif written[0].isupper() and weight >= LEAST_CONTENT:

@@ -1,18 +1,21 @@
 """Telling a claim from one that is worded alike, but has another number, date, place or name."""
 
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import product
 
+from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.factchecks.details import Detail, details_of
 from rumourwatch.inference.factchecks.pairs import CheckedClaim, share_meant
 from rumourwatch.inference.factchecks.places import overlap, places_in
-from rumourwatch.inference.factchecks.wording import Wording, fold, word_vector
+from rumourwatch.inference.factchecks.wording import LEAST_CONTENT, Wording, fold, word_vector
 
 _ALIKE, _SAME = 0.3, 0.7
 """Cosines of word vectors: two people, or two words for a death, are alike; two spellings, same."""
 _CLOSE = 0.5
 """The share of each other's words from which a text restates a claim, and adds little."""
+_SHORT_CLAIM, _SHORT_COUNT, _SHORT_TEXT, _UNRELATED = 10, 14, 16, 0.12
 _VERBATIM, _MOST_YEARS_APART = 0.75, 15
 _details = lru_cache(maxsize=128)(details_of)
 _places = lru_cache(maxsize=128)(places_in)
@@ -21,7 +24,7 @@ _places = lru_cache(maxsize=128)(places_in)
 def difference(text: Wording, checked: CheckedClaim) -> str | None:
     """Say what a text has in place of one of the claim's details, such as "40, not 12".
 
-    A detail that is only left out, or only added, is no difference.
+    A detail that is only added or left out is no difference, but for the count in a short claim.
     """
     claim, ours = checked.claim, _details(checked.claim)
     missing = [each for each in ours if each.kind != "word" and not _is_in(each, text)]
@@ -44,11 +47,50 @@ def difference(text: Wording, checked: CheckedClaim) -> str | None:
             )
         if is_swap:
             return f"{new.written}, not {lost.written}"
-    return _other_place(text, checked, is_close) or _other_subject(text, checked, missing, added)
+    return (
+        _other_place(text, checked, is_close)
+        or _other_subject(text, checked, missing, added)
+        or _count_left_out(claim, missing, ours)
+    )
+
+
+def other_statement(text: Wording, claim: Wording, encode: Callable[[str], Floats]) -> str | None:
+    """Say what a short text says of a short claim's subject, if that is something else entirely."""
+    if len(claim.words) > _SHORT_CLAIM or len(text.words) > _SHORT_TEXT:
+        return None
+    lost = " ".join(word for word in _not_in(claim, text) if not word[0].isupper())
+    new = " ".join(_not_in(text, claim))
+    said = sum(weight for term, weight in claim.weights.items() if term not in claim.names)
+    is_its_point = Wording(lost, claim.language).total > said / 3
+    if (
+        is_its_point
+        and new
+        and max(encode(lost) @ encode(each) for each in (new, text.text)) < _UNRELATED
+    ):
+        return f"\u201c{new}\u201d, not \u201c{lost}\u201d"
+    return None
+
+
+def _not_in(wording: Wording, other: Wording) -> list[str]:
+    return [
+        word
+        for word, term in zip(wording.words, wording.sequence, strict=True)
+        if term not in other.weights and wording.weights[term] >= LEAST_CONTENT
+    ]
+
+
+def _count_left_out(claim: Wording, missing: list[Detail], ours: list[Detail]) -> str | None:
+    """The point of "12 died at the docks" is its number. Without one, a text is about the docks."""
+    counts = [each for each in ours if each.kind == "number"]
+    if counts and len(claim.words) <= _SHORT_COUNT and all(each in missing for each in counts):
+        return f"no mention of {counts[0].written}"
+    return None
 
 
 def _is_other_figure(lost: Detail, new: Detail, is_only: bool, is_close: bool) -> bool:
     """Say whether two figures count or date one thing. `is_only`: the texts share no other."""
+    if lost.kind == "code":
+        return lost.before == new.before
     if lost.kind != "number":
         apart = abs(lost.value - new.value)
         # A fact-check often comes in the month after a post, or names a year of its own.
@@ -155,7 +197,7 @@ def _are_one_name(one: str, other: str) -> bool:
 def _are_equal(one: Detail, other: Detail) -> bool:
     """Take a large round number for any that is within a tenth of it."""
     if one.kind != other.kind:
-        return {one.kind, other.kind} == {"number", "year"} and one.value == other.value
+        return {one.kind, other.kind} <= {"number", "code", "year"} and one.value == other.value
     low, high = sorted((one.value, other.value))
     is_round = any(len(f"{each:.0f}".rstrip("0")) <= 2 and each >= 100 for each in (low, high))
     return low == high or (one.kind == "number" and is_round and high <= 1.1 * low)

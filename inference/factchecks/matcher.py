@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -30,7 +30,7 @@ _METHOD = 1
 """Raise it whenever a fingerprint would come out differently."""
 _CANDIDATES, _BY_MEANING_ALONE, _MOST_PARTS, _MOST_PARTS_ACROSS = 10, 3, 6, 24
 _WORDS_WEIGHT = 1.2
-_SIZES, _WORTH_MATCHING, _LESS_IF_THOROUGH = np.log([50, 15_000, 200_000]), (0.4, 0.7, 0.8), 0.2
+_SIZES, _WORTH_MATCHING, _LESS_IF_THOROUGH = np.log([50, 15_000, 200_000]), (0.4, 0.64, 0.75), 0.08
 """The overlap that is worth the encoder. In a larger library, more texts reach any by chance."""
 _LONGEST_TOTAL = 12
 
@@ -126,7 +126,8 @@ class Matcher:
             features = pair_features(part, checked, float(cosines[n, row]), len(cut))
             each.append(Candidate(checked, part, self._comparison(part, checked), features))
         vectors = self._index.vectors(rows)
-        return Candidates(whole, each, vectors @ vectors.T, len(allowed))
+        encode = partial(_encoded, self._encoder) if self._encoder else None
+        return Candidates(whole, each, vectors @ vectors.T, len(allowed), encode)
 
     def cosines(self, texts: Sequence[str], ids: Sequence[str]) -> Floats:
         """Compare plain texts with fact-checks by the encoder alone: [texts, ids]."""

@@ -62,7 +62,7 @@ def number_at(words: Sequence[str], start: int, language: str) -> tuple[float, i
         unit = (spelt | {"one": 1}).get(words[end], 10) if end < len(words) else 10
         if value >= 20 and unit < 10:
             value, end = value + unit, end + 1
-    elif word[0].isdecimal():
+    elif word[:1].isdecimal():
         if not _DECIMAL.fullmatch(digits := _GROUP_MARK.sub("", word).replace(",", ".")):
             return None
         value = float(digits)

@@ -245,6 +245,10 @@ def _open(context: typer.Context, *, must_exist: bool = True) -> "FactChecks":
     if context.params["broker"] is not None:
         from rumourwatch.stream.runners.factchecks.topic import TopicFactChecks
 
+        if context.info_name == "add":
+            from rumourwatch.stream.kafka.setup import prepare_topics
+
+            prepare_topics(settings, ("factchecks",))
         return TopicFactChecks(settings, progress)
     if settings.broker:
         warn("This is the library on this machine. For the one on Kafka, add --broker.")

@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from rumourwatch.inference.factchecks.decision import DECISIONS, WEIGHTS, Comparison
+from rumourwatch.inference.factchecks.decision import DECISIONS, WEIGHTS, Comparison, Decision
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.factchecks.matcher import EncoderName
 from rumourwatch.stream.factchecks.encoders import load_matcher
@@ -36,7 +36,7 @@ def main(factchecks: Path, crowd: Path, library_path: Path) -> None:
         # A title restates its claim in a few words, as few of the posts do.
         titled = [each for each in checked if len((each.title or "").split()) > 5][-_TITLES:]
         titles = [LabelledPost(id=f.id, text=f.title or "", matches=(f.id,)) for f in titled]
-        decisions = {}
+        decisions: dict[Comparison, Decision] = {}
         for name, comparisons in _COMPARISONS.items():
             whole = filled(load_matcher(name), library)
             examples = examples_of(whole, [*posts, *lengthened(posts, talk), *talk])

@@ -41,7 +41,8 @@ def read_labelled(
     paths: Sequence[Path], library: Library
 ) -> tuple[list[LabelledPost], list[Reject]]:
     """Read JSON Lines of posts, each with the ids that a library gives its fact-checks."""
-    posts, rejects = [], []
+    posts: list[LabelledPost] = []
+    rejects: list[Reject] = []
 
     def add(record: bytes, _line: int) -> None:
         post = validate(LabelledPost, parse_json(record))

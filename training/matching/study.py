@@ -83,8 +83,8 @@ def _ranking_scores(posts: Posts, rankings: list[Ranking]) -> dict[str, Any]:
     low, high = np.quantile(measures.mean(resampled, precisions), [0.025, 0.975])
     scores: dict[str, Any] = {"map": {"mean": precisions.mean(), "interval": [low, high]}}
     tops = [ranking[0][1] if ranking else 0 for ranking in rankings[len(posts) :]]
-    threshold = np.quantile(tops, 1 - _ORDINARY_SHARE, method="higher") if tops else None
-    if threshold is not None:
+    if tops:
+        threshold = float(np.quantile(tops, 1 - _ORDINARY_SHARE, method="higher"))
         right = [bool(r) and r[0][0] in p.matches and r[0][1] > threshold for p, r in own]
         scores["right_at_one_percent"] = _share(right)
     return scores
@@ -113,7 +113,7 @@ def _reliability(best: list[tuple[LabelledPost, Match]]) -> list[dict[str, Any]]
     ]
 
 
-def _share(outcomes: Sequence[bool]) -> dict[str, float] | None:
+def _share(outcomes: Sequence[bool]) -> dict[str, Any] | None:
     if not outcomes:
         return None
     count, total = int(sum(outcomes)), len(outcomes)

@@ -20,7 +20,8 @@ def differs(claim, text):
         ("A ferry sank in Texas", "A ferry sank in Houston"),
         ("A ferry sank in the U.S.", "A ferry sank in the United States"),
         ("A ferry sank in Germany", "Un ferri se ha hundido en Alemania esta mañana"),
-        ("12 ferries sank in June in Spain", "Ferries sank"),
+        ("Ferries sank in June in Spain", "Ferries sank"),
+        ("COVID-19 vaccines sink 5G ferries", "Covid vaccines sink 40 ferries"),
         ("Ferries sank", "12 ferries sank in June in Spain"),
         ("Captain Nikita Brandt sank a ferry", "Captain Nakita Brandt sank a ferry"),
     ],
@@ -35,6 +36,8 @@ def test_another_spelling_a_part_of_a_place_or_a_missing_detail_is_no_difference
         ("The ferry cost $2 million", "The ferry cost $2 billion", "2 billion, not 2 million"),
         ("The ferry sails on Monday", "The ferry sails on Friday", "Friday, not Monday"),
         ("A ferry sank in Austria", "A ferry sank in Australia", "Australia, not Austria"),
+        ("12 ferries sank at the docks", "Ferries sank at the docks", "no mention of 12"),
+        ("P-700 tablets kill", "P-500 tablets kill", "500, not 700"),
         ("A ferry sank in Iran", "A ferry sank in Iraq", "Iraq, not Iran"),
         (
             "North Dakota bans ferries",

@@ -40,12 +40,6 @@ def visit(browser):
     assert faults == []
 
 
-@pytest.fixture(autouse=True)
-def _own_library(tmp_path_factory, monkeypatch):
-    """A live desk writes its verdicts to the user's library, which no other test should find."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
-
-
 @pytest.fixture
 def desk(model, tmp_path):
     """Three claims: that of the conversations a and b, and those of cars and other."""
