@@ -28,7 +28,7 @@ EncoderName = Literal["english", "multilingual", "none"]
 
 _METHOD = 1
 """Raise it whenever a fingerprint would come out differently."""
-_CANDIDATES, _BY_MEANING_ALONE, _MOST_PARTS, _MOST_PARTS_ACROSS = 10, 3, 6, 24
+_CANDIDATES, _BY_MEANING_ALONE, _EXTRACTED, _MOST_PARTS, _MOST_PARTS_ACROSS = 10, 3, 3, 10, 24
 _WORDS_WEIGHT = 1.2
 _SIZES, _WORTH_MATCHING, _LESS_IF_THOROUGH = np.log([50, 15_000, 200_000]), (0.4, 0.64, 0.75), 0.08
 """The overlap that is worth the encoder. In a larger library, more texts reach any by chance."""
@@ -115,8 +115,15 @@ class Matcher:
             return Candidates(whole, [], np.zeros((0, 0), "f4"), len(allowed))
         cut = [Wording(each, whole.language) for each in parts_of(whole.text)]
         parts = [whole, *self._best_parts(cut, whole, day)]
-        cosines = self._cosines(parts)
-        nearness = cosines + _WORDS_WEIGHT * np.array([self._lexical(each) for each in parts])
+        cosines, nearness = self._compare(parts)
+        if cut:
+            extracts = _extracts(
+                parts[1:], nearness[1:, _highest(nearness.max(0), allowed, _EXTRACTED)]
+            )
+            parts += extracts
+            cosines, nearness = map(
+                np.vstack, zip((cosines, nearness), self._compare(extracts), strict=True)
+            )
         rows = _highest(nearness.max(0), allowed, count)
         if self._crosses_languages(whole):
             rows = list(dict.fromkeys(rows + _highest(cosines.max(0), allowed, _BY_MEANING_ALONE)))
@@ -145,8 +152,15 @@ class Matcher:
         return "english" if is_english else "words"
 
     def _best_parts(self, parts: list[Wording], whole: Wording, day: int) -> list[Wording]:
+        """Keep, in their order, those that share most with some fact-check."""
         most = _MOST_PARTS_ACROSS if self._crosses_languages(whole) else _MOST_PARTS
-        return sorted(parts, key=lambda part: -self._overlap(part, day))[:most]
+        best = set(sorted(parts, key=lambda part: -self._overlap(part, day))[:most])
+        return [part for part in parts if part in best]
+
+    def _compare(self, parts: Sequence[Wording]) -> tuple[Floats, Floats]:
+        """Give the cosines, and the nearness by meaning and words together: [parts, rows]."""
+        cosines = self._cosines(parts)
+        return cosines, cosines + _WORDS_WEIGHT * np.array([self._lexical(each) for each in parts])
 
     def _overlap(self, text: Wording, day: int) -> float:
         """Score the fact-check that shares most with a text. Its length counts only a little."""
@@ -166,6 +180,16 @@ class Matcher:
         if self._encoder is None or (self.name == "english" and parts[0].language != "en"):
             return np.zeros((len(parts), len(self._records)), "f4")
         return self._index.cosines(np.array([_encoded(self._encoder, each.text) for each in parts]))
+
+
+def _extracts(parts: list[Wording], nearness: Floats) -> list[Wording]:
+    """Join the two, and the four, parts nearest to each of some fact-checks: [parts, fact-checks].
+
+    A forwarded message spreads its claim over sentences that are far apart.
+    """
+    chosen = (sorted(order[:size]) for order in np.argsort(-nearness.T).tolist() for size in (2, 4))
+    texts = dict.fromkeys(" ".join(parts[n].text for n in each) for each in chosen)
+    return [Wording(text, parts[0].language) for text in texts]
 
 
 def _day(question: Question) -> int:

@@ -3,7 +3,6 @@
 import html
 import re
 import textwrap
-from itertools import pairwise
 from unicodedata import normalize
 
 MAX_CHARACTERS = 20_000
@@ -37,7 +36,7 @@ def plain(text: str) -> str:
 
 
 def parts_of(text: str) -> list[str]:
-    """Cut a long plain text into sentences, and each two together. A short one has no parts."""
+    """Cut a long plain text into sentences of a useful length. A short one has no parts."""
     if len(text) <= _LONGEST_WHOLE:
         return []
     sentences = [""]
@@ -47,7 +46,7 @@ def parts_of(text: str) -> list[str]:
                 sentences[-1] = f"{sentences[-1]} {piece}".lstrip()
             else:
                 sentences.append(piece)
-    return list(dict.fromkeys([*sentences, *map(" ".join, pairwise(sentences))]))
+    return list(dict.fromkeys(sentences))
 
 
 def split_sentences(text: str) -> list[str]:

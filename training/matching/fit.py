@@ -12,6 +12,7 @@ from rumourwatch.inference.factchecks.candidates import Candidates
 from rumourwatch.inference.factchecks.decision import Comparison, Decision
 from rumourwatch.inference.factchecks.matcher import Matcher
 from rumourwatch.inference.factchecks.pairs import FEATURES
+from rumourwatch.inference.factchecks.text import split_sentences
 from rumourwatch.training.matching.posts import LabelledPost
 
 FEATURES_OF: dict[Comparison, Sequence[str]] = {
@@ -58,16 +59,18 @@ def examples_of(matcher: Matcher, posts: Sequence[LabelledPost]) -> list[Example
 
 
 def lengthened(posts: Sequence[LabelledPost], talk: Sequence[LabelledPost]) -> list[LabelledPost]:
-    """Put every third post in the middle of some long, ordinary text, as a forward might."""
+    """Scatter the sentences of every third post through a long, ordinary text, as in a forward."""
     chance, long = (
         random.Random(0),
         [each.text for each in talk if len(each.text) > _LONG_CHARACTERS],
     )
     made = []
     for post in posts[::3]:
-        lines = chance.choice(long).split(". ")
-        at = chance.randrange(len(lines) + 1)
-        text = "\n".join([". ".join(lines[:at]), post.text, ". ".join(lines[at:])])
+        lines, own = split_sentences(chance.choice(long)), split_sentences(post.text)
+        places = sorted(chance.randrange(len(lines) + 1) for _ in own)
+        for at, sentence in zip(reversed(places), reversed(own), strict=True):
+            lines.insert(at, sentence)
+        text = "\n".join(lines)
         made.append(post.model_copy(update={"text": text}))
     return made
 
