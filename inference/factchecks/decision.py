@@ -18,7 +18,7 @@ from rumourwatch.inference.factchecks.pairs import FEATURES
 Comparison = Literal["words", "english", "multilingual", "across_languages"]
 """How a pair is read: with no encoder, with either one, or with no words in common to expect."""
 WEIGHTS = files(__package__) / "weights.json"
-MATCHED = 0.6
+MATCHED = 0.55
 """The chance from which a pair is a match. Under 1% of ordinary sources reach it."""
 
 

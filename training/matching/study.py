@@ -39,7 +39,7 @@ def score_matcher(
         "the_same_for_a_lone_source": _share(np.logical_and(is_right, is_read).tolist()),
         "ordinary_sources_that_match": _share([any(m.matched for m in a) for a in of_ordinary]),
     } | _fooled(matcher, posts, own)
-    matcher.remove(id for post in posts[::2] for id in post.matches)
+    matcher.remove(list(dict.fromkeys(id for post in posts for id in post.matches))[::2])
     halved = _ask(matcher, posts, "Matching without half of the fact-checks")
     pairs = [(post, match) for post, answer in zip(posts, halved, strict=True) for match in answer]
     best = [(post, answer[0]) for post, answer in zip(posts, halved, strict=True) if answer]
