@@ -23,6 +23,8 @@ REPEATS = [
     ("deaths", "BREAKING: 12 killed in #PortAverly dock explosion"),
     ("shark", "Believe it or not, this is a shark on the freeway in Houston, Texas"),
     ("garlic", "My aunt says boil garlic in water and drink it, flu is gone in 24 hours"),
+    ("garlic", "Don't take flu pills, drinking hot garlic water cures it in a day"),
+    ("mayor", "They said it was a myth but mayor Okafor was arrested for taking bribes"),
     ("fee", "Chatterly starts charging tomorrow! Send this to 10 friends to keep it free"),
     ("vote", "Brindle election delayed to June 14, tell everyone"),
     ("mayor", "Police have arrested mayor Okafor over bribery"),

@@ -18,6 +18,7 @@ from rumourwatch.training.report.wording import (
     number,
     percent,
     scenario_name,
+    suggestion_summary,
     summary,
     title,
 )
@@ -101,7 +102,7 @@ def show_simulation(metrics: dict[str, Any]) -> None:
     for name in "reviewed", "false_suggested_as_true":
         table.add_row(title(name), *(percent(run[name]) for run in runs))
     out.print(table)
-    for sentence in metrics["about"]["caveats"]:
+    for sentence in suggestion_summary(runs[0]), *metrics["about"]["caveats"]:
         say(sentence)
 
 

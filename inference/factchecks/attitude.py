@@ -16,7 +16,8 @@ def _any_of(phrases: str) -> str:
 _UNTRUE = _any_of(
     r"""hoax(?:es)?, fakes?(?! (?:news )?media), faked, false(?! flag), untrue, bogus, baseless,
     unfounded, fabricated, photoshopped, doctored, miscaptioned, satire, myth, urban legend, lie,
-    scam, nonsense, misinformation, disinformation, misleading, fals[oa]s?, bulos?, boatos?,
+    scam, nonsense, made up,
+    misinformation, disinformation, misleading, fals[oa]s?, bulos?, boatos?,
     mentira, enganos[oa], faux, fausses?, intox, infox, canular, bufala, falsch(?:e[mnrs]?)?,
     falschung, falschmeldung, gefalscht\w*, erfunden"""
 )
@@ -40,6 +41,7 @@ _DEBUNKING = re.compile(
 )
 _INSISTING = re.compile(
     rf"\b(?:not|isn't|no|no es|nao e|pas|keine?|nicht) (?:an? |un[ae]? |um )?{_UNTRUE}"
+    rf"|{_UNTRUE} but\b"
 )
 _ASKING = re.compile(
     _any_of(
@@ -47,6 +49,9 @@ _ASKING = re.compile(
         (?:can|could) (?:\w+ )?(?:confirm|verify), es (?:cierto|verdad), e verdade, est ce vrai,
         stimmt (?:das|es), e vero"""
     )
+)
+_WARNING = re.compile(
+    r"(?:(?:please|warning|urgent) )?(?:don'?t|do not|never)|why \w+ (?:nobody|no)"
 )
 _CALLS_UNTRUE = re.compile(_UNTRUE)
 _OPENING_NO = re.compile(r"\W*(?:no|nope|nein|non|n[aã]o|wrong)\s*[,!]", re.IGNORECASE)
@@ -88,6 +93,11 @@ def attitude_to(text: Wording, whole: Wording, checked: CheckedClaim) -> Attitud
     return "questions" if nearest.text.endswith("?") and "!" not in nearest.text else "asserts"
 
 
+def has_negation(text: Wording) -> bool:
+    """Say whether a text says "not" of anything, other than in a warning or an aside."""
+    return bool(_negations(Wording(_INSISTING.sub("", _folded(text.words)), text.language)))
+
+
 def _folded(words: list[str]) -> str:
     return " ".join(map(fold, words))
 
@@ -113,8 +123,10 @@ def _negations(wording: Wording) -> list[list[int]]:
     """List, for each "not", the terms of the next words that have some weight."""
     negators, found = _NEGATORS.get(wording.language, "").split(), []
     for n, word in enumerate(map(fold, wording.words)):
-        is_aside = _ASIDES.intersection(map(fold, wording.words[n + 1 : n + 2]))
-        if (word in negators or word.endswith("n't")) and not is_aside:
+        is_aside = _folded(wording.words[n + 1 : n + 2]) in _ASIDES
+        is_aside = is_aside or _folded(wording.words[max(n - 1, 0) : n]) == "with"
+        is_warning = _WARNING.fullmatch(_folded(wording.words[: n + 1]) if n < 3 else "")
+        if (word in negators or word.endswith("n't")) and not (is_aside or is_warning):
             following = wording.sequence[n + 1 : n + 4] or wording.sequence[max(n - 2, 0) : n]
             content = [term for term in following if wording.weights[term] >= LEAST_CONTENT]
             found.append(content[:_NEGATION_REACH])

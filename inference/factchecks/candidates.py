@@ -1,19 +1,18 @@
 """The fact-checks that the first stage found for one text, and the decision among them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from rumourwatch.inference.arrays import Doubles, Floats
 from rumourwatch.inference.factchecks.decision import Comparison, Decision
-from rumourwatch.inference.factchecks.differences import difference, other_statement
+from rumourwatch.inference.factchecks.differences import difference
 from rumourwatch.inference.factchecks.pairs import CheckedClaim
 from rumourwatch.inference.factchecks.wording import Wording
 
 _WORTH_A_CLOSE_LOOK = -3.5
 """The score under which a pair is no match anyway, so its details are not compared."""
-_MOST_IF_DIFFERENT = 0.3
+MOST_IF_DIFFERENT = 0.3
 _SAME_CLAIM = 0.75
 """The cosine from which two fact-checks are taken for one claim, and so are not rivals."""
 _STRONGEST_RIVAL = 1.0
@@ -39,13 +38,12 @@ class Candidates(NamedTuple):
     cosines: Floats
     """Among the fact-checks: [candidates, candidates]."""
     library_size: int
-    encode: Callable[[str], Floats] | None = None
 
     def decide(self, decisions: dict[Comparison, Decision]) -> tuple[Doubles, list[str | None]]:
         """Give each candidate's chance, and the detail, if any, that keeps it from matching."""
         rivalry, differences = self.rivalry(decisions)
         chances = [
-            decisions[each.comparison].chance(row) * (_MOST_IF_DIFFERENT if differs else 1)
+            decisions[each.comparison].chance(row) * (MOST_IF_DIFFERENT if differs else 1)
             for each, row, differs in zip(self.each, rivalry, differences, strict=True)
         ]
         return np.array(chances), differences
@@ -54,7 +52,7 @@ class Candidates(NamedTuple):
         """Give each one's score, its best rival's, and how far it is behind: [candidates, 3]."""
         scores = np.array([decisions[each.comparison].score(each.features) for each in self.each])
         differences = [
-            self._difference(each) if score > _WORTH_A_CLOSE_LOOK else None
+            difference(each.part, each.checked) if score > _WORTH_A_CLOSE_LOOK else None
             for each, score in zip(self.each, scores, strict=True)
         ]
         are_rivals = (self.cosines < _SAME_CLAIM) & np.array([not x for x in differences], bool)
@@ -63,9 +61,3 @@ class Candidates(NamedTuple):
         weakest = np.interp(np.log(self.library_size + 1), _SIZES, _WEAKEST_RIVAL)
         columns = scores, rival.clip(weakest, _STRONGEST_RIVAL), (scores - rival).clip(-5, 0)
         return np.column_stack(columns), differences
-
-    def _difference(self, candidate: Candidate) -> str | None:
-        found = difference(candidate.part, candidate.checked)
-        if found or not self.encode or candidate.comparison not in ("english", "multilingual"):
-            return found
-        return other_statement(self.whole, candidate.checked.claim, self.encode)

@@ -1,21 +1,19 @@
 """Telling a claim from one that is worded alike, but has another number, date, place or name."""
 
-from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import product
 
-from rumourwatch.inference.arrays import Floats
 from rumourwatch.inference.factchecks.details import Detail, details_of
 from rumourwatch.inference.factchecks.pairs import CheckedClaim, share_meant
 from rumourwatch.inference.factchecks.places import overlap, places_in
-from rumourwatch.inference.factchecks.wording import LEAST_CONTENT, Wording, fold, word_vector
+from rumourwatch.inference.factchecks.wording import Wording, fold, word_vector
 
 _ALIKE, _SAME = 0.3, 0.7
 """Cosines of word vectors: two people, or two words for a death, are alike; two spellings, same."""
 _CLOSE = 0.5
 """The share of each other's words from which a text restates a claim, and adds little."""
-_SHORT_CLAIM, _SHORT_COUNT, _SHORT_TEXT, _UNRELATED = 10, 14, 16, 0.12
+_SHORT_CLAIM = 14
 _VERBATIM, _MOST_YEARS_APART = 0.75, 15
 _details = lru_cache(maxsize=128)(details_of)
 _places = lru_cache(maxsize=128)(places_in)
@@ -54,35 +52,10 @@ def difference(text: Wording, checked: CheckedClaim) -> str | None:
     )
 
 
-def other_statement(text: Wording, claim: Wording, encode: Callable[[str], Floats]) -> str | None:
-    """Say what a short text says of a short claim's subject, if that is something else entirely."""
-    if len(claim.words) > _SHORT_CLAIM or len(text.words) > _SHORT_TEXT:
-        return None
-    lost = " ".join(word for word in _not_in(claim, text) if not word[0].isupper())
-    new = " ".join(_not_in(text, claim))
-    said = sum(weight for term, weight in claim.weights.items() if term not in claim.names)
-    is_its_point = Wording(lost, claim.language).total > said / 3
-    if (
-        is_its_point
-        and new
-        and max(encode(lost) @ encode(each) for each in (new, text.text)) < _UNRELATED
-    ):
-        return f"\u201c{new}\u201d, not \u201c{lost}\u201d"
-    return None
-
-
-def _not_in(wording: Wording, other: Wording) -> list[str]:
-    return [
-        word
-        for word, term in zip(wording.words, wording.sequence, strict=True)
-        if term not in other.weights and wording.weights[term] >= LEAST_CONTENT
-    ]
-
-
 def _count_left_out(claim: Wording, missing: list[Detail], ours: list[Detail]) -> str | None:
     """The point of "12 died at the docks" is its number. Without one, a text is about the docks."""
     counts = [each for each in ours if each.kind == "number"]
-    if counts and len(claim.words) <= _SHORT_COUNT and all(each in missing for each in counts):
+    if counts and len(claim.words) <= _SHORT_CLAIM and all(each in missing for each in counts):
         return f"no mention of {counts[0].written}"
     return None
 

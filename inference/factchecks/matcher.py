@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -18,10 +18,12 @@ from rumourwatch.inference.factchecks.decision import (
     shipped_decisions,
 )
 from rumourwatch.inference.factchecks.encoder import SentenceEncoder
+from rumourwatch.inference.factchecks.entailment import EntailmentModel
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.factchecks.pairs import CheckedClaim, pair_features
 from rumourwatch.inference.factchecks.questions import Match, Question
 from rumourwatch.inference.factchecks.text import links_in, page_key, parts_of, plain
+from rumourwatch.inference.factchecks.verification import verified
 from rumourwatch.inference.factchecks.wording import Wording, language_of
 
 EncoderName = Literal["english", "multilingual", "none"]
@@ -29,7 +31,7 @@ EncoderName = Literal["english", "multilingual", "none"]
 _METHOD = 1
 """Raise it whenever a fingerprint would come out differently."""
 _CANDIDATES, _BY_MEANING_ALONE, _EXTRACTED, _MOST_PARTS, _MOST_PARTS_ACROSS = 10, 3, 3, 10, 24
-_WORDS_WEIGHT = 1.2
+_WORDS_WEIGHT, _VERIFIED = 1.2, 2
 _SIZES, _WORTH_MATCHING, _LESS_IF_THOROUGH = np.log([50, 15_000, 200_000]), (0.4, 0.64, 0.75), 0.08
 """The overlap that is worth the encoder. In a larger library, more texts reach any by chance."""
 _LONGEST_TOTAL = 12
@@ -38,8 +40,13 @@ _LONGEST_TOTAL = 12
 class Matcher:
     """Holds some fact-checks in memory, and finds those nearest to a text. One thread at a time."""
 
-    def __init__(self, name: EncoderName, encoder: SentenceEncoder | None) -> None:
-        self.name, self._encoder = name, encoder
+    def __init__(
+        self,
+        name: EncoderName,
+        encoder: SentenceEncoder | None,
+        entailment: EntailmentModel | None = None,
+    ) -> None:
+        self.name, self._encoder, self._entailment = name, encoder, entailment
         self.version = f"{encoder.name if encoder else name}/{_METHOD}"
         """Names the encoder and the method. `fingerprint` gives the same while this is the same."""
         self._index = index.FactCheckIndex()
@@ -50,8 +57,8 @@ class Matcher:
         return len(self._row_of)
 
     def empty_copy(self) -> "Matcher":
-        """Make a matcher that holds nothing, and shares this one's encoder and its cache."""
-        return Matcher(self.name, self._encoder)
+        """Make a matcher that holds nothing, and shares this one's models and their caches."""
+        return Matcher(self.name, self._encoder, self._entailment)
 
     def fingerprint(self, factcheck: FactCheck) -> bytes:
         """Encode a fact-check, which is slow. Several threads may call this at once."""
@@ -99,13 +106,15 @@ class Matcher:
                 found[each.id] = Match(each, 1.0, True, attitude, "link")
         candidates = self.candidates(question, max(count, _CANDIDATES))
         chances, differences = candidates.decide(shipped_decisions())
-        for n in np.argsort(-chances, kind="stable")[:count]:
+        for rank, n in enumerate(np.argsort(-chances, kind="stable")[: max(count, _VERIFIED)]):
             near = candidates.each[n]
             factcheck, chance = near.checked.factcheck, round(float(chances[n]), 4)
             attitude = attitude_to(near.part, candidates.whole, near.checked)
             match = Match(factcheck, chance, chance >= MATCHED, attitude, differs=differences[n])
+            if self._entailment and (match.matched or rank < _VERIFIED):
+                match = verified(match, near, self._entailment)
             found.setdefault(factcheck.id, match)
-        return list(found.values())[:count]
+        return sorted(found.values(), key=lambda match: -match.chance)[:count]
 
     def candidates(self, question: Question, count: int = _CANDIDATES) -> Candidates:
         """Run the first stage, and compare the text with each fact-check that it finds."""
@@ -133,8 +142,7 @@ class Matcher:
             features = pair_features(part, checked, float(cosines[n, row]), len(cut))
             each.append(Candidate(checked, part, self._comparison(part, checked), features))
         vectors = self._index.vectors(rows)
-        encode = partial(_encoded, self._encoder) if self._encoder else None
-        return Candidates(whole, each, vectors @ vectors.T, len(allowed), encode)
+        return Candidates(whole, each, vectors @ vectors.T, len(allowed))
 
     def cosines(self, texts: Sequence[str], ids: Sequence[str]) -> Floats:
         """Compare plain texts with fact-checks by the encoder alone: [texts, ids]."""

@@ -1,5 +1,6 @@
-"""Choosing a sentence encoder, and fetching its files."""
+"""Choosing a sentence encoder, and fetching the matcher's models."""
 
+import logging
 from collections.abc import Collection
 from functools import cache
 from hashlib import file_digest
@@ -7,9 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rumourwatch.inference.errors import EncoderError
-from rumourwatch.inference.factchecks.encoder import FILES, SentenceEncoder
+from rumourwatch.inference.factchecks.bert import FILES
+from rumourwatch.inference.factchecks.encoder import SentenceEncoder
+from rumourwatch.inference.factchecks.entailment import EntailmentModel
 from rumourwatch.inference.factchecks.matcher import EncoderName, Matcher
 from rumourwatch.stream.config.factchecks import FactCheckSettings
+
+log = logging.getLogger(__name__)
 
 
 class HubModel(NamedTuple):
@@ -39,6 +44,14 @@ MODELS: dict[EncoderName, HubModel] = {
         },
     ),
 }
+ENTAILMENT = HubModel(
+    "cross-encoder/nli-MiniLM2-L6-H768",
+    "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    {
+        "model.safetensors": "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+        "tokenizer.json": "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
+    },
+)
 
 
 def choose_encoder(
@@ -52,27 +65,52 @@ def choose_encoder(
 
 def load_matcher(name: EncoderName, folder: Path | None = None) -> Matcher:
     """Make an empty matcher, or raise `EncoderError`, which says what to copy where."""
-    return Matcher(name, None if name == "none" else _load_encoder(name, folder))
+    if name == "none":
+        return Matcher(name, None)
+    return Matcher(name, _load_encoder(name, folder), _load_entailment(folder))
 
 
 @cache
 def _load_encoder(name: EncoderName, folder: Path | None) -> SentenceEncoder:
     model = MODELS[name]
-    for file in FILES if folder else ():
-        if folder and _digest(folder / file) != model.digests[file]:
-            raise EncoderError(f"{folder} lacks the {name} encoder's {file}. {_advice(model)}")
-    return SentenceEncoder(folder or _fetch(model), f"{model.repository}@{model.revision}")
+    try:
+        return SentenceEncoder(_files(model, folder), f"{model.repository}@{model.revision}")
+    except EncoderError as error:
+        raise EncoderError(
+            f"{error} into a folder, and set RUMOURWATCH_ENCODER_DIR to it. "
+            "Or match by words alone, with --encoder none."
+        ) from None
 
 
-def _fetch(model: HubModel) -> Path:
-    """Download the files once. With a pinned commit, the hub's cache then needs no network."""
+@cache
+def _load_entailment(folder: Path | None) -> EntailmentModel | None:
+    try:
+        return EntailmentModel(_files(ENTAILMENT, folder and folder / "entailment"))
+    except EncoderError as error:
+        log.warning(
+            "%s into a folder named entailment in RUMOURWATCH_ENCODER_DIR. Until then, more talk "
+            "about a claim's subject will match it.",
+            error,
+        )
+        return None
+
+
+def _files(model: HubModel, folder: Path | None) -> Path:
+    """Check a folder, or download once. With a pinned commit, the hub's cache needs no network."""
+    page = f"https://huggingface.co/{model.repository}/tree/{model.revision}"
+    advice = f"Copy {' and '.join(FILES)} from {page}"
+    if folder:
+        for file in FILES:
+            if _digest(folder / file) != model.digests[file]:
+                raise EncoderError(f"{folder} lacks the {file} of {model.repository}. {advice}")
+        return folder
     from huggingface_hub import hf_hub_download  # Slow to import.
 
     try:
         paths = [hf_hub_download(model.repository, file, revision=model.revision) for file in FILES]
     except Exception as error:  # The client passes on whatever its HTTP library raises.
-        cause = f"the encoder {model.repository} cannot be fetched ({type(error).__name__})"
-        raise EncoderError(f"{cause}. {_advice(model)}") from None
+        cause = f"the model {model.repository} cannot be fetched ({type(error).__name__})"
+        raise EncoderError(f"{cause}. {advice}") from None
     return Path(paths[0]).parent
 
 
@@ -81,11 +119,3 @@ def _digest(path: Path) -> str | None:
         return None
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()
-
-
-def _advice(model: HubModel) -> str:
-    return (
-        f"Copy {' and '.join(FILES)} from https://huggingface.co/{model.repository}/tree/"
-        f"{model.revision} into a folder, and set RUMOURWATCH_ENCODER_DIR to it. "
-        "Or match by words alone, with --encoder none."
-    )

@@ -1,17 +1,18 @@
-"""The ONNX graph of one BERT layer. It holds no weights: the encoder supplies them at load."""
+"""The ONNX graph of one BERT layer. It holds no weights: a model supplies them at load."""
 
 from pathlib import Path
 
 from onnx import TensorProto, helper
 
-from rumourwatch.inference.factchecks.encoder import LAYER_GRAPH, WIDTH
+from rumourwatch.inference.factchecks import encoder, entailment
+from rumourwatch.inference.factchecks.bert import graph_file
 
-_HEADS, _INNER, _EPSILON = 12, 4 * WIDTH, 1e-12
+_HEADS, _EPSILON = 12, 1e-12
 _FUSED = "com.microsoft"
 
 
-def layer_graph() -> bytes:
-    """Build the graph, from `hidden` to `next`, both [1, tokens, WIDTH]."""
+def layer_graph(width: int) -> bytes:
+    """Build the graph, from `hidden` to `next`, both [1, tokens, width]."""
     nodes, weights = [], []
 
     def weight(name: str, *shape: int, kind: int = TensorProto.FLOAT) -> str:
@@ -29,26 +30,26 @@ def layer_graph() -> bytes:
         return name
 
     def add_and_normalise(name: str, source: str, skipped: str, output: str) -> str:
-        inputs = [source, skipped, weight(f"{name}.weight", WIDTH), weight(f"{name}.bias", WIDTH)]
+        inputs = [source, skipped, weight(f"{name}.weight", width), weight(f"{name}.bias", width)]
         kind = "SkipLayerNormalization"
         nodes.append(helper.make_node(kind, inputs, [output], domain=_FUSED, epsilon=_EPSILON))
         return output
 
     parts = [
-        linear(f"attention.self.{part}", "hidden", WIDTH, WIDTH)
+        linear(f"attention.self.{part}", "hidden", width, width)
         for part in ("query", "key", "value")
     ]
     nodes.append(
         helper.make_node("MultiHeadAttention", parts, ["context"], domain=_FUSED, num_heads=_HEADS)
     )
-    mixed = linear("attention.output.dense", "context", WIDTH, WIDTH)
+    mixed = linear("attention.output.dense", "context", width, width)
     attended = add_and_normalise("attention.output.LayerNorm", mixed, "hidden", "attended")
-    inner = linear("intermediate.dense", attended, WIDTH, _INNER)
+    inner = linear("intermediate.dense", attended, width, 4 * width)
     nodes.append(helper.make_node("Gelu", [inner], ["activated"], domain=_FUSED))
-    outer = linear("output.dense", "activated", _INNER, WIDTH)
+    outer = linear("output.dense", "activated", 4 * width, width)
     add_and_normalise("output.LayerNorm", outer, attended, "next")
     hidden, following = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", WIDTH])
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", width])
         for name in ("hidden", "next")
     )
     graph = helper.make_graph(nodes, "bert_layer", [hidden], [following], weights)
@@ -59,4 +60,5 @@ def layer_graph() -> bytes:
 
 
 if __name__ == "__main__":
-    Path(str(LAYER_GRAPH)).write_bytes(layer_graph())
+    for each in encoder.WIDTH, entailment.WIDTH:
+        Path(str(graph_file(each))).write_bytes(layer_graph(each))

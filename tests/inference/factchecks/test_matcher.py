@@ -2,12 +2,14 @@ from datetime import date
 from functools import cache
 
 import pytest
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import HfHubHTTPError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.factchecks.questions import Question
-from rumourwatch.stream.factchecks.encoders import load_matcher
+from rumourwatch.stream.factchecks.encoders import ENTAILMENT, load_matcher
 from tests import invented_claims as invented
 from tests.invented_claims import holding
 
@@ -20,6 +22,14 @@ DAM = FactCheck(
 @cache
 def matcher(name="english"):
     return holding(load_matcher(name), FACTCHECKS)
+
+
+@pytest.fixture
+def _entailment():
+    try:
+        hf_hub_download(ENTAILMENT.repository, "tokenizer.json", revision=ENTAILMENT.revision)
+    except HfHubHTTPError:
+        pytest.skip(f"this hub does not serve {ENTAILMENT.repository}")
 
 
 def matched(text, within=None):
@@ -56,8 +66,10 @@ def test_a_near_miss_says_what_differs_and_gives_way_to_the_right_factcheck():
     assert matched(text.replace("forty", "40"), both) == [("forty", "asserts")]
 
 
-def test_talk_about_the_same_things_seldom_matches():
-    assert sum(bool(matched(text)) for text in invented.SAME_TOPIC) <= 1
+@pytest.mark.usefixtures("_entailment")
+def test_talk_about_the_same_things_or_the_opposite_is_no_repeat():
+    texts = [*invented.SAME_TOPIC, "The Averly dam is intact", "Mayor Okafor was cleared of bribes"]
+    assert [text for text in texts if "asserts" in dict(matched(text)).values()] == []
 
 
 def test_several_publishers_checks_of_one_claim_all_match():

@@ -7,7 +7,8 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from rumourwatch.inference.errors import EncoderError
-from rumourwatch.inference.factchecks.encoder import FILES, LAYER_GRAPH, SentenceEncoder
+from rumourwatch.inference.factchecks.bert import FILES, graph_file
+from rumourwatch.inference.factchecks.encoder import SentenceEncoder
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.stream.factchecks.encoders import MODELS, load_matcher
 from rumourwatch.stream.factchecks.library import Library
@@ -28,7 +29,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_shipped_graph_is_the_one_that_training_builds():
-    assert LAYER_GRAPH.read_bytes() == layer_graph()
+    assert all(graph_file(width).read_bytes() == layer_graph(width) for width in (384, 768))
 
 
 def test_the_quantised_encoder_agrees_with_bert_in_full_precision(folder):
@@ -65,12 +66,15 @@ def test_the_quantised_encoder_agrees_with_bert_in_full_precision(folder):
     assert SentenceEncoder(folder, "copy")(text) @ expected / np.linalg.norm(expected) > 0.98
 
 
-def test_a_copied_folder_serves_the_same_library_and_a_wrong_one_is_refused(folder, tmp_path):
+def test_a_copied_folder_serves_the_same_library_and_a_wrong_one_is_refused(
+    folder, tmp_path, caplog
+):
     with closing(Library(tmp_path / "library.sqlite")) as library:
         library.put([FactCheck(claim="The Averly dam has burst")])
         LibrarySearch(library, load_matcher("english")).refresh()
         assert count_unencoded(library, load_matcher("english", folder)) == 0
         assert count_unencoded(library, load_matcher("none")) == 1
+    assert "into a folder named entailment" in caplog.text
     for name, wrong in ("multilingual", folder), ("english", tmp_path):
         with pytest.raises(EncoderError, match=r"lacks .* Copy model\.safetensors"):
             load_matcher(name, wrong)

@@ -48,9 +48,10 @@ def test_a_newsroom_scores_its_own_archive_beside_baselines(library, tmp_path):
     assert "the library has none of these" in result.stderr
     metrics = json.loads((tmp_path / "out/metrics.json").read_text())
     assert len(metrics["ranking"]) == 4
+    share = len(POSTS) / (len(POSTS) + 1)
     # The early post comes before every fact-check, so no scorer may find its own.
-    assert metrics["ranking"]["matcher"]["map"]["mean"] == pytest.approx(15 / 16)
-    assert all(each["map"]["mean"] <= 15 / 16 for each in metrics["ranking"].values())
+    assert metrics["ranking"]["matcher"]["map"]["mean"] == pytest.approx(share)
+    assert all(each["map"]["mean"] <= share for each in metrics["ranking"].values())
     assert metrics["decision"]["still_matched_with_another_number"]["count"] == 0
     predictions = read_lines(tmp_path / "out/predictions.jsonl")
     assert [predictions[0]["predicted"], predictions[-1]["predicted"]] == ["dam", None]
