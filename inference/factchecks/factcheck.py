@@ -18,6 +18,7 @@ from pydantic import (
 from rumourwatch.inference.factchecks.dates import day_of
 from rumourwatch.inference.factchecks.ratings import RatingClass as RatingClass
 from rumourwatch.inference.factchecks.ratings import finding_of
+from rumourwatch.inference.factchecks.text import page_key
 from rumourwatch.inference.languages import primary_language
 from rumourwatch.inference.records import Id, InputModel, parse_json, validate
 
@@ -29,8 +30,6 @@ MAX_CLAIM = 10_000
 """Characters. With the other limits, a fact-check stays under the limit of a record."""
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\<>\"]+(?:[/?#][^\x00-\x1f\x7f]*)?", re.IGNORECASE)
-_PARTS = re.compile(r"\w+://(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)", re.IGNORECASE)
-_TRACKING = re.compile(r"utm_|fbclid=|gclid=|$")
 _NOT_WORDING = re.compile(r"""[\s"'\u2018-\u201f\u00ab\u00bb]+""")
 _CODES = {name.lower(): code for name, code in pycld2.LANGUAGES}
 
@@ -106,8 +105,13 @@ class FactCheck(InputModel):
 
     @property
     def page(self) -> str | None:
-        """Its address, in one spelling."""
-        return self.url and page_of(self.url)
+        """Its address, in one spelling. Stored ids change if `page_key` spells it otherwise."""
+        return self.url and page_key(self.url)
+
+    @property
+    def site(self) -> str | None:
+        """The host of its page."""
+        return self.page and self.page.partition("/")[0].partition("?")[0]
 
     @property
     def derived_id(self) -> str:
@@ -117,9 +121,8 @@ class FactCheck(InputModel):
 
     def is_by(self, publisher: str) -> bool:
         """Say whether its publisher has this name, in any case, or its page is on this site."""
-        site = (self.page or "").partition("/")[0]
         name = publisher.strip().casefold().removeprefix("www.")
-        return bool(name) and name in ((self.publisher or "").casefold(), site)
+        return bool(name) and name in ((self.publisher or "").casefold(), self.site)
 
     def to_json(self) -> bytes:
         """Serialise it with its finding, even an unknown one, which would else be derived anew."""
@@ -131,15 +134,6 @@ def parse_factcheck(record: bytes) -> FactCheck:
     return validate(FactCheck, parse_json(record))
 
 
-def page_of(url: str) -> str:
-    """Spell an address without what varies between copies. Stored ids depend on this spelling."""
-    if not (found := _PARTS.match(url)):
-        return url
-    host, path, query = found.groups()
-    kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
-    return f"{host.lower()}{path.rstrip('/')}{'?' * bool(kept)}{kept}"
-
-
 def wording_of(claim: str) -> str:
-    """Spell a claim without case, spaces, quotation marks or a last stop. Ids depend on it too."""
+    """Spell a claim without case, spaces, quotation marks or a last stop. Ids depend on it."""
     return _NOT_WORDING.sub("", normalize("NFKC", claim).casefold()).rstrip(".!")

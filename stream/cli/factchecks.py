@@ -51,6 +51,9 @@ def add(
         Literal["dmy", "mdy", "ymd"] | None,
         Option(case_sensitive=False, help="How to read 01/03/2026."),
     ] = None,
+    publisher: Annotated[
+        str | None, Option(metavar="NAME", help="The publisher of records that name none.")
+    ] = None,
     follow: Annotated[
         bool, Option("--follow", help="Keep the addresses, and read them again from time to time.")
     ] = False,
@@ -78,6 +81,7 @@ def add(
             *names,
             columns=mapping,
             date_order=date_order,
+            publisher=publisher,
             follow_hours=(24 if every is None else every) if follow else None,
             on_reject=on_reject,
         )
@@ -216,6 +220,9 @@ def match(
     """Ask whether something has been checked before. See docs/factchecks.md."""
     if bool(words) == bool(files):
         raise SettingsError("give either a TEXT or --file POSTS")
+    # Unlike `Path.is_file`, this takes a text that is too long to be a name.
+    if words and all(map(os.path.isfile, words)):
+        raise SettingsError(f"{words[0]} is a file; to match what it holds, use --file {words[0]}")
     from rumourwatch.inference.records import MAX_RECORD_BYTES, decode
     from rumourwatch.stream.runners.factchecks import matching, report, texts
     from rumourwatch.stream.sources.files.columns import parse_mapping

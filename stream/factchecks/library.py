@@ -11,8 +11,9 @@ from typing import Literal, cast
 from filelock import FileLock
 
 from rumourwatch.inference.errors import LibraryError
-from rumourwatch.inference.factchecks.factcheck import DERIVED_ID, FactCheck, page_of
+from rumourwatch.inference.factchecks.factcheck import DERIVED_ID, FactCheck
 from rumourwatch.inference.factchecks.matcher import EncoderName
+from rumourwatch.inference.factchecks.text import page_key
 from rumourwatch.stream.state.sqlite import DatabaseKind, SqliteFile, read_meta, write_meta
 
 Change = Literal["added", "replaced", "unchanged"]
@@ -71,7 +72,7 @@ class Library(SqliteFile):
         with self.read() as db:
             rows = db.execute(f"SELECT id {_HELD} AND id = ?", (name,)).fetchall()
             rows = (
-                rows or db.execute(f"SELECT id {_HELD} AND page = ?", (page_of(name),)).fetchall()
+                rows or db.execute(f"SELECT id {_HELD} AND page = ?", (page_key(name),)).fetchall()
             )
             return [id for [id] in rows]
 

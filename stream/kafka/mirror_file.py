@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
-from rumourwatch.inference.factchecks.factcheck import page_of
+from rumourwatch.inference.factchecks.text import page_key
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.factchecks.library import Library, remove_row
 from rumourwatch.stream.messages import to_json
@@ -125,7 +125,7 @@ def _store(db: Connection, id: str, record: bytes | None) -> None:
         db.execute("INSERT OR IGNORE INTO factchecks (id) VALUES (?)", (id,))
     elif new != shown:
         url = json.loads(new).get("url")
-        row = id, url and page_of(url), new
+        row = id, url and page_key(url), new
         db.execute("REPLACE INTO factchecks (id, page, record) VALUES (?, ?, ?)", row)
     if record:
         db.execute(

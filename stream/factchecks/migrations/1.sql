@@ -10,6 +10,9 @@ CREATE TABLE factchecks (
 );
 CREATE INDEX factchecks_by_page ON factchecks (page) WHERE page NOT NULL;
 
+-- The fact-checks that each table or list has held, so that an edited row replaces its earlier self.
+CREATE TABLE file_rows (file TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (file, id)) WITHOUT ROWID;
+
 -- Addresses that are read again and again. Times are Unix times.
 CREATE TABLE feeds (
     url TEXT PRIMARY KEY,

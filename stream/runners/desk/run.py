@@ -11,7 +11,6 @@ from pathlib import Path
 from rumourwatch.inference.errors import DeskError
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.desk.server import Desk
-from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.desk.library import (
     as_last_matched,
@@ -49,14 +48,12 @@ def run_desk(settings: Settings) -> None:
 
 
 def _run_on_kafka(settings: Settings, path: Path) -> None:
-    from rumourwatch.stream.kafka.factchecks import mirror_path, mirroring  # Slow to import.
+    from rumourwatch.stream.kafka.factchecks import mirroring  # Slow to import.
     from rumourwatch.stream.kafka.topics import Topics
     from rumourwatch.stream.runners.desk.remote import KafkaLink
+    from rumourwatch.stream.runners.factchecks.mirror import open_mirror
 
-    try:
-        library = Library(mirror_path(settings))
-    except OSError:  # A container may have no home to write to.
-        library = Library(mirror_path(settings.model_copy(update={"data_dir": path.parent})))
+    library = open_mirror(settings, path.parent)
     settings = settings.model_copy(update={"library": library.path})
     with (
         closing(library),

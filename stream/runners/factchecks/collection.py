@@ -24,11 +24,17 @@ from rumourwatch.stream.factchecks.library import Change, Library
 from rumourwatch.stream.factchecks.search import LibrarySearch, count_unencoded, encode_new
 from rumourwatch.stream.runners.controversy.pages import is_url
 from rumourwatch.stream.runners.factchecks.inputs import shown
-from rumourwatch.stream.runners.factchecks.reading import AddResult, Reading, Source, layout_of
-from rumourwatch.stream.sources.factchecks.fields import HEADINGS
+from rumourwatch.stream.runners.factchecks.reading import (
+    AddResult,
+    Layout,
+    Reading,
+    Source,
+    flattened,
+    layout_of,
+)
+from rumourwatch.stream.sources.factchecks.fields import HEADINGS, Notice
 from rumourwatch.stream.sources.files.cells import DateOrder
 from rumourwatch.stream.sources.files.columns import parse_mapping
-from rumourwatch.stream.sources.files.spreadsheets import TableLayout
 
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
 """Takes a step's name and size, and yields the function that counts what is done."""
@@ -77,16 +83,18 @@ class FactChecks:
         *sources: Source,
         columns: Mapping[str, str] | None = None,
         date_order: DateOrder | None = None,
+        publisher: str | None = None,
         follow_hours: float | None = None,
         on_reject: Callable[[Reject], object] = lambda reject: None,
     ) -> AddResult:
         """Add what is at some paths or addresses, or some fact-checks as models or dicts.
 
-        `columns` goes from a field to a table's heading. With `follow_hours`, each address that
-        could be read is read again at that interval. Nothing changes without the encoder.
+        `columns` goes from a field to a table's heading, and `publisher` is for records that name
+        none. With `follow_hours`, each address that could be read is read again at that interval.
+        Nothing changes without the encoder.
         """
         pairs = [f"{field}={heading}" for field, heading in (columns or {}).items()]
-        layout = TableLayout(parse_mapping(pairs, HEADINGS), date_order)
+        layout = Layout(parse_mapping(pairs, HEADINGS), date_order, publisher)
         if follow_hours is None:
             return self._add([(sources, layout)], Reading(on_reject))
         urls = [each for each in sources if isinstance(each, str) and is_url(each)]
@@ -100,14 +108,19 @@ class FactChecks:
                 Feeds(self._created()).follow(url, follow_hours, json.dumps(asdict(layout)))
         return result
 
-    def remove(self, *names: str, publisher: str | None = None, everything: bool = False) -> int:
+    def remove(
+        self, *names: str | Iterable[str], publisher: str | None = None, everything: bool = False
+    ) -> int:
         """Remove fact-checks by id or address, or a publisher's, or all. Count them.
 
         The desk's own verdicts go only by id. No refresh of a feed brings a removed one back.
         """
+        given = list(flattened(names))
+        if wrong := [name for name in given if not isinstance(name, str)]:
+            raise TypeError(f"remove takes ids or addresses as text, not {type(wrong[0]).__name__}")
         if (library := self._existing()) is None:
             return 0
-        ids = [id for name in names for id in library.named(name)]
+        ids = [id for name in given for id in library.named(name)]
         if everything or publisher:
             published = (each for each in self if not each.id.startswith(OWN_VERDICT))
             ids += [each.id for each in published if everything or each.is_by(publisher or "")]
@@ -115,6 +128,8 @@ class FactChecks:
 
     def match(self, text: str | Question, count: int = 5) -> list[Match]:
         """List the fact-checks nearest to a text or a link, the best first, matched or not."""
+        if not isinstance(text, str | Question):
+            raise TypeError(f"match takes one text or Question, not {type(text).__name__}")
         if self._search is None:
             if (library := self._existing()) is None:
                 raise LibraryError(
@@ -126,6 +141,11 @@ class FactChecks:
             self._search = LibrarySearch(library, self._loaded_matcher())
         self._search.refresh()
         return self._search.matcher.match(Question(text) if isinstance(text, str) else text, count)
+
+    def needs_multilingual(self, text: str) -> bool:
+        """Say whether a text was matched with the English encoder, but seems not to be English."""
+        is_english = self._matcher is not None and self._matcher.name == "english"
+        return is_english and is_foreign(text, None, ["en"])
 
     @property
     def feeds(self) -> list[Feed]:
@@ -163,7 +183,7 @@ class FactChecks:
 
     def _add(
         self,
-        sources: Iterable[tuple[Source, TableLayout]],
+        sources: Iterable[tuple[Source, Layout]],
         reading: Reading,
         *,
         keep_removed_out: bool = False,
@@ -175,11 +195,18 @@ class FactChecks:
                     reading.read(source, layout, additions, advance)
             additions.place(keep_removed_out=keep_removed_out)
             result.kept_out = additions.kept_out
+            for doubt in additions.doubts:
+                reading.take(Notice(*doubt), additions)
             if len(additions):
                 changes = self._store(additions, result)
-                result.added, result.replaced = changes["added"], changes["replaced"]
-                result.unchanged = changes["unchanged"]
-                result.withdrawn = self._remove(self._created(), additions.withdrawn)
+                removed = self._remove(self._created(), additions.withdrawn)
+                additions.remember_files(self._created())
+                edited = min(additions.edited, changes["added"], removed)  # Each has a new id.
+                result.added, result.withdrawn = changes["added"] - edited, removed - edited
+                result.replaced, result.unchanged = (
+                    changes["replaced"] + edited,
+                    changes["unchanged"],
+                )
         return result
 
     def _store(self, additions: Additions, result: AddResult) -> Counter[Change]:

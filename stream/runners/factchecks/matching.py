@@ -8,12 +8,13 @@ from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.factchecks.questions import Match
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.runners.factchecks.collection import FactChecks
-from rumourwatch.stream.runners.factchecks.report import counted, show_factcheck, show_line
+from rumourwatch.stream.runners.factchecks.report import counted, show_factcheck, show_line, warn
 from rumourwatch.stream.runners.factchecks.texts import Asked
 from rumourwatch.stream.telemetry.terminal import SHOWN_REJECTS, out, plain, show_rejects
 
 _NEAR_MISSES, _LEAST_CHANCE = 3, 0.1
 _ONLY_A_LINK = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
+_NOT_ENGLISH = "not to be in English. Try --encoder multilingual."
 _ATTITUDES = {
     "asserts": "The text repeats the claim.",
     "questions": "The text seems to question the claim.",
@@ -31,6 +32,8 @@ def match_text(factchecks: FactChecks, text: str, *, as_json: bool) -> None:
     else:
         nothing = f"No match among {counted(len(factchecks), 'fact-check')}."
         _print_matches(matches, nothing, _NEAR_MISSES)
+    if not any(match.matched for match in matches) and factchecks.needs_multilingual(text):
+        warn(f"The text seems {_NOT_ENGLISH}")
 
 
 def match_posts(
@@ -41,7 +44,7 @@ def match_posts(
     as_json: bool,
 ) -> None:
     """Print each post's matches as it is read. Fail if no post could be."""
-    asked, matched, rejected, first_rejects = 0, 0, 0, list[Reject]()
+    asked, matched, foreign, rejected, first_rejects = 0, 0, 0, 0, list[Reject]()
     for post in posts:
         if isinstance(post, Reject):
             rejected += 1
@@ -49,7 +52,9 @@ def match_posts(
             on_reject(post)
             continue
         matches = factchecks.match(post.question)
-        asked, matched = asked + 1, matched + any(match.matched for match in matches)
+        is_matched = any(match.matched for match in matches)
+        asked, matched = asked + 1, matched + is_matched
+        foreign += not is_matched and factchecks.needs_multilingual(post.question.text)
         if as_json:
             _print_json(post.id, matches)
             continue
@@ -57,6 +62,8 @@ def match_posts(
         _print_matches(matches, "No match.", 1)
         out.print()
     show_rejects(first_rejects, rejected)
+    if foreign:
+        warn(f"Of the posts with no match, {foreign:,} seem{'s' * (foreign == 1)} {_NOT_ENGLISH}")
     if not asked:
         raise InputError("found no post to match")
     if not as_json:

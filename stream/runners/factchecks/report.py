@@ -1,5 +1,6 @@
 """What the `factchecks` commands print."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.factchecks.feeds import Feed, without_secrets
 from rumourwatch.stream.runners.factchecks.reading import AddResult
+from rumourwatch.stream.runners.factchecks.upkeep import POLL_SECONDS
 from rumourwatch.stream.sinks.protected import refuse_clashes
 from rumourwatch.stream.telemetry.terminal import (
     SHOWN_REJECTS,
@@ -21,6 +23,7 @@ from rumourwatch.stream.telemetry.terminal import (
 )
 
 _MANY, _LARGE_SHARE, _SLOW_STEP = 500, 0.2, 2000
+_OVERDUE_SECONDS = 2 * POLL_SECONDS
 
 
 def counted(count: int, noun: str) -> str:
@@ -40,11 +43,21 @@ def warn(text: str) -> None:
 
 @contextmanager
 def progress(step: str, size: int | None) -> Iterator[Callable[[int], object]]:
-    """Show a bar on a terminal. Anywhere else, name each long step as it starts."""
-    if size and size >= _SLOW_STEP and not err.is_terminal:
-        warn(f"{step} {counted(size, 'fact-check')}...")
-    with counting(step, size) as advance:
-        yield advance
+    """Show a bar on a terminal. Anywhere else, print a line at each quarter of a long step."""
+    if not size or size < _SLOW_STEP or err.is_terminal:
+        with counting(step, size) as advance:
+            yield advance
+        return
+    done = 0
+
+    def say_quarters(count: int) -> None:
+        nonlocal done
+        before, done = done, done + count
+        if 4 * done // size > 4 * before // size:
+            warn(f"{step}: {done:,} of {size:,}")
+
+    warn(f"{step} {counted(size, 'fact-check')}...")
+    yield say_quarters
 
 
 @contextmanager
@@ -89,6 +102,11 @@ def show_result(result: AddResult, holder: str, size: int) -> None:
     rest = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     if size or rest or not result.failures:
         show_line(f"{counted(result.added, 'fact-check')} added{rest}. {holder} holds {size:,}.")
+    tables: dict[str, list[str]] = {}
+    for table, text in result.columns:
+        tables.setdefault(text, []).append(table)
+    for text, [first, *alike] in tables.items():
+        show_line(f"Columns of {first}{f' and {len(alike):,} more' * bool(alike)}: {text}.")
     changed = result.added + result.replaced
     if result.not_english and result.not_english >= min(_MANY, _LARGE_SHARE * changed):
         warn(
@@ -107,5 +125,7 @@ def show_feed(feed: Feed) -> None:
     when = f"{datetime.fromtimestamp(feed.read_at or 0, UTC):%Y-%m-%d %H:%M} UTC"
     show_line(without_secrets(feed.url))
     show_line(f"Read every {feed.hours:g} h, last on {when}.", 2)
+    if time.time() > feed.due + _OVERDUE_SECONDS:
+        show_line("Overdue: run a watch, worker or desk, or `rumourwatch factchecks refresh`.", 2)
     if feed.error:
         show_line(f"The last try failed: {feed.error}", 2)

@@ -65,6 +65,7 @@ def _refresh(library: Library, feed: Feed, put: Put | None) -> None:
                     library.put(changed)
                     library.remove(withdrawn)
             count, withdrawn = count + len(changed), []
+        additions.remember_files(library)
     name, result = without_secrets(feed.url), reading.result
     if cause := result.failures.get(name):
         _log.warning("A feed of fact-checks has failed: %s", cause)

@@ -17,6 +17,7 @@ from rumourwatch.stream.monitor.models import Models
 from rumourwatch.stream.pipeline import Pipeline
 from rumourwatch.stream.runners.desk.locations import default_path
 from rumourwatch.stream.runners.enrichment import enrichment
+from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
 from rumourwatch.stream.runners.library_report import describe_library
 from rumourwatch.stream.runners.replay.pacing import paced
 from rumourwatch.stream.runners.replay.schedule import Schedule, ScheduledMessage
@@ -113,7 +114,7 @@ class Replay:
         digest = blake2b(ascii((inputs, settings.rumour_threshold)).encode(), digest_size=4)
         path = path or default_path(f"replay-{digest.hexdigest()}")
         self.check(path, settings.library_path)
-        with running_desk(settings, path, show=True) as desk:
+        with running_desk(settings, path, show=True) as desk, following_feeds(settings):
             self.in_process(settings, narrate=self.speed is not None, desk=desk)
 
     def to_kafka(self, settings: Settings) -> None:

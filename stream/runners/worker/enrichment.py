@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from rumourwatch.inference.errors import LibraryError
 from rumourwatch.inference.factchecks.factcheck import FactCheck
 from rumourwatch.inference.rejects import Reject
+from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.factchecks.library import Library
 from rumourwatch.stream.kafka.factchecks import (
-    mirror_path,
     mirroring,
     publish_factchecks,
     remove_factchecks,
 )
 from rumourwatch.stream.kafka.mirror import Mirror
 from rumourwatch.stream.runners.enrichment import enrichment
+from rumourwatch.stream.runners.factchecks.mirror import open_mirror
 from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.stages import Enricher, TriageChanges
@@ -39,6 +41,7 @@ class OwnerEnrichment:
         self._running = ExitStack()
         self._enricher: Enricher | None = None
         self._held: TriageChanges | None = None
+        self._has_started = False
         self.is_triage_current = False
         """Triage has had all that an earlier owner sent."""
 
@@ -53,6 +56,10 @@ class OwnerEnrichment:
                 None,
             )
             self._running.enter_context(following_feeds(self._settings, self._publish))
+            if not (self._has_started or len(self._library)):
+                with suppress(OSError, LibraryError):
+                    _suggest_publishing(self._settings)
+            self._has_started = True
         return self._enricher.exchange(changes, finish=finish)
 
     def bad_factchecks(self, offsets: dict[str, int]) -> tuple[list[Reject], dict[str, int]]:
@@ -75,20 +82,26 @@ class OwnerEnrichment:
 def worker_enrichment(settings: Settings, scratch: Path) -> Iterator[OwnerEnrichment]:
     """Mirror the fact-checks for as long as a worker runs, so that it is ready to own triage."""
     with (
-        closing(_open_mirror(settings, scratch)) as library,
+        closing(open_mirror(settings, scratch)) as library,
         mirroring(settings, library) as mirror,
     ):
         log.info("Mirroring fact-checks in %s", library.path)
         yield OwnerEnrichment(settings, library, mirror)
 
 
-def _open_mirror(settings: Settings, scratch: Path) -> Library:
-    try:
-        return Library(mirror_path(settings))
-    except OSError:
-        if settings.library or settings.data_dir:
-            raise
-        return Library(scratch / "factchecks.sqlite")  # A container may have no home to write to.
+def _suggest_publishing(settings: Settings) -> None:
+    """Say how to publish the user's own library, which a worker does not read."""
+    if (path := FactCheckSettings().library_path).is_file():
+        with closing(Library(path)) as own:
+            if len(own):
+                log.warning(
+                    "The topic has no fact-checks, and those in %s are not matched. To publish "
+                    "them: rumourwatch factchecks list --json | rumourwatch factchecks add - "
+                    "--broker %s --prefix %s",
+                    path,
+                    settings.broker,
+                    settings.prefix,
+                )
 
 
 def _joined(earlier: TriageChanges | None, later: TriageChanges) -> TriageChanges:

@@ -27,12 +27,14 @@ HEADINGS = {
         zusammenfassung""",
     "rating": """rating verdict textual_rating review_rating review_rating.alternate_name
         alternate_name our_rating our_verdict ruling label truth_rating veracity conclusion result
+        true_or_false true_false final_verdict final_rating outcome assessment
         calificación calificacion veredicto classificação veredito bewertung urteil verdetto
         oordeel""",
     "url": """fact_check_url fact_check_link review_url url article_url article_link link
-        permalink enlace lien""",
+        story_link story_url web_link web_address link_to_fact_check link_to_story link_to_article
+        our_link our_story permalink enlace lien""",
     "publisher": """publisher publisher_name fact_checker organisation organization outlet
-        publication reviewer_name checked_by medio éditeur herausgeber""",
+        publication reviewer_name medio éditeur herausgeber""",
     "date": """review_date fact_check_date date_published publication_date published_date
         publish_date published_at published_on published date_checked checked_on date fecha data
         datum""",
@@ -56,7 +58,14 @@ class Notice(NamedTuple):
     text: str
 
 
-Item = Found | Reject | Notice
+class Columns(NamedTuple):
+    """Which of a table's columns were read, and which were not."""
+
+    table: str
+    text: str
+
+
+Item = Found | Reject | Notice | Columns
 
 
 class Origin(NamedTuple):
@@ -102,7 +111,10 @@ def read_fields(
     fields, notices = fields | _rating(fields), []
     if isinstance(url, str) and (url := url.strip()) and not _SCHEME.match(url):
         fields["url"] = f"https://{url.lstrip('/')}" if _BARE_ADDRESS.match(url) else None
-        notices += [] if fields["url"] else [f"the url {url[:60]!r} is not whole, and is left out"]
+        if not fields["url"]:
+            hint = "; a link behind a cell's text is not read, so put the address in the cell"
+            said = f"the url {url[:60]!r} is not whole, and is left out"
+            notices.append(said + hint * (coverage == "row"))
     by_order = iso_by_order(written)
     if days := {by_order[order] for order in origin.orders if order in by_order}:
         fields["date"] = days.pop() if len(days) == 1 else None

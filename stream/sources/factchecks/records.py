@@ -42,7 +42,7 @@ class RecordReader:
             error = RecordError("invalid", "it is not a JSON object; write one for each fact-check")
             yield origin.reject(record or to_json(value, fallback=repr), error)
         elif _is_plain(value):
-            yield from read_fields(respelt(value), record or value, origin)
+            yield from read_fields(respelt(value), record or value, origin, "row")
         else:
             yield from self._read_other(value, origin, record)
 

@@ -2,24 +2,42 @@
 
 from collections.abc import Iterable, Iterator
 
+from rumourwatch.inference.errors import InputError
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.sources.factchecks.fields import FactCheckHeader, Item, Origin, read_fields
+from rumourwatch.stream.sources.factchecks.fields import (
+    FactCheckHeader,
+    Item,
+    Notice,
+    Origin,
+    read_fields,
+)
+from rumourwatch.stream.sources.factchecks.sheets import Sheet
 from rumourwatch.stream.sources.files import cells
 from rumourwatch.stream.sources.files.spreadsheets import TableLayout
-from rumourwatch.stream.sources.files.tables import Row, rows_under_header
+from rumourwatch.stream.sources.files.tables import Row, fold
 
 
 def read_sheets(
     sheets: Iterable[tuple[str, Iterator[str]]], file: str, layout: TableLayout
 ) -> Iterator[Item]:
     """Read each named sheet that has a column of claims, or raise `InputError` if none has."""
-    header, has_table = FactCheckHeader(layout.mapping, file), False
-    for name, lines in sheets:
-        if table := rows_under_header(lines, name, header.choose):
-            has_table = True
-            yield from _read_rows(list(table.rows), layout)
-    if not has_table:
+    header = FactCheckHeader(layout.mapping, file)
+    every = [Sheet(name, lines, header) for name, lines in sheets]
+    if not (found := [(sheet, sheet.table) for sheet in every if sheet.table]):
         raise header.missing()
+    present = {fold(heading) for sheet, _ in found for heading in sheet.headings}
+    for heading in layout.mapping.values():
+        if heading and fold(heading) not in present:
+            has = "; ".join(f"{each.name} has {', '.join(each.headings):.300}" for each, _ in found)
+            raise InputError(f"{file} has no column {heading!r}; {has:.1000}")
+    for sheet, table in found:
+        yield sheet.columns()
+        yield from _read_rows(rows := list(table.rows), layout)
+        claims = (row for row in rows if isinstance(row, Row) and "claim" in row.cells)
+        blank = [row for row in claims if "url" not in row.cells]
+        if blank and "url" in table.columns and sheet.name != file:  # Only a workbook has formulas.
+            said = f"{len(blank):,} of the sheet's links read as blank, from this row on"
+            yield Notice(blank[0].place, f"{said}; a =HYPERLINK() formula's address is not read")
 
 
 def _read_rows(rows: list[Row | Reject], layout: TableLayout) -> Iterator[Item]:
@@ -40,4 +58,4 @@ def _read_rows(rows: list[Row | Reject], layout: TableLayout) -> Iterator[Item]:
         if cells.is_reformatted(id := fields.get("id", "")):
             yield row.reject(cells.rounded_id_error("id", id))
         else:
-            yield from read_fields(fields, row.record, Origin(row.place, orders=orders))
+            yield from read_fields(fields, row.record, Origin(row.place, orders=orders), "row")

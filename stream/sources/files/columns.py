@@ -52,7 +52,7 @@ class Header:
     holds: ClassVar[str]
 
     def __init__(self, mapping: Mapping[str, str], file: str) -> None:
-        self._mapping, self._file = mapping, file
+        self.mapping, self._file = mapping, file
         self._closest: tuple[int, int, list[str], list[str | None]] = 0, 0, [], []
 
     def choose(self, headings: list[str]) -> list[str | None] | None:
@@ -77,15 +77,15 @@ class Header:
     def fields(self, headings: list[str]) -> list[str | None]:
         """Give the field that each heading names, if any."""
         folded = [fold(heading) for heading in headings]
-        taken = {fold(heading): field for field, heading in self._mapping.items() if heading}
+        taken = {fold(heading): field for field, heading in self.mapping.items() if heading}
         for field, names in self.names.items():
             usual = (n for n in map(fold, names.split()) if n in folded and n not in taken)
-            if field not in self._mapping and (name := next(usual, None)):
+            if field not in self.mapping and (name := next(usual, None)):
                 taken[name] = field
         return [taken.get(name) for name in folded]
 
     def _require_mapped(self, headings: list[str], fields: list[str | None]) -> None:
-        for field, heading in self._mapping.items():
+        for field, heading in self.mapping.items():
             if heading and field not in fields:
                 found = f"{', '.join(headings):.300}"
                 raise InputError(f"{self._file} has no column {heading!r}; it has {found}")
@@ -98,7 +98,7 @@ class PostHeader(Header):
 
     def choose(self, headings: list[str]) -> list[str | None] | None:
         fields = super().choose(headings)
-        if fields and "parent_id" not in (*fields, *self._mapping):
+        if fields and "parent_id" not in (*fields, *self.mapping):
             for heading, field in zip(headings, fields, strict=True):
                 name = fold(heading)
                 if not field and _OF_THREADS.search(name) and not _OF_PEOPLE.search(name):
@@ -110,6 +110,6 @@ class PostHeader(Header):
 
     def fields(self, headings: list[str]) -> list[str | None]:
         fields = super().fields(headings)
-        if "created_at" in (*fields, *self._mapping):
+        if "created_at" in (*fields, *self.mapping):
             return fields
         return ["created_at" if field == "time" else field for field in fields]

@@ -3,6 +3,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,24 @@ def test_several_may_make_one_library_at_once(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(add, range(40))) == 40
+
+
+def test_remove_takes_a_list_and_other_types_are_refused(factchecks):
+    factchecks.add({"id": "a", "claim": DAM}, {"id": "b", "claim": WATER})
+    for wrong in ["a"], None, float("nan"):
+        with pytest.raises(TypeError, match="match takes one text"):
+            factchecks.match(wrong)
+    with pytest.raises(TypeError, match="remove takes ids"):
+        factchecks.remove(["a", None])
+    assert factchecks.remove(["a", "b"]) == 2
+
+
+def test_a_library_of_format_1_opens_with_its_ids_and_matches(factchecks):
+    with closing(sqlite3.connect(factchecks.path)) as db:
+        db.executescript(Path(__file__).with_name("library-format-1.sql").read_text("utf-8"))
+    [dam, water, verdict] = factchecks
+    assert (dam.id, water.id, verdict.id) == (dam.derived_id, water.derived_id, "verdict:1")
+    for text in DAM, PAGE:
+        assert [match.factcheck for match in factchecks.match(text) if match.matched] == [dam]
+    assert [feed.hours for feed in factchecks.feeds] == [24]
+    assert factchecks.add(review()).unchanged == 1

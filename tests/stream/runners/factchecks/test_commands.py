@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from rumourwatch.stream.runners.factchecks.report import progress
 from tests.commands import error_of, read_lines, run, succeed
 from tests.markup import DAM, PAGE, SCHOOL, WATER, page, review
 from tests.saved import write_lines
@@ -110,3 +111,12 @@ def test_with_a_broker_the_commands_work_on_the_topic(cluster, tmp_path):
     water = json.loads(succeed("match", WATER, "--json", "--encoder=none", *on("b")).stdout)
     succeed("factchecks", "remove", water["matches"][0]["id"], *on("b"))
     assert json.loads(listing(*on("a")))["claim"] == f"{DAM} hall"
+
+
+def test_a_long_step_prints_its_quarters_where_there_is_no_bar(capsys):
+    with progress("Encoding", 4000) as advance:
+        for _ in range(8):
+            advance(500)
+    assert capsys.readouterr().err.splitlines()[1:] == [
+        f"Encoding: {quarter},000 of 4,000" for quarter in range(1, 5)
+    ]

@@ -15,7 +15,10 @@ from rumourwatch.stream.runners.factchecks import upkeep
 from rumourwatch.stream.runners.factchecks.upkeep import following_feeds
 from tests.cluster import wait_until
 from tests.commands import error_of, run, succeed
+from tests.desk import DeskProcess
+from tests.invented import post
 from tests.markup import DAM, SCHOOL, WATER, data_feed, page, review, search_result
+from tests.saved import write_lines
 from tests.web import redirect
 
 pytestmark = pytest.mark.usefixtures("own_library")
@@ -133,3 +136,18 @@ def test_only_one_process_takes_a_feed_that_is_due(factchecks, site):
     [feed] = factchecks.feeds
     with closing(Library(factchecks.path)) as one, closing(Library(factchecks.path)) as other:
         assert [Feeds(one).take(feed), Feeds(other).take(feed)] == [True, False]
+
+
+def test_a_replay_reads_an_overdue_feed_only_with_a_desk(factchecks, site, tmp_path):
+    factchecks.add(serve(site, DAM), follow_hours=1, publisher="Courier")
+    assert "Overdue" not in succeed("factchecks", "feeds").stdout
+    with closing(Library(factchecks.path)) as library, library.write() as db:
+        db.execute("UPDATE feeds SET due = due - 7200")
+    site.pages["/feed"] = f"claim\n{WATER}"
+    posts = write_lines(tmp_path / "posts.jsonl", [post("1").model_dump(mode="json")])
+    succeed("replay", posts)
+    assert "Overdue" in succeed("factchecks", "feeds").stdout
+    flags = "--desk", "--library", factchecks.path, "--encoder=none"
+    with closing(DeskProcess(tmp_path / "log", "replay", posts, *flags)):
+        wait_until(lambda: WATER in claims(factchecks), "the new fact-check")
+    assert [each.publisher for each in factchecks] == ["Averly Checks", "Courier"]

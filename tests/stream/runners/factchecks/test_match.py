@@ -88,3 +88,15 @@ def test_bad_records_are_placed_and_the_rest_matched(tmp_path):
     assert "found no post" in error_of("match", "--file", "-")
     assert "either a TEXT or --file" in error_of("match")
     assert "empty" in error_of("match", " ")
+
+
+def test_a_files_name_is_not_taken_for_a_text(tmp_path):
+    (path := tmp_path / "q.txt").write_text(DAM)
+    assert f"use --file {path}" in error_of("match", path)
+
+
+def test_another_language_with_no_match_gets_advice_on_the_encoder():
+    text = "El ayuntamiento ha prohibido los perros en todos los parques de la ciudad"
+    assert "--encoder multilingual" in succeed("match", text, "--encoder=english").stderr
+    assert not succeed("match", OTHER, "--encoder=english").stderr
+    assert not succeed("match", text).stderr

@@ -17,9 +17,10 @@ from rumourwatch.stream.kafka.connection import client_options
 from rumourwatch.stream.kafka.factchecks import mirror_path
 from rumourwatch.stream.kafka.producer import Sender
 from rumourwatch.stream.monitor.signals import Expired
+from rumourwatch.stream.runners.factchecks.collection import FactChecks
 from rumourwatch.stream.runners.worker.enrichment import worker_enrichment
 from rumourwatch.stream.runners.worker.triage_agent import TriageAgent
-from rumourwatch.stream.stages import TriageStage
+from rumourwatch.stream.stages import TriageChanges, TriageStage
 from rumourwatch.stream.triage.events import MatchReview
 from rumourwatch.stream.triage.rules import Rules
 from tests.cluster import SHORT_SESSION, wait_until
@@ -187,6 +188,22 @@ def test_a_worker_with_no_home_mirrors_in_its_scratch_folder(cluster, tmp_path, 
     cluster.send_factchecks({"bridge": checked(BRIDGE)})
     with (
         worker_enrichment(cluster.settings, tmp_path),
-        closing(Library(tmp_path / "factchecks.sqlite")) as library,
+        closing(Library(tmp_path / mirror_path(cluster.settings).name)) as library,
     ):
         assert wait_until(lambda: list(library), "the mirror")[0].claim == BRIDGE
+
+
+def test_a_worker_with_an_empty_topic_says_once_how_to_publish(cluster, tmp_path, caplog):
+    with FactChecks(encoder="none") as own:
+        own.add({"claim": BRIDGE})
+    with worker_enrichment(cluster.settings, tmp_path) as enricher:
+        enricher.is_triage_current = True
+
+        def has_said():
+            enricher.exchange(TriageChanges([], {}))
+            return caplog.text.count(f"factchecks add - --broker {cluster.settings.broker}")
+
+        wait_until(has_said, "the advice")
+        enricher.stop()
+        assert has_said() == 1
+        enricher.stop()

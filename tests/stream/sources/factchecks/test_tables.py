@@ -70,3 +70,35 @@ def test_each_sheet_of_a_workbook_that_has_claims_is_read(read):
     assert (result.found, result.rejects[0][:14]) == ([wanted], "file[2026]:5: ")
     with pytest.raises(InputError, match="cannot be read as a workbook"):
         read(content.getvalue()[:500])
+
+
+@pytest.mark.parametrize(
+    ("headings", "rating", "is_read"),
+    [
+        ("True or false?,Web link", "False", True),
+        ("Our verdict,Story link", "False", True),
+        ("What we found,Read it at", "Misleading", True),
+        ("On the site?,Source", "False", False),
+    ],
+)
+def test_a_column_that_plainly_holds_ratings_or_links_is_read(read, headings, rating, is_read):
+    [found] = read(f"Claim,{headings},Checked by\n{DAM},{rating},{PAGE},Tom").found
+    assert found == FactCheck(claim=DAM, **{"rating": rating, "url": PAGE} if is_read else {})
+
+
+def test_a_given_heading_need_be_on_only_one_sheet(read):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as workbook:
+        for name, heading, link in ("2026", "Where", "Read here"), ("2025", "Link", PAGE):
+            sheet = workbook.add_worksheet(name)
+            sheet.write_column(0, 0, ["Claim", DAM])
+            sheet.write(0, 1, heading)
+            sheet.write_url(1, 1, PAGE, string=link)
+        sheet.write_row(2, 0, [WATER])
+        sheet.write_formula(2, 1, f'=HYPERLINK("{PAGE}", "link")', None, "")
+    result = read(content.getvalue(), mapping={"url": "Where"})
+    assert [each.url for each in result.found] == [None, PAGE, None]
+    assert result.notices[1].startswith("file[2025]:3: 1 of the sheet's links read as blank")
+    assert "a link behind a cell's text is not read" in result.notices[0]
+    with pytest.raises(InputError, match=r"no column 'Were'; file\[2026\] has Claim, Where; file"):
+        read(content.getvalue(), mapping={"url": "Were"})
