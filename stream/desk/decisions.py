@@ -11,6 +11,7 @@ from rumourwatch.inference.errors import ConflictError, DeskError, RecordError
 from rumourwatch.inference.records import validate
 from rumourwatch.inference.rejects import Place
 from rumourwatch.stream.desk import audit, cards, claims, matches, outbox, regrouping, verdicts
+from rumourwatch.stream.desk.attitudes import attitude_of
 from rumourwatch.stream.desk.counts import POSTS
 from rumourwatch.stream.desk.quotes import Source, source_of
 from rumourwatch.stream.triage.claim import claim_id_for
@@ -82,14 +83,15 @@ class Decision:
             raise DeskError(f"The verdict was not saved. Check the {cause}.") from None
         read = source_of(self._db, verdict.conversation_id or "")
         member = self._db.execute(
-            "SELECT since, attitude FROM conversations WHERE id = ? AND claim_id = ?",
+            "SELECT since FROM conversations WHERE id = ? AND claim_id = ?",
             (verdict.conversation_id, self._id),
         ).fetchone()
         _require_words(read, digest)
         if not (member and verdict.covers(member["since"])):
             raise ConflictError(_CHANGED.format("edited or moved"))
-        if read.post and member["attitude"] == "denies" and not verdict.wording:
-            raise DeskError("Only denials are left here, so put the claim in your own words.")
+        is_denial = attitude_of(self._db, verdict.conversation_id) == "denies"
+        if read.post and is_denial and not verdict.wording:
+            raise DeskError("This post is a denial, so put the claim in your own words.")
         if _reverses_old_wording(own, verdict) and not fields.get("wording_holds"):
             raise DeskError(
                 "That wording comes from a verdict on other words, with another finding. Change "

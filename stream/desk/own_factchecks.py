@@ -14,14 +14,15 @@ from rumourwatch.inference.errors import RecordError, RumourwatchError
 from rumourwatch.inference.factchecks.factcheck import MAX_CLAIM, OWN_VERDICT, FactCheck
 from rumourwatch.inference.records import validate
 from rumourwatch.stream.desk import claims, verdicts
+from rumourwatch.stream.desk.attitudes import attitude_of
 from rumourwatch.stream.desk.database import Database
 from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.triage.evidence import OUR_DESK
 from rumourwatch.stream.triage.verdicts import digest_of
 
 log = logging.getLogger(__name__)
 
 _PAGE = 2000
-_UNNAMED = "Our desk"
 
 
 class LibraryLink(NamedTuple):
@@ -55,7 +56,7 @@ class VerdictPublisher:
         with_replays: bool,
     ) -> None:
         self._database, self._connect, self._with_replays = database, connect, with_replays
-        self._publisher = newsroom or _UNNAMED
+        self._publisher = newsroom or OUR_DESK
         self._serial, self._name = 0, ""
         self.trouble: str | None = None
         """What keeps verdicts from the library."""
@@ -94,6 +95,9 @@ class VerdictPublisher:
         """Make the fact-check of a claim's verdict. It has no note, and names no person."""
         found = verdicts.quotable(db, claim_id)
         if not (found and found.words) or (finding := found.verdict.verdict) == "not_a_rumour":
+            return None
+        quote = None if found.verdict.wording else found.quote
+        if quote and attitude_of(db, quote.post.conversation_id) != "asserts":
             return None
         fields = {
             "id": OWN_VERDICT + claim_id,

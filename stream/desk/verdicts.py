@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from sqlite3 import Connection, Row
 from typing import NamedTuple
 
+from rumourwatch.stream.desk.attitudes import attitude_of
 from rumourwatch.stream.desk.quotes import Quote, Source, keep_quote, read_quote, source_of
 from rumourwatch.stream.triage.standing import standing
 from rumourwatch.stream.triage.verdicts import Verdict
@@ -50,8 +51,10 @@ def add(db: Connection, verdict: Verdict, read: Source) -> None:
         "record": verdict.to_json().decode(),
     }
     members = db.execute("SELECT * FROM conversations WHERE claim_id = :claim_id", values)
-    seen = {each["id"]: each["attitude"] for each in members if verdict.covers(each["since"])}
-    is_quotable = seen.get(verdict.conversation_id, "denies") != "denies"
+    seen = [each["id"] for each in members if verdict.covers(each["since"])]
+    is_quotable = (
+        verdict.conversation_id in seen and attitude_of(db, verdict.conversation_id) != "denies"
+    )
     values["quote"] = keep_quote(db, read) if is_quotable else None
     db.execute(
         """INSERT INTO verdicts VALUES (
@@ -167,5 +170,6 @@ def _still_as_read(db: Connection, verdict: Verdict, claim_id: str) -> Iterator[
 def _another_quote(db: Connection, verdict: Verdict, claim_id: str) -> Quote | None:
     """Find a source that was judged with the one that is gone."""
     rows = _still_as_read(db, verdict, claim_id)
-    sources = (source_of(db, r["id"]) for r in rows if r["checked"] and r["attitude"] != "denies")
+    ids = (row["id"] for row in rows if row["checked"])
+    sources = (source_of(db, id) for id in ids if attitude_of(db, id) != "denies")
     return next((Quote(s.number, s.post.text, s.post) for s in sources if s.post), None)

@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import islice
 from math import log
 from operator import attrgetter
 from typing import Annotated
@@ -11,11 +12,10 @@ from typing import Annotated
 from pydantic import Field
 
 from rumourwatch.inference.claims.features import Attitude, ClaimFeatures
-from rumourwatch.inference.claims.learner import Case, Finding, TrainingExample
-from rumourwatch.inference.pictures.fingerprint import Fingerprint
-from rumourwatch.stream.monitor.signals import Signal
-from rumourwatch.stream.triage.alerts import OPEN, Link, Reason, Reopening, Spread, Status
+from rumourwatch.inference.claims.learner import Finding, TrainingExample
+from rumourwatch.stream.triage.alerts import OPEN, Reason, Reopening, Spread, Status
 from rumourwatch.stream.triage.evidence import MatchedFactCheck, SeenPicture, false_first
+from rumourwatch.stream.triage.member import Member
 from rumourwatch.stream.triage.verdicts import Verdict
 
 MANY = 50
@@ -30,61 +30,6 @@ _SPEED_HALF_LIFE_HOURS = 0.5
 def claim_id_for(subject: str) -> str:
     """Derive a claim's id by hashing the name of whatever began it."""
     return blake2b(subject.encode(), digest_size=10).hexdigest()
-
-
-@dataclass(slots=True)
-class Member:
-    """One conversation of a claim, with its latest signal."""
-
-    signal: Signal
-    features: Annotated[ClaimFeatures, Field(alias="gist")]
-    claim_id: str = ""
-    number: int = 0
-    """Orders the members by when they joined."""
-    since: int = 0
-    """A verdict covers it, as it now reads, if the verdict's revision is this or higher."""
-    changed: int = 0
-    """The first alert revision that can list it as it now is."""
-    attitude: Attitude = "asserts"
-    checked: bool = False
-    """The claim's verdict covers it."""
-    verdict: Verdict | None = None
-    """The latest verdict that was given on this conversation, unless that has been corrected."""
-    removed_text: str | None = None
-    """A digest of a source that is gone, to check whether it comes back unchanged."""
-    quotes: int = 0
-    links: list[Link] = field(default_factory=list)
-    """Its source's linked pages that have been fetched."""
-    cited: dict[str, str] = field(default_factory=dict)
-    """From some of the addresses that its replies give, to the reply's id."""
-    factchecks: list[MatchedFactCheck] = field(default_factory=list)
-    similar_verdicts: dict[str, float] = field(default_factory=dict)
-    """By the id of each judged claim that is near, the matcher's chance that it is the same."""
-    pictures: dict[str, Fingerprint] = field(default_factory=dict)
-    """By address, its source's pictures that have been fetched."""
-    seen_pictures: list[SeenPicture] = field(default_factory=list)
-    """The judged claims that had one of them. Its own may be among those."""
-
-    @property
-    def id(self) -> str:
-        """The conversation's id."""
-        return self.signal.assessment.conversation_id
-
-    @property
-    def case(self) -> Case:
-        """The learner's input for it."""
-        return Case(self.features, self.signal.assessment.rumour_probability)
-
-    @property
-    def needs_check(self) -> bool:
-        """Whether it has posts that no verdict covers."""
-        return not self.checked and self.signal.assessment.posts > 0
-
-    def lead_rank(self) -> tuple[bool, ...]:
-        """Rank it as a lead, higher being better: unchecked first, then clearest on the claim."""
-        signal, left = self.signal, self.needs_check
-        shown = not signal.source_deleted, self.attitude == "asserts"
-        return left and signal.concern is not None, left, *shown
 
 
 @dataclass(slots=True)
@@ -184,6 +129,20 @@ class Claim:
         return self.sums.posts - 1 + self.sums.quotes + self.sums.reposts // 10
 
     @property
+    def unchecked_spread(self) -> Spread:
+        """The spread of those of its newest conversations that repeat it and have no verdict."""
+        newest = islice(reversed(self.members.values()), MANY)
+        repeats = [each for each in newest if each.needs_check and each.attitude != "denies"]
+        posts = sum(each.signal.assessment.posts for each in repeats)
+        return Spread(
+            conversations=len(repeats),
+            posts=posts,
+            reposts=sum(each.signal.source.reposts or 0 for each in repeats),
+            quotes=sum(each.quotes for each in repeats),
+            posts_an_hour=min(self.posts_an_hour, posts),
+        )
+
+    @property
     def factchecks(self) -> list[MatchedFactCheck]:
         """Its best matches that nobody has dismissed, each by a source that repeats it, if any."""
         if not self.matched:
@@ -212,6 +171,7 @@ class Claim:
         return any(
             verdict == "unverified" or {verdict, each.finding} == {"true", "false"}
             for each in factchecks
+            if not each.is_doubtful
         )
 
     def note_review(self, factcheck_id: str, confirmed: bool | None) -> None:

@@ -8,8 +8,9 @@ from operator import attrgetter
 from rumourwatch.inference.claims.features import ClaimFeatures, features_of
 from rumourwatch.inference.claims.index import ClaimIndex
 from rumourwatch.stream.monitor.signals import Signal
-from rumourwatch.stream.triage.claim import Claim, Member, claim_id_for
+from rumourwatch.stream.triage.claim import Claim, claim_id_for
 from rumourwatch.stream.triage.links import addresses_in
+from rumourwatch.stream.triage.member import Member
 from rumourwatch.stream.triage.standing import agree
 from rumourwatch.stream.triage.verdicts import digest_of
 
@@ -89,6 +90,7 @@ class ClaimStore:
             claim = self.begin(id, member)
         member.since = self.revision + 1
         self.move(member, claim)
+        self._attach_verdict(claim)
         claim.similar_claims = similar_claims
         is_believed = claim.verdict and claim.verdict.verdict in ("true", "unverified")
         if is_believed and member.attitude == "denies":
@@ -196,7 +198,7 @@ class ClaimStore:
                 claim.waiting.add(member.id)
 
     def _attach_verdict(self, claim: Claim) -> None:
-        """Give a verdict to its conversation, where it was stored with a claim alone."""
+        """Give a verdict to its conversation, if that came later or was stored without it."""
         verdict = claim.verdict
         member = self.members.get(verdict.conversation_id or "") if verdict else None
         holder = self.find(claim.id) if member and member.verdict is None else None

@@ -3,11 +3,12 @@
 from math import inf
 
 from rumourwatch.inference.rejects import Reject
-from rumourwatch.stream.triage.claim import Claim, Member
+from rumourwatch.stream.triage.claim import Claim
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.emitter import AlertEmitter
 from rumourwatch.stream.triage.events import Merge, Split, Take, VerdictEvent
 from rumourwatch.stream.triage.feedback import FeedbackUpdater
+from rumourwatch.stream.triage.member import Member
 from rumourwatch.stream.triage.pictures import Pictures
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import HOUR, Timers

@@ -7,7 +7,14 @@ from operator import attrgetter
 
 from rumourwatch.inference.claims.learner import VerdictLearner
 from rumourwatch.stream.triage import ranking
-from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Reason, Status, Suggestion
+from rumourwatch.stream.triage.alerts import OPEN, Alert, Listed, Suggestion
+from rumourwatch.stream.triage.changes import (
+    deserves_notification,
+    has_moved,
+    is_changed,
+    own_reason,
+    status_of,
+)
 from rumourwatch.stream.triage.claim import MANY, Claim, LastAlert
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.evidence import Evidence, are_mostly_false, picture_in_words
@@ -18,13 +25,6 @@ from rumourwatch.stream.triage.suggestions import Suggester, resembles_false
 
 _NEWEST_LISTED, _MOST_LISTED, _MOST_ID_CHARACTERS = 20, 200, 20_000
 _LONGEST_WAIT_SECONDS = 300
-_PRIORITY_STEP = 1.15
-_SURGE, _LEAST_SURGE = 4, 50
-
-
-def has_surged(claim: Claim) -> bool:
-    """Say whether a claim has grown far beyond its size at its last notification or verdict."""
-    return claim.sums.posts >= max(_SURGE * claim.posts_when_seen, _LEAST_SURGE)
 
 
 class AlertEmitter:
@@ -68,7 +68,7 @@ class AlertEmitter:
         factchecks = claim.factchecks
         if claim.reopened == "fact_checked" and not claim.is_upset_by(factchecks):
             claim.reopened = None
-        last_alert, lead, reason = claim.last_alert, claim.lead, _reason(claim)
+        last_alert, lead, reason = claim.last_alert, claim.lead, own_reason(claim)
         if not self._may_alert(claim):
             reason = None
         if reuses_picture := self._reuses_false_picture(claim):
@@ -85,13 +85,15 @@ class AlertEmitter:
             reason = "resembles_false"
         elif not is_due:
             return
-        status, episode = _status(claim, reason)
+        status, episode = status_of(claim, reason)
         spread = replace(claim.sums, posts_an_hour=claim.posts_an_hour)
         suggestion, controversy = suggestion if reason else None, controversy_of(links_of(claim))
         factors = forecast, spread, claim.similar_claims, controversy
         priority = ranking.priority(*factors) if has_own_reason or not factchecks else 0
         if reason == "fact_checked":
             priority = max(priority, ranking.priority_of_matches(factchecks, spread))
+        if reason == "repeated":
+            priority = max(priority, _priority_of_repeats(claim))
         if reuses_picture:
             priority = max(priority, ranking.priority_of_picture(spread))
         new_alert = LastAlert(
@@ -105,19 +107,21 @@ class AlertEmitter:
             suggestion.claim_id if suggestion else None,
         )
         budget = self.budgets[claim.replay]
+        is_lone_match = not has_own_reason and factchecks and claim.traction < self._traction
+        may_ask = not notify and (not is_lone_match or budget.has_plenty(now))
         if not reason or claim.is_taken:
             budget.withdraw(claim)
-        elif not notify and _deserves_notification(claim, new_alert, has_own_reason):
+        elif may_ask and deserves_notification(claim, new_alert, has_own_reason):
             budget.request(claim, now)
             claim.posts_when_seen, notify = spread.posts, budget.due <= now
         if notify := notify and claim.asked_at is not None:
             budget.spend(claim, now)
-        is_urgent = force or notify or last_alert is None or _is_changed(last_alert, new_alert)
+        is_urgent = force or notify or last_alert is None or is_changed(last_alert, new_alert)
         if coalesce and not is_urgent and _can_wait(claim):
             if claim.list_at is None:
                 claim.list_at = now + min(len(claim.members) / 10, _LONGEST_WAIT_SECONDS)
                 self.coalescing_timers.add(claim)
-        elif is_urgent or claim.waiting or (last_alert and _has_moved(last_alert, new_alert)):
+        elif is_urgent or claim.waiting or (last_alert and has_moved(last_alert, new_alert)):
             why = ranking.why(reason, factchecks, *factors) if reason else []
             self._emit(claim, new_alert, now, _with_pictures(why, claim), suggestion, notify)
 
@@ -204,64 +208,17 @@ class AlertEmitter:
             self.cited_by.setdefault(last_alert.cited_claim, set()).add(claim.id)
 
 
-def _reason(claim: Claim) -> Reason | None:
-    """Say why a claim belongs in the queue. A verdict never settles what came after it."""
-    lead = claim.lead
-    if claim.verdict is None:
-        return lead.signal.concern or ("split_off" if claim.by_hand and lead.needs_check else None)
-    if claim.reopened and claim.sums.posts:
-        return claim.reopened
-    is_suspect = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
-    return "repeated" if is_suspect and lead.needs_check else None
+def _priority_of_repeats(claim: Claim) -> float:
+    """Rank what has repeated a claim since it was found false as a known hoax."""
+    is_false = claim.verdict and claim.verdict.verdict == "false"
+    spread = claim.unchecked_spread
+    return ranking.priority_of_hoax(spread) if is_false and spread.posts else 0
 
 
 def _with_pictures(why: list[str], claim: Claim) -> list[str]:
     """Say, after an open alert's reason, where its pictures were seen before."""
     seen = [picture_in_words(each.verdict) for each in claim.seen_pictures]
     return list(dict.fromkeys([why[0], *seen, *why[1:]])) if why and seen else why
-
-
-def _status(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
-    """Give the status and episode. One verdict, however often it is confirmed, is one episode."""
-    last_alert = claim.last_alert
-    if reason is None:
-        return "resolved" if claim.verdict else "withdrawn", last_alert.episode if last_alert else 1
-    if last_alert is None:
-        return "raised", 1
-    if last_alert.is_open or reason == "repeated":
-        return "updated", last_alert.episode
-    return "raised", last_alert.episode + 1
-
-
-def _deserves_notification(claim: Claim, new_alert: LastAlert, has_own_reason: bool) -> bool:
-    """Say whether an open claim is worth a notification that it has not had."""
-    before = claim.last_alert if new_alert.status == "updated" else None
-    is_known_hoax = not claim.verdict and any(map(ranking.repeats_hoax, claim.factchecks))
-    if not (has_own_reason or is_known_hoax or new_alert.reason == "resembles_false"):
-        return False
-    if has_surged(claim) or (is_known_hoax and not claim.posts_when_seen):
-        return True
-    if claim.reopened or is_known_hoax:
-        return not before or before.reason != new_alert.reason
-    is_first = (new_alert.episode > 1 and not before) or not claim.posts_when_seen
-    return is_first and new_alert.reason != "repeated"
-
-
-def _is_changed(before: LastAlert, after: LastAlert) -> bool:
-    """Say whether a claim has entered or left the queue, or has another reason or lead."""
-    if not after.is_open:
-        return before.status != after.status or before.lead != after.lead
-    return not before.is_open or (before.reason, before.lead) != (after.reason, after.lead)
-
-
-def _has_moved(before: LastAlert, after: LastAlert) -> bool:
-    """Say whether an open claim's priority, size or suggestion has changed materially."""
-    low, high = sorted((before.priority, after.priority))
-    return after.is_open and (
-        high > _PRIORITY_STEP * low
-        or after.posts >= 2 * before.posts
-        or (before.suggested, before.cited_claim) != (after.suggested, after.cited_claim)
-    )
 
 
 def _can_wait(claim: Claim) -> bool:

@@ -1,13 +1,17 @@
 """What an alert rests on, beside the model: fact-checks, and pictures that were seen before."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from rumourwatch.inference.claims.features import Attitude
 from rumourwatch.inference.claims.learner import Finding
+from rumourwatch.inference.factchecks.decision import MATCHED
 from rumourwatch.inference.factchecks.factcheck import RatingClass
 from rumourwatch.inference.factchecks.questions import FoundBy
 
+OUR_DESK = "Our desk"
+"""The publisher of a verdict, where the newsroom's name is not known."""
 _FOUND: dict[Finding, str] = {
     "false": "found false",
     "true": "found true",
@@ -32,7 +36,8 @@ class MatchedFactCheck:
     url: str | None
     date: datetime.date | None
     chance: float
-    """The calibrated chance that both are about one claim."""
+    """The calibrated chance that both are about one claim. A link makes it 1, but for one
+    reply's link under a source whose words are far from the claim."""
     conversation_id: str
     """The conversation that matched."""
     attitude: Attitude = "asserts"
@@ -42,6 +47,11 @@ class MatchedFactCheck:
     """The reply that links to the fact-check, if that is how it was found."""
     confirmed: bool = False
     """A person agrees that both are about one claim."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether nothing but one reply's link speaks for it."""
+        return self.chance < MATCHED and not self.confirmed
 
 
 @dataclass(slots=True)
@@ -64,6 +74,12 @@ class Evidence:
 
     pictures: list[SeenPicture] = field(default_factory=list)
     """One for each of up to five judged claims, those found false first."""
+
+
+def most_doubting(attitudes: Iterable[Attitude]) -> Attitude:
+    """Choose among several readings of one source: a denial, or else a question."""
+    found = set(attitudes)
+    return "denies" if "denies" in found else "questions" if "questions" in found else "asserts"
 
 
 def false_first(picture: SeenPicture) -> tuple[bool, str, str]:

@@ -4,14 +4,15 @@ from bisect import bisect
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from rumourwatch.inference.factchecks.factcheck import OWN_VERDICT
 from rumourwatch.inference.posts import Post
 from rumourwatch.stream.monitor.signals import Cited
-from rumourwatch.stream.triage.claim import Claim, Member
+from rumourwatch.stream.triage.claim import Claim
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.emitter import AlertEmitter
 from rumourwatch.stream.triage.events import Matched, MatchReview
 from rumourwatch.stream.triage.evidence import MatchedFactCheck
+from rumourwatch.stream.triage.member import Member
+from rumourwatch.stream.triage.own_verdicts import with_own_verdicts
 from rumourwatch.stream.triage.verdicts import digest_of
 
 MAX_CITED_CHARACTERS = 30_000
@@ -23,8 +24,8 @@ class Query:
     """A conversation for the matcher to read. It replaces any earlier one of that conversation."""
 
     source: Post
-    cited: dict[str, str]
-    """From each address that a reply gives to that reply's id."""
+    cited: dict[str, tuple[str, ...]]
+    """From each address that replies give to the first two replies' ids."""
     traction: int
     """0 until it has enough to alert, and then how much."""
     judged_claim: str | None
@@ -63,11 +64,10 @@ class Matches:
     def cite(self, cited: Cited) -> None:
         """Keep a reply's links, since a fact-check at one of them may yet be added."""
         if member := self._store.members.get(cited.conversation_id):
-            kept = {url: id for url, id in member.cited.items() if id != cited.post_id}
-            links = dict.fromkeys(cited.urls, cited.post_id) | kept
+            links = _with_reply(member.cited, cited)
             matched = {each.reply_id for each in member.factchecks}
-            by_age = sorted(links.items(), key=lambda link: link[1] not in matched)
-            sizes = list(accumulate(len(url) + len(id) for url, id in by_age))
+            by_age = sorted(links.items(), key=lambda link: matched.isdisjoint(link[1]))
+            sizes = list(accumulate(len(url) + sum(map(len, ids)) for url, ids in by_age))
             if (links := dict(by_age[: bisect(sizes, MAX_CITED_CHARACTERS)])) != member.cited:
                 member.cited = links
                 self._store.mark_changed(self._store.claims[member.claim_id], member)
@@ -80,16 +80,17 @@ class Matches:
             return
         if digest_of(member.signal.source.text) != matched.digest:
             return
-        claim = self._store.claims[member.claim_id]
-        factchecks = [each for each in matched.factchecks if not self._is_live_verdict(each, claim)]
-        if (factchecks, matched.verdicts) == (member.factchecks, member.similar_verdicts):
-            return
-        before = claim.factchecks
-        claim.count(member, -1)
-        member.factchecks, member.similar_verdicts = factchecks, matched.verdicts
-        claim.count(member)
-        self._store.mark_changed(claim, member)
-        self._review(claim, before, now)
+        if matched.verdicts != member.similar_verdicts:
+            member.similar_verdicts = matched.verdicts
+            self._set(member, with_own_verdicts(self._store, member, matched.factchecks), now)
+        else:
+            self._update(member, matched.factchecks, now)
+
+    def follow_verdicts(self, now: float) -> None:
+        """Bring the matches to judged claims up to date, after a verdict, a merge or a split."""
+        for member in self._store.members.values():
+            if member.similar_verdicts:
+                self._update(member, member.factchecks, now)
 
     def review(self, review: MatchReview, now: float) -> None:
         """Record that a person has confirmed or dismissed a match, or taken that back."""
@@ -98,20 +99,30 @@ class Matches:
             claim.note_review(review.factcheck_id, review.confirmed)
             self._review(claim, before, now)
 
+    def _update(self, member: Member, found: list[MatchedFactCheck], now: float) -> None:
+        if (factchecks := with_own_verdicts(self._store, member, found)) != member.factchecks:
+            self._set(member, factchecks, now)
+
+    def _set(self, member: Member, factchecks: list[MatchedFactCheck], now: float) -> None:
+        claim = self._store.claims[member.claim_id]
+        before = claim.factchecks
+        claim.count(member, -1)
+        member.factchecks = factchecks
+        claim.count(member)
+        self._store.mark_changed(claim, member)
+        self._review(claim, before, now)
+
     def _review(self, claim: Claim, before: list[MatchedFactCheck], now: float) -> None:
-        after, known = claim.factchecks, {each.id: each.finding for each in before}
-        news = [each for each in after if known.get(each.id) != each.finding]
+        after = claim.factchecks
+        known = {each.id: each.finding for each in before if not each.is_doubtful}
+        news = [
+            each for each in after if known.get(each.id) != each.finding and not each.is_doubtful
+        ]
         if not claim.reopened and claim.is_upset_by(news):
             claim.reopened = "fact_checked"  # Any second look stays due, should it be dismissed.
         if news:
             claim.active_at = now  # Or a new fact-check of an old claim would be far down a queue.
         self._emitter.review(claim, now, force=_shown(after) != _shown(before))
-
-    def _is_live_verdict(self, match: MatchedFactCheck, claim: Claim) -> bool:
-        """Say whether a match is the verdict on a claim here, which suggestions already cover."""
-        is_own = match.id.startswith(OWN_VERDICT)
-        judged = self._store.find(match.id.removeprefix(OWN_VERDICT)) if is_own else None
-        return bool(judged and judged.members and judged.replay == claim.replay)
 
     def _query(self, member: Member) -> Query:
         claim, source = self._store.claims[member.claim_id], member.signal.source
@@ -128,6 +139,14 @@ class Matches:
             verdict.wording if verdict else None,
             tuple(member.pictures),
         )
+
+
+def _with_reply(links: dict[str, tuple[str, ...]], reply: Cited) -> dict[str, tuple[str, ...]]:
+    """Replace one reply's links. Its addresses come first, as the newest."""
+    found = {url: (*links.get(url, ()), reply.post_id) for url in reply.urls}
+    for url, ids in links.items():
+        found.setdefault(url, tuple(id for id in ids if id != reply.post_id))
+    return {url: tuple(dict.fromkeys(ids))[:2] for url, ids in found.items() if ids}
 
 
 def _shown(factchecks: list[MatchedFactCheck]) -> list[MatchedFactCheck]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from rumourwatch.inference.pictures.fingerprint import Fingerprint
 from rumourwatch.inference.pictures.index import PictureIndex
-from rumourwatch.stream.triage.claim import Claim, Member
+from rumourwatch.stream.triage.claim import Claim
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.emitter import AlertEmitter
 from rumourwatch.stream.triage.events import Fingerprinted
 from rumourwatch.stream.triage.evidence import SeenPicture, false_first
+from rumourwatch.stream.triage.member import Member
 
 _MOST_OF_A_CLAIM, _MOST_SEEN = 12, 20
 _Before = dict[str, list[SeenPicture]]

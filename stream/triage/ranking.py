@@ -6,6 +6,7 @@ from typing import get_args
 from rumourwatch.inference.assessments import LABELS
 from rumourwatch.inference.claims.learner import SAME_STORY, Forecast
 from rumourwatch.inference.claims.votes import CLOSE
+from rumourwatch.inference.factchecks.decision import MATCHED
 from rumourwatch.stream.triage.alerts import Reason, Reopening, Spread
 from rumourwatch.stream.triage.evidence import MatchedFactCheck, picture_in_words
 
@@ -13,7 +14,9 @@ HALF_LIFE_SECONDS = 3600.0
 """Of a claim's priority in a queue, while the claim does not grow."""
 
 _HARMLESS = 0.25
-"""The weight of a match whose source debunks the claim, or whose claim was found true."""
+"""The weight of a match that is doubtful, or a debunk, or whose claim was found true."""
+_NOT_PLAINLY_FALSE = 0.7
+"""The weight of a match whose rating is mixed, unproven or unknown."""
 
 REASON_TEXT: dict[Reason, str] = {
     "needs_review": "The model should not be trusted on it.",
@@ -52,25 +55,23 @@ def priority(
 
 
 def priority_of_matches(factchecks: list[MatchedFactCheck], spread: Spread) -> float:
-    """Rank a claim by its fact-checks: a known hoax from about 50 to 100, as it spreads."""
-    chance = max(
-        (
-            (1 if each.confirmed else each.chance) * (1 if repeats_hoax(each) else _HARMLESS)
-            for each in factchecks
-        ),
-        default=0,
-    )
-    return round(100 * chance * float(_activity(spread) ** 0.5), 1)
+    """Rank a claim by the weightiest of its fact-checks."""
+    return priority_of_hoax(spread, max(map(_weight, factchecks), default=0))
+
+
+def priority_of_hoax(spread: Spread, weight: float = 1) -> float:
+    """Rank a claim that is known to be false: from about 30 when lone to 100 as it takes off."""
+    return round(100 * weight * _activity(spread), 1)
 
 
 def priority_of_picture(spread: Spread) -> float:
-    """Rank a claim that has a false claim's picture: half as high as a known hoax."""
+    """Rank a claim that has a false claim's picture: below a known hoax of that spread."""
     return round(50 * float(_activity(spread) ** 0.5), 1)
 
 
 def repeats_hoax(match: MatchedFactCheck) -> bool:
     """Say whether a source passes on a claim that its fact-check did not find true."""
-    return match.attitude != "denies" and match.finding != "true"
+    return match.attitude != "denies" and match.finding != "true" and not match.is_doubtful
 
 
 def rank(priority: float, active_at: float) -> float:
@@ -95,7 +96,7 @@ def why(
             f"Its chance of being a rumour is {1 - forecast.chances['not_a_rumour']:.0%}."
         )
     if forecast.closest < SAME_STORY and reason in _UNJUDGED:
-        sentences.append("Nothing close to it has been checked.")
+        sentences.append("Nothing worded like it has been checked.")
     elif forecast.closest >= CLOSE and reason in _UNJUDGED:
         sentences.append("Something much like it has been checked, or is being checked.")
     if forecast.likeliest and forecast.chance < 0.55:
@@ -133,6 +134,13 @@ def match_in_words(match: MatchedFactCheck) -> str:
     by = f" by {match.publisher}" if match.publisher else ""
     rated = f", rated \u201c{match.rating}\u201d" if match.rating else ""
     return f"{subject} a fact-check{by}{rated}."
+
+
+def _weight(match: MatchedFactCheck) -> float:
+    chance = 1 if match.confirmed else max(match.chance, MATCHED)
+    if not repeats_hoax(match):
+        return chance * _HARMLESS
+    return chance * (1 if match.finding == "false" else _NOT_PLAINLY_FALSE)
 
 
 def _activity(spread: Spread) -> float:

@@ -35,6 +35,10 @@ class NotificationBudget:
             return inf
         return self.spent[-self._hourly] + HOUR if len(self.spent) >= self._hourly else -inf
 
+    def has_plenty(self, now: float) -> bool:
+        """Say whether one more notification would leave two thirds of the budget."""
+        return sum(at > now - HOUR for at in self.spent) < self._hourly // 3
+
     def request(self, claim: Claim, now: float) -> None:
         """Queue a claim for a notification."""
         if self._hourly:

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-from rumourwatch.stream.triage.claim import Claim, Member
+from rumourwatch.stream.triage.claim import Claim
+from rumourwatch.stream.triage.member import Member
 from rumourwatch.stream.triage.pictures import JudgedPicture
 from rumourwatch.stream.triage.rules import Rules
 from rumourwatch.stream.triage.schedule import EarlyVerdict

@@ -7,9 +7,10 @@ from rumourwatch.inference.claims.learner import VerdictLearner
 from rumourwatch.inference.rejects import Reject
 from rumourwatch.stream.monitor.signals import Cited, Expired, Signal
 from rumourwatch.stream.triage.alerts import Alert, Link
+from rumourwatch.stream.triage.changes import has_surged
 from rumourwatch.stream.triage.claim_store import ClaimStore
 from rumourwatch.stream.triage.decisions import Decisions
-from rumourwatch.stream.triage.emitter import AlertEmitter, has_surged
+from rumourwatch.stream.triage.emitter import AlertEmitter
 from rumourwatch.stream.triage.events import (
     End,
     Event,
@@ -195,6 +196,7 @@ class Triage:
 
     def _ask_about_judged(self, claim_id: str) -> None:
         """Tell the matcher of the conversation on which a claim's verdict now stands."""
+        self.matches.follow_verdicts(self.now)
         claim = self.claim_store.find_via_lead(claim_id)
         if claim and claim.verdict:
             self.matches.ask_about(claim.verdict.conversation_id)

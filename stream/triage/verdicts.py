@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 from rumourwatch.inference.claims.learner import FINDINGS, Finding
 from rumourwatch.inference.records import InputModel, OptionalId, Time, parse_json, validate
 
+MAX_WORDING = 1000
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#][^\s]*", re.IGNORECASE)
 _SPELLINGS = dict.fromkeys(
     ["not_a_rumor", "not_rumour", "not_rumor", "non_rumour", "non_rumor", "nonrumour", "nonrumor"],
@@ -71,7 +72,7 @@ class Verdict(InputModel):
         default=None,
         description="The alert revision that was read. Later conversations are not covered.",
     )
-    wording: Annotated[str, _text(1000)] | None = Field(
+    wording: Annotated[str, _text(MAX_WORDING)] | None = Field(
         default=None, description="The claim in the fact-checker's own words."
     )
     note: Annotated[str, _text(10_000)] | None = None

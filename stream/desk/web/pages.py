@@ -15,6 +15,7 @@ from rumourwatch.inference.claims.learner import FINDINGS
 from rumourwatch.inference.errors import explain
 from rumourwatch.stream.desk import audit, cards, evidence, matches, verdicts
 from rumourwatch.stream.desk import queue as claims
+from rumourwatch.stream.desk.attitudes import attitude_of
 from rumourwatch.stream.desk.decisions import last_change
 from rumourwatch.stream.desk.exports import EXPORTS, without_words
 from rumourwatch.stream.desk.quotes import source_of
@@ -71,7 +72,7 @@ def claim(claim_id: str) -> str:
         ).fetchall()
         shown = request.args.get("conversation") or own.claim["lead"]
         source, suggestion = source_of(db, shown), own.alert["suggestion"]
-        confirmed = [match.link for match in own.matches if match.confirmed and match.link]
+        confirmed = [match for match in own.matches if match.confirmed]
         return render_template(
             "claim.html",
             card=own,
@@ -88,7 +89,8 @@ def claim(claim_id: str) -> str:
             links=list(_links(db, own)),
             comparisons=list(evidence.comparisons(db, own)),
             pictures=list(evidence.pictures(db, own)),
-            confirmed_links=confirmed,
+            confirmed=confirmed,
+            attitude=attitude_of(db, own.headline.conversation_id),
             matched=_digest_of_matches(db, claim_id),
             sources=_digest_of_sources(db, claim_id),
             trail=audit.of_claim(db, claim_id),

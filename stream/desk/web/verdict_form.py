@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
+from textwrap import shorten
 
 from rumourwatch.stream.desk import verdicts
-from rumourwatch.stream.triage.verdicts import Verdict
+from rumourwatch.stream.desk.matches import ClaimMatch
+from rumourwatch.stream.triage.verdicts import MAX_WORDING, Verdict
 
 FIELDS = "verdict", "wording", "note", "evidence"
 
@@ -18,16 +20,18 @@ def typed_in(form: Mapping[str, str], *names: str) -> dict[str, str]:
 def contents(
     db: Connection,
     standing: Sequence[Verdict],
-    confirmed: Sequence[str],
+    confirmed: Sequence[ClaimMatch],
     who: str,
     refused: Mapping[str, str],
 ) -> dict[str, str]:
-    """Start from the standing verdicts and `confirmed` matches' links, and add what was typed.
+    """Start from the standing verdicts and `confirmed` matches, and add what was typed.
 
     If another verdict has come since the `refused` form was opened, its links are kept too.
     """
     fields = _from_verdicts(standing, who)
-    fields["evidence"] = _joined(fields["evidence"], *confirmed)
+    fields["evidence"] = _joined(fields["evidence"], *(each.link or "" for each in confirmed))
+    if confirmed and not fields["wording"]:
+        fields["wording"] = shorten(confirmed[0].factcheck.claim, MAX_WORDING, placeholder="…")
     if not refused:
         return fields
     typed, replaces = typed_in(refused, *FIELDS), refused.get("replaces") or None

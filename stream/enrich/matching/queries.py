@@ -16,7 +16,7 @@ class CompactQuery(NamedTuple):
     language: str | None
     archived_on: date | None
     """The source's day, if it comes from an archive."""
-    cited: dict[str, str]
+    cited: dict[str, tuple[str, ...]]
     traction: int
     judged_claim: str | None
     judged_wording: str | None

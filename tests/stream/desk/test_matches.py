@@ -82,6 +82,30 @@ def test_confirming_fills_the_evidence_and_gives_no_verdict(desk):
     assert matches_in_triage(desk, "a") == {"x1": False, "x2": False}
 
 
+def test_confirming_fills_an_empty_wording_and_the_form_says_what_else_is_rated(desk):
+    noor, claim = desk.editor("Noor"), desk.claim_of("a")
+
+    def wording():
+        page = noor.get(f"/claims/{claim}")
+        assert re.search("empty, it rates the post's words: .*Northgate", words_of(page))
+        return unescape(re.search(r'name="wording"[^>]* value="([^"]*)', page.text)[1])
+
+    desk.match("a", {})
+    assert wording() == ""
+    noor.review(claim, "confirm")
+    assert wording() == FACTCHECK["claim"]
+    noor.act(claim, "verdict", verdict="false", wording="The bridge fell")
+    assert wording() == "The bridge fell"
+
+
+def test_a_post_that_debunks_its_match_needs_a_wording_unless_that_is_dismissed(desk):
+    noor, claim = desk.editor("Noor"), desk.claim_of("other")
+    desk.match("other", {"attitude": "denies"})
+    assert noor.act(claim, "verdict", verdict="false").status_code == 400
+    noor.review(claim, "dismiss")
+    assert noor.act(claim, "verdict", verdict="false").status_code == 303
+
+
 def test_a_dismissal_shows_at_once_outlives_a_restart_and_can_be_undone(desk, model):
     claim = desk.claim_of("a")
     desk.match("a", {})

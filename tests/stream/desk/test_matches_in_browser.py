@@ -33,12 +33,17 @@ def test_two_users_review_by_key_and_by_touch_and_a_draft_gains_the_link(desk, o
         signed_in(page, name)
     evidence = noor.locator("[name=evidence]")
     evidence.fill("https://example.org/mine")
+    wording = noor.locator("[name=wording]")
+    wording.fill("Typed, and then erased")
+    wording.fill("")
     noor.keyboard.press("Escape")
     leave_by(noor, "c")
+    expect(wording).to_have_value(FACTCHECK["claim"])
     expect(evidence).to_have_value(f"https://example.org/mine\n{FACTCHECK['url']}")
     expect(phone.locator(".card .match")).to_contain_text("Match confirmed by Noor")
     leave_by(noor, "u")
     expect(evidence).to_have_value("https://example.org/mine")
+    expect(wording).to_have_value("")
 
     with phone.expect_navigation():
         phone.get_by_role("button", name="Dismiss").tap()

@@ -46,6 +46,14 @@ def test_a_verdict_is_the_newsrooms_fact_check_without_its_note(desk, model):
     }
 
 
+def test_a_source_that_only_asks_enters_under_a_wording_alone(desk):
+    desk.match("other", {"attitude": "questions"})
+    claim, plain = judge(desk, "other", "false"), judge(desk, "cars", "false")
+    assert published(desk).keys() == {plain}
+    judge(desk, "other", "false", wording="The tour is off")
+    assert published(desk)[claim] == ("The tour is off", "False")
+
+
 def test_corrections_merges_and_splits_keep_it_right(desk):
     cars = judge(desk, "cars", "unverified")
     assert published(desk) == {cars: (BRIDGE_CARS, "Unverified")}

@@ -82,6 +82,28 @@ def test_a_link_to_a_factcheck_matches_in_a_source_or_a_reply(room, is_new):
     assert room.alert("c").status == "withdrawn"
 
 
+def test_a_replys_link_counts_fully_by_the_sources_words_or_a_second_reply(room):
+    link = ("https://checks.example/shark",)
+    room.hear(
+        source("far", "Lovely sunset tonight"), source("near", "Is that a shark on the motorway")
+    )
+    room.send(Cited("far", "r1", link), Cited("near", "r1", link))
+    far, near = room.alert("far"), room.alert("near")
+    assert (far.reason, far.notify, far.factchecks[0].chance < 0.05) == (
+        "fact_checked",
+        False,
+        True,
+    )
+    assert (room.member("near").factchecks[0].is_doubtful, far.priority < near.priority / 3) == (
+        False,
+        True,
+    )
+    [twice] = room.send(Cited("far", "r2", link))
+    assert (twice.notify, twice.factchecks[0].chance) == (True, 1)
+    room.send(Cited("far", "r1", ()))
+    assert [(m.reply_id, m.is_doubtful) for m in room.member("far").factchecks] == [("r2", True)]
+
+
 @pytest.mark.parametrize(
     ("replay", "hindsight", "days", "expected"),
     [(True, False, 1, 0), (True, False, 0, 1), (True, True, 1, 1), (False, False, 1, 1)],

@@ -7,8 +7,8 @@ import pytest
 from rumourwatch.stream.messages import to_json
 from rumourwatch.stream.monitor.signals import Expired
 from rumourwatch.stream.triage import stored
-from rumourwatch.stream.triage.claim import Member
 from rumourwatch.stream.triage.events import End
+from rumourwatch.stream.triage.member import Member
 from tests.commands import read_lines, succeed
 from tests.invented import write_posts
 from tests.newsroom import BRIDGE, Newsroom, source

@@ -41,7 +41,7 @@ def test_a_match_alerts_and_notifies_once_names_its_publisher_and_is_no_verdict(
     [alert] = room.match("a", "f")
     assert outline([alert]) == [("raised", "fact_checked", ["f"], True)]
     assert alert.why[0] == "It matches a fact-check by Averly Checks, rated \u201cFalse\u201d."
-    assert (alert.verdict, alert.suggestion, alert.priority > 40) == (None, None, True)
+    assert (alert.verdict, alert.suggestion, 20 < alert.priority < 35) == (None, None, True)
     assert room.match("a", "f") == room.match("a", "f", chance=0.95) == []
     later = room.hear(source("b", BRIDGE_AGAIN)) + room.match("b", "f", "g")
     assert [a.notify for a in later] == [False, False]
@@ -54,6 +54,35 @@ def test_a_debunk_or_a_true_claim_ranks_low_and_notifies_only_if_a_hoax_follows(
     [loud] = room.match("b", "g")
     assert (quiet.notify, loud.notify, quiet.priority < loud.priority / 3) == (False, True, True)
     assert loud.why[0].startswith("It matches")
+
+
+def test_a_hoax_ranks_by_its_spread_and_rating_and_a_confirmed_one_no_lower(room):
+    [unrated], [lone] = room.match("a", "f", finding="unknown"), room.match("a", "f")
+    [confirmed] = room.review("a", "f", True)
+    assert unrated.priority < lone.priority < confirmed.priority < 35
+    assert room.hear(*replies("a", 200))[-1].priority > 60
+
+
+def test_lone_matches_leave_most_notifications_to_what_spreads(model):
+    room = Room(model, hourly_budget=6)
+    room.hear(*(source(str(n), text) for n, text in enumerate(UNRELATED)))
+    assert [room.match(str(n), "f")[0].notify for n in range(6)] == [True] * 2 + [False] * 4
+    assert sum(alert.notify for alert in room.hear(*replies("5", 5))) == 1
+
+
+def test_a_doubtful_match_reopens_nothing_until_it_is_borne_out(room):
+    room.judge("a", "true")
+    link = {"found_by": "link", "reply_id": "r"}
+    assert [alert.status for alert in room.match("a", "f", chance=0, **link)] == ["resolved"]
+    assert [alert.status for alert in room.match("a", "f", chance=1, **link)] == ["raised"]
+
+
+def test_a_repeat_of_a_false_claim_ranks_as_a_hoax_of_its_own_spread(room):
+    room.hear(*replies("a", 100), source("other", UNRELATED[0]))
+    room.judge("a", "false")
+    [hoax], [repeat] = room.match("other", "f", chance=1), room.hear(source("b", BRIDGE_AGAIN))
+    assert (repeat.reason, repeat.priority) == ("repeated", pytest.approx(hoax.priority, abs=2))
+    assert room.hear(*replies("b", 40))[-1].priority > 1.5 * repeat.priority
 
 
 def test_a_match_takes_the_place_of_the_models_reason_and_gives_it_back(model):
@@ -80,7 +109,7 @@ def test_a_hidden_source_is_matched_by_nothing_until_it_is_back(room):
     room.hear(Deletion.of("a", START, "a", reversible=True))
     assert (room.triage.matches.take_queries()["a"].cited, room.match("a", "f")) == ({}, [])
     room.hear(Edit.restoring(source("a", BRIDGE), START.replace(hour=23)))
-    assert list(room.triage.matches.take_queries()["a"].cited.values()) == ["r"]
+    assert list(room.triage.matches.take_queries()["a"].cited.values()) == [("r",)]
 
 
 def test_a_dismissal_holds_for_later_copies_and_corrections_until_it_is_taken_back(room):
@@ -180,7 +209,7 @@ def test_a_flood_of_links_is_bounded_and_never_displaces_one_that_matched(room):
     room.match("a", "f", found_by="link", reply_id="r")
     room.send(*(Cited("a", f"r{n}", (f"https://spam.example/{n:1000}",)) for n in range(100)))
     cited = room.members["a"].cited
-    assert {"r", "r99"} <= set(cited.values())
+    assert {("r",), ("r99",)} <= set(cited.values())
     assert sum(map(len, cited)) <= matches.MAX_CITED_CHARACTERS
 
 
@@ -191,4 +220,4 @@ def test_a_reply_with_a_link_brings_back_a_conversation_that_was_dropped(room, m
     assert "a" not in room.members
     monkeypatch.undo()
     room.hear(post("r", "a", "Old: https://checks.example/f", conversation="a"))
-    assert room.members["a"].cited == {"https://checks.example/f": "r"}
+    assert room.members["a"].cited == {"https://checks.example/f": ("r",)}

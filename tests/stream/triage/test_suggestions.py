@@ -7,7 +7,7 @@ from rumourwatch.stream.triage.events import Matched, Merge, Take
 from rumourwatch.stream.triage.verdicts import digest_of
 from tests.newsroom import BRIDGE, BRIDGE_AGAIN, BRIDGE_CARS, BRIDGE_STORY, Newsroom, source
 
-NOTHING_CLOSE = "Nothing close to it has been checked."
+NOTHING_CLOSE = "Nothing worded like it has been checked."
 OTHER_WORDS = "High water has brought down the main crossing north of town"
 
 
@@ -106,4 +106,4 @@ def test_only_much_the_same_claim_as_a_false_one_alerts_for_that_alone(model):
     room.hear(source("a", BRIDGE), source("cars", BRIDGE_CARS), source("b", OTHER_WORDS))
     [judged] = room.judge("a", "false")
     [alert] = match(room, "b", OTHER_WORDS, judged.claim_id)
-    assert (alert.status, alert.reason) == ("raised", "resembles_false")
+    assert (alert.status, alert.reason) == ("raised", "fact_checked")

@@ -23,8 +23,10 @@ function withConfirmed(evidence, before, now) {
 function readDrafts(keys, form) {
   const typed = {};
   for (const key of keys.filter((key) => key in sessionStorage)) {
-    const { replaces, confirmed = "", fields = {} } = JSON.parse(sessionStorage[key]);
+    const { replaces, confirmed = "", matches = "", fields = {} } = JSON.parse(sessionStorage[key]);
     if ("evidence" in fields) fields.evidence = withConfirmed(fields.evidence, confirmed, form.dataset.confirmed);
+    // The checked claim of a match that was confirmed since fills a wording that was left empty.
+    if (matches !== form.dataset.matches && !fields.wording?.trim()) delete fields.wording;
     // The form then shows a verdict that the draft knew nothing of, and must not blank.
     const isBehind = key !== keys[0] || replaces !== form.elements.replaces.value;
     for (const [name, value] of Object.entries(fields)) {
@@ -47,8 +49,8 @@ function keepDraft(form) {
     if (target.type === "checkbox") return;
     fields[target.name] = target.value;
     for (const key of keys) sessionStorage.removeItem(key);
-    const { confirmed } = form.dataset;
-    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, confirmed, fields });
+    const { confirmed, matches } = form.dataset;
+    sessionStorage[keys[0]] = JSON.stringify({ replaces: form.elements.replaces.value, confirmed, matches, fields });
   });
   form.addEventListener("submit", () => (sessionStorage.submitted = JSON.stringify(keys)));
 }

@@ -1,0 +1,67 @@
+"""What a claim's alert should now say, and whether that is worth a message or a notification."""
+
+from rumourwatch.stream.triage import ranking
+from rumourwatch.stream.triage.alerts import Reason, Status
+from rumourwatch.stream.triage.claim import Claim, LastAlert
+
+_PRIORITY_STEP = 1.15
+_SURGE, _LEAST_SURGE = 4, 50
+
+
+def own_reason(claim: Claim) -> Reason | None:
+    """Say why a claim belongs in the queue. A verdict never settles what came after it."""
+    lead = claim.lead
+    if claim.verdict is None:
+        return lead.signal.concern or ("split_off" if claim.by_hand and lead.needs_check else None)
+    if claim.reopened and claim.sums.posts:
+        return claim.reopened
+    is_suspect = lead.signal.concern or claim.verdict.verdict in ("false", "unverified")
+    return "repeated" if is_suspect and lead.needs_check else None
+
+
+def has_surged(claim: Claim) -> bool:
+    """Say whether a claim has grown far beyond its size at its last notification or verdict."""
+    return claim.sums.posts >= max(_SURGE * claim.posts_when_seen, _LEAST_SURGE)
+
+
+def status_of(claim: Claim, reason: Reason | None) -> tuple[Status, int]:
+    """Give the status and episode. One verdict, however often it is confirmed, is one episode."""
+    last_alert = claim.last_alert
+    if reason is None:
+        return "resolved" if claim.verdict else "withdrawn", last_alert.episode if last_alert else 1
+    if last_alert is None:
+        return "raised", 1
+    if last_alert.is_open or reason == "repeated":
+        return "updated", last_alert.episode
+    return "raised", last_alert.episode + 1
+
+
+def deserves_notification(claim: Claim, new_alert: LastAlert, has_own_reason: bool) -> bool:
+    """Say whether an open claim is worth a notification that it has not had."""
+    before = claim.last_alert if new_alert.status == "updated" else None
+    is_known_hoax = not claim.verdict and any(map(ranking.repeats_hoax, claim.factchecks))
+    if not (has_own_reason or is_known_hoax or new_alert.reason == "resembles_false"):
+        return False
+    if has_surged(claim) or (is_known_hoax and not claim.posts_when_seen):
+        return True
+    if claim.reopened or is_known_hoax:
+        return not before or before.reason != new_alert.reason
+    is_first = (new_alert.episode > 1 and not before) or not claim.posts_when_seen
+    return is_first and new_alert.reason != "repeated"
+
+
+def is_changed(before: LastAlert, after: LastAlert) -> bool:
+    """Say whether a claim has entered or left the queue, or has another reason or lead."""
+    if not after.is_open:
+        return before.status != after.status or before.lead != after.lead
+    return not before.is_open or (before.reason, before.lead) != (after.reason, after.lead)
+
+
+def has_moved(before: LastAlert, after: LastAlert) -> bool:
+    """Say whether an open claim's priority, size or suggestion has changed materially."""
+    low, high = sorted((before.priority, after.priority))
+    return after.is_open and (
+        high > _PRIORITY_STEP * low
+        or after.posts >= 2 * before.posts
+        or (before.suggested, before.cited_claim) != (after.suggested, after.cited_claim)
+    )
