@@ -12,7 +12,7 @@ from rumourwatch.inference.factchecks.questions import Match
 _WORTH_ASKING = 0.2
 _FOLLOWS, _RIGHT_IF_IT_FOLLOWS = 0.5, 0.8
 """Of the doubtful pairs whose claim followed from the text, this share were right."""
-_DOES_NOT_FOLLOW = 0.005
+_DOES_NOT_FOLLOW, _CONTRADICTS = 0.005, 0.9
 _SHORT_CLAIM, _SHORT_TEXT = 14, 20
 """Words. A longer claim has details that a post which repeats it need not give."""
 _ABOUT_A_POST = re.compile(r"\b(?:photo|video|image|picture|meme|tweet|said|says|quote)", re.I)
@@ -29,11 +29,11 @@ def verified(match: Match, candidate: Candidate, model: EntailmentModel) -> Matc
     must_follow = is_short and match.attitude == "asserts" and not _ABOUT_A_POST.search(claim.text)
     if match.chance >= MATCHED and not must_follow:
         return match
-    follows = model.chance(text.text, claim.text)
+    contradicts, follows, _ = model.infer(text.text, claim.text)
     is_negated = has_negation(text) != has_negation(claim)
     if follows > _FOLLOWS and match.chance < MATCHED and not is_negated:
         return replace(match, chance=_RIGHT_IF_IT_FOLLOWS, matched=True)
-    if follows >= _DOES_NOT_FOLLOW or not must_follow:
+    if not must_follow or (follows >= _DOES_NOT_FOLLOW and contradicts < _CONTRADICTS):
         return match
     if is_negated:
         return replace(match, attitude="denies")

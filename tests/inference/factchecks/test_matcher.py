@@ -68,7 +68,12 @@ def test_a_near_miss_says_what_differs_and_gives_way_to_the_right_factcheck():
 
 @pytest.mark.usefixtures("_entailment")
 def test_talk_about_the_same_things_or_the_opposite_is_no_repeat():
-    texts = [*invented.SAME_TOPIC, "The Averly dam is intact", "Garlic water worsens the flu"]
+    texts = [
+        *invented.SAME_TOPIC,
+        "The Averly dam is intact",
+        "Garlic water worsens the flu",
+        "Mayor Okafor was cleared of bribes",
+    ]
     assert [text for text in texts if "asserts" in dict(matched(text)).values()] == []
 
 
