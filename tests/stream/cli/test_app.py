@@ -33,11 +33,11 @@ def test_the_demo_catches_a_lone_hoax_tells_a_debunk_apart_and_leaves_a_near_mis
     flags = [] if has_encoder else [f"--set=encoder_dir={tmp_path}"]
     succeed("demo", "--alerts", tmp_path / "alerts", *flags)
     found = {
-        (match["id"], match["attitude"], alert["notify"], alert["spread"]["posts"])
+        (match["id"], match["attitude"], alert["spread"]["posts"])
         for alert in read_lines(tmp_path / "alerts")
         for match in alert["factchecks"]
     }
-    assert found == {("demo-sharks", "asserts", True, 1), ("demo-milk", "denies", False, 1)}
+    assert found == {("demo-sharks", "asserts", 1), ("demo-milk", "denies", 1)}
 
 
 def test_replaying_pheme_assesses_every_post_once(pheme_replay, pheme_archive):

@@ -26,8 +26,10 @@ def test_a_worker_publishes_what_a_replay_in_one_process_writes(cluster, tmp_pat
     wait_until(lambda: worker.metric("rumourwatch_assessments_total") == len(posts), "the count")
     cluster.finish_triage()
     alerts = cluster.messages(cluster.topics.alerts)
-    # Which conversations share a claim can depend on which partition is read first.
-    rumours = {a["conversation_id"] for a in assessments if a["rumour_probability"] >= 0.5}
+    # Which conversations share a claim can depend on which partition is read first, so only one
+    # with traction of its own is sure to alert.
+    likely = (a for a in assessments if a["rumour_probability"] >= 0.5 and a["posts"] > 3)
+    rumours = {a["conversation_id"] for a in likely}
     for own in alerts, read_lines(tmp_path / "b"):
         assert rumours <= {each["id"] for alert in own for each in alert["conversations"]}
     assert worker.metric("rumourwatch_alerts_total") == len(alerts) > 0
