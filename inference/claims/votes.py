@@ -44,11 +44,11 @@ class Pair(NamedTuple):
 class Kernel(NamedTuple):
     """Gives each verdict its weight. `simulate` fitted the defaults on all of PHEME."""
 
-    midpoint: float = 0.02
+    midpoint: float = 0.148
     """The likeness at which a verdict has a weight of 1."""
-    steepness: float = 2.697
-    other_numbers: float = 1.521
-    noise: float = 0.01
+    steepness: float = 4.416
+    other_numbers: float = 1.673
+    noise: float = 0.042
     """Even a copy of a judged source does not always get the same label."""
 
     def log_weight(self, pair: Pair) -> float:
