@@ -95,7 +95,12 @@ def attitude_to(text: Wording, whole: Wording, checked: CheckedClaim) -> Attitud
 
 def has_negation(text: Wording) -> bool:
     """Say whether a text says "not" of anything, other than in a warning or an aside."""
-    return bool(_negations(Wording(_INSISTING.sub("", _folded(text.words)), text.language)))
+    return bool(_negations(_without_insisting(text)))
+
+
+def _without_insisting(text: Wording) -> Wording:
+    """Leave out phrases such as "not a hoax", whose "not" denies nothing."""
+    return Wording(_INSISTING.sub("", _folded(text.words)), text.language)
 
 
 def _folded(words: list[str]) -> str:
@@ -104,10 +109,7 @@ def _folded(words: list[str]) -> str:
 
 def _contradicts(sentence: Wording, claim: Wording) -> bool:
     """Say whether two texts say much the same, but that one of them says "not"."""
-    ours, theirs = (
-        _negations(Wording(_INSISTING.sub("", _folded(sentence.words)), sentence.language)),
-        _negations(claim),
-    )
+    ours, theirs = _negations(_without_insisting(sentence)), _negations(claim)
     if bool(ours) == bool(theirs):
         return False
     if sentence.language != claim.language:

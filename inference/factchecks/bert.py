@@ -12,6 +12,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from rumourwatch.inference.arrays import Arrays, Floats
+from rumourwatch.inference.model.graph import session_options
 
 FILES = WEIGHTS_FILE, TOKENISER_FILE = "model.safetensors", "tokenizer.json"
 _MOST_TOKENS = 128
@@ -75,10 +76,7 @@ def _session(weights: Arrays, width: int) -> onnxruntime.InferenceSession:
         scale = np.abs(weights[name]).max(1) / _LARGEST_WEIGHT
         weights[name] = (weights[name].T / scale).round().astype(np.int8, order="C")
         weights[name.replace(".weight", ".scale")] = scale
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.log_severity_level = 3
+    options = session_options()
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight) for weight in weights.values()]
     options.add_external_initializers(list(weights), values)
     return onnxruntime.InferenceSession(

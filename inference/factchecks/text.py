@@ -6,7 +6,7 @@ import textwrap
 from unicodedata import normalize
 
 MAX_CHARACTERS = 20_000
-"""How much of a text is read: five times what a WhatsApp chain letter has."""
+"""How much of a text is read, which bounds the time that a match takes."""
 
 _LINK = re.compile(
     r"(?:https?://|\bwww\.|\bpic\.twitter\.com/)[^\s<>\"]+|\b[\w-]+(?:\.[a-z]{2,})+/[^\s<>\"]+",

@@ -106,3 +106,8 @@ def remove_row(db: Connection, id: str) -> bool:
 def _record(db: Connection, id: str) -> bytes | None:
     row = db.execute("SELECT record FROM factchecks WHERE id = ?", (id,)).fetchone()
     return cast(bytes | None, row and row[0])
+
+
+def no_library_at(path: Path) -> LibraryError:
+    """Make the error for a library that has to be there, and is not."""
+    return LibraryError(f"there is no library at {path}; `rumourwatch factchecks add` makes one")

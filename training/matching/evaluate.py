@@ -6,10 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from rumourwatch.inference.errors import LibraryError
 from rumourwatch.inference.factchecks.matcher import Matcher
 from rumourwatch.stream.factchecks.encoders import choose_encoder, load_matcher
-from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.factchecks.library import Library, no_library_at
 from rumourwatch.stream.factchecks.search import LibrarySearch, count_unencoded, encode_new
 from rumourwatch.stream.runners.settings import Settings
 from rumourwatch.stream.sinks.files import OutputPaths, Outputs
@@ -28,7 +27,7 @@ def evaluate_matching(
 ) -> dict[str, Any]:
     """Score the shipped matcher against a library, and write the report."""
     if not (path := settings.library_path).is_file():
-        raise LibraryError(f"there is no library at {path}; `rumourwatch factchecks add` makes one")
+        raise no_library_at(path)
     with closing(Library(path)) as library:
         posts, rejects = read_labelled(paths, library)
         ordinary, more = read_ordinary(ordinary_paths, to_fit=False)

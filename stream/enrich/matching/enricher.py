@@ -13,7 +13,7 @@ from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.enrich.matching.messages import Reply, Request, Setup
 from rumourwatch.stream.enrich.matching.process import MatcherProcess
 from rumourwatch.stream.enrich.matching.queries import CompactQuery, compact
-from rumourwatch.stream.factchecks.library import Library
+from rumourwatch.stream.factchecks.library import Library, no_library_at
 from rumourwatch.stream.stages import TriageChanges
 from rumourwatch.stream.telemetry import metrics
 from rumourwatch.stream.triage.events import Matched
@@ -168,9 +168,7 @@ class _OutdatedError(Exception):
 def require_library(settings: FactCheckSettings) -> None:
     """Raise `LibraryError` if a library was named, and is not there."""
     if settings.library and not settings.library.exists():
-        raise LibraryError(
-            f"there is no library at {settings.library}; `rumourwatch factchecks add` makes one"
-        )
+        raise no_library_at(settings.library)
 
 
 def _has_factchecks(path: Path) -> bool:

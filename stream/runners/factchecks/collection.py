@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from rumourwatch.inference.errors import LibraryError, SettingsError
+from rumourwatch.inference.errors import SettingsError
 from rumourwatch.inference.factchecks.factcheck import OWN_VERDICT, FactCheck
 from rumourwatch.inference.factchecks.matcher import EncoderName, Matcher
 from rumourwatch.inference.factchecks.questions import Match, Question
@@ -20,7 +20,7 @@ from rumourwatch.stream.config.factchecks import FactCheckSettings
 from rumourwatch.stream.factchecks.additions import Additions
 from rumourwatch.stream.factchecks.encoders import choose_encoder, load_matcher
 from rumourwatch.stream.factchecks.feeds import LONGEST_HOURS, Feed, Feeds
-from rumourwatch.stream.factchecks.library import Change, Library
+from rumourwatch.stream.factchecks.library import Change, Library, no_library_at
 from rumourwatch.stream.factchecks.search import LibrarySearch, count_unencoded, encode_new
 from rumourwatch.stream.runners.controversy.pages import is_url
 from rumourwatch.stream.runners.factchecks.inputs import shown
@@ -132,9 +132,7 @@ class FactChecks:
             raise TypeError(f"match takes one text or Question, not {type(text).__name__}")
         if self._search is None:
             if (library := self._existing()) is None:
-                raise LibraryError(
-                    f"there is no library at {self.path}; `rumourwatch factchecks add` makes one"
-                )
+                raise no_library_at(self.path)
             if not len(library):
                 return []
             self._encode(library)
